@@ -1,0 +1,216 @@
+"""The records that every loader yields, and that the store keeps as facts.
+
+Records are stored as JSON without their default values, and are known by a hash of that
+JSON. So a new field needs a default, and renaming a field or changing a default changes
+the catalog's format.
+"""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from typing import Literal, NamedTuple
+
+Basis = Literal["declared", "reported", "parsed", "captured", "inferred"]
+Influence = Literal["join", "filter", "group_by", "sort", "window", "conditional"]
+WriteMode = Literal["overwrite", "append"]
+Shape = Literal["simple", "aggregation", "expansion", "complex"]
+
+DEFAULT_NAMESPACE = "default"
+
+
+def digest(*parts: object) -> str:
+    """A short, stable id for any JSON-like values."""
+    text = json.dumps(parts, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()[:20]
+
+
+class Name(NamedTuple):
+    """A dataset's or a job's name, as it was given."""
+
+    namespace: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Something that was not understood. `at` is a place for people, such as a file and line."""
+
+    code: str
+    message: str
+    at: str | None = None
+    column: str | None = None  # None: it concerns the whole dataset
+
+
+@dataclass(frozen=True)
+class Column:
+    """A nested field is a column too: `name` is its dotted path and `parent` its holder's."""
+
+    name: str
+    type: str | None = None
+    description: str | None = None
+    tags: tuple[str, ...] = ()
+    parent: str | None = None
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """What is known of a dataset apart from its lineage.
+
+    `coverage` says how far `columns` can be trusted. `complete` is the whole schema. `adds`
+    lists real columns, perhaps not all. `seen` lists names that a job referred to.
+    """
+
+    dataset: Name
+    columns: tuple[Column, ...] = ()
+    coverage: Literal["complete", "adds", "seen"] = "seen"
+    headers: bool = False  # from a data file, so any other spelling of a column wins
+    description: str | None = None
+    owners: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+
+
+@dataclass(frozen=True)
+class ColumnEdge:
+    """Column `column` of `source` feeds, or influences, column `target` of the written dataset.
+
+    Wildcards stay symbolic, so that they follow a schema that arrives later:
+
+        column  target  influence
+        name    name    any        one edge
+        None    name    any        from every column but `excluding`
+        None    None    None       every column but `excluding`, each to its own name
+        any     None    given      influences the whole dataset
+    """
+
+    source: Name
+    column: str | None
+    target: str | None
+    influence: Influence | None = None  # None: the value flows
+    subtype: Literal["identity", "transformation", "aggregation"] | None = None
+    expression: str | None = None
+    via: str | None = None  # which read of `source`, where it is read more than once
+    excluding: tuple[str, ...] = ()
+    exact: bool = True
+
+
+@dataclass(frozen=True)
+class Write:
+    """All that one run of a job did to one dataset.
+
+    No `inputs` means that it reports no lineage between datasets, and `edges=None` that it
+    reports none between columns. With no `mode` it replaces the same job's earlier writes.
+    """
+
+    job: Name
+    dataset: Name
+    basis: Basis
+    mode: WriteMode | None = None
+    inputs: tuple[Name, ...] = ()
+    possible_inputs: tuple[Name, ...] = ()  # accessed in an unknown way, so perhaps read
+    partial: bool = False  # it may have read more than `inputs`, as a row load may
+    edges: tuple[ColumnEdge, ...] | None = None
+    generated: tuple[str, ...] = ()  # columns whose value comes from no input
+    gaps: tuple[Gap, ...] = ()
+
+
+@dataclass(frozen=True)
+class Field:
+    """A value inside a plan. `id` is its position in `Plan.fields`; a wildcard is named `*`."""
+
+    id: int
+    name: str
+    type: str | None = None
+
+
+@dataclass(frozen=True)
+class Operation:
+    """One step of a plan. `inputs` and `outputs` are ids of fields."""
+
+    name: str
+    type: Literal["read", "transform", "write"]
+    inputs: tuple[int, ...] = ()
+    outputs: tuple[int, ...] = ()
+    dataset: Name | None = None
+    description: str | None = None
+    expression: str | None = None
+    influence: Influence | None = None
+    stage: str | None = None
+
+    @property
+    def shape(self) -> Shape:
+        """One field to one, many to one, one to many, or anything else."""
+        ins, outs = len(self.inputs), len(self.outputs)
+        if outs == 1 and ins >= 1:
+            return "simple" if ins == 1 else "aggregation"
+        return "expansion" if ins == 1 and outs > 1 else "complex"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A job's operations in order. It holds no time, so that identical runs share it."""
+
+    operations: tuple[Operation, ...]
+    fields: tuple[Field, ...]
+
+    @property
+    def id(self) -> str:
+        return digest("plan", asdict(self, dict_factory=_without_blanks))
+
+
+def _without_blanks(items: list[tuple[str, object]]) -> dict[str, object]:
+    return {key: value for key, value in items if value not in (None, ())}
+
+
+class Access(NamedTuple):
+    dataset: Name
+    type: Literal["read", "write", "unknown"]
+
+
+class ColumnName(NamedTuple):
+    dataset: Name
+    column: str
+
+
+@dataclass(frozen=True)
+class Job:
+    """What a job does. Among a job's runs, the latest record of each `part` stands."""
+
+    job: Name
+    part: str = ""
+    description: str | None = None
+    owners: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    accesses: tuple[Access, ...] = ()
+    uses: tuple[ColumnName, ...] = ()
+    plan: str | None = None  # a Plan's id; the Plan is a record of its own
+
+
+class Version(NamedTuple):
+    """The state of a dataset that a run read or wrote. No `id`: the store gives it one."""
+
+    dataset: Name
+    id: str | None = None
+
+
+@dataclass(frozen=True)
+class Run:
+    """One execution of a job. A job that a source only describes has one `declared` run.
+
+    Times are ISO 8601 text in UTC. `operation_times` goes with the plan's operations, and
+    a blank in it stands for the time of the fact.
+    """
+
+    job: Name
+    id: str
+    state: Literal["declared", "completed", "failed"]
+    started: str | None = None
+    ended: str | None = None
+    error: str | None = None
+    reads: tuple[Version, ...] = ()
+    writes: tuple[Version, ...] = ()
+    plan: str | None = None
+    operation_times: tuple[str | None, ...] = ()
+
+
+Record = Dataset | Write | Plan | Job | Run
