@@ -1,0 +1,43 @@
+"""A result as text, JSON, CSV, Markdown, Mermaid or HTML.
+
+Each kind of result has a module, `of_KIND`, that says what there is to show in the terms of
+`model`. Each format has a module, `as_FORMAT`, that writes those terms and escapes all their
+text. Both are imported on use, so that a command pays only for the report that it prints.
+"""
+
+from importlib import import_module
+from typing import Any, TextIO
+
+from .escapes import plain
+
+__all__ = ["FORMATS", "plain", "write_report"]
+
+_OF_GRAPHS = ("text", "json", "csv", "markdown", "mermaid", "html")
+_OF_TABLES = ("text", "json", "csv", "markdown", "html")
+
+FORMATS: dict[str, tuple[str, ...]] = {
+    "trace": _OF_GRAPHS,
+    "impact": _OF_GRAPHS,
+    "audit": _OF_TABLES,
+    "search": _OF_TABLES,
+    "show": _OF_TABLES,
+    "records": _OF_TABLES,
+}
+
+# The function of a kind's module that gives what each format writes. JSON needs none.
+_VIEWS = {
+    "text": "document",
+    "markdown": "document",
+    "html": "document",
+    "csv": "sheet",
+    "mermaid": "diagram",
+}
+
+
+def write_report(kind: str, result: Any, format: str, out: TextIO) -> None:
+    """Write a result of one of the kinds in `FORMATS`, in one of that kind's formats."""
+    if format not in FORMATS.get(kind, ()):
+        raise ValueError(f"There is no {format!r} report of a {kind!r} result.")
+    if view := _VIEWS.get(format):
+        result = getattr(import_module(f".of_{kind}", __name__), view)(result)
+    import_module(f".as_{format}", __name__).write(result, out)

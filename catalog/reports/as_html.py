@@ -1,0 +1,42 @@
+"""A document as one HTML file that runs nothing and requests nothing."""
+
+from base64 import b64encode
+from hashlib import sha256
+from importlib.resources import files
+from typing import TextIO
+
+from jinja2 import Environment, StrictUndefined
+from markupsafe import Markup
+
+from .escapes import plain
+from .model import Document, span_of
+from .streams import write_lines
+
+
+def write(document: Document, out: TextIO) -> None:
+    environment = Environment(
+        autoescape=True,
+        finalize=_visible,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["spans"] = lambda cells: map(span_of, cells)
+    style = _resource("report.css")
+    page = environment.from_string(_resource("report.html.jinja")).render(
+        title=document.title or "Results",
+        blocks=[(type(block).__name__, block) for block in document.blocks],
+        style=Markup(style),
+        style_hash=b64encode(sha256(style.encode()).digest()).decode(),
+        span_of=span_of,
+        zip=zip,
+    )
+    write_lines([page], out, utf8=True)
+
+
+def _visible(value: object) -> object:
+    return plain(value) if type(value) is str else value
+
+
+def _resource(name: str) -> str:
+    return files(__package__ or "").joinpath(name).read_text(encoding="utf-8")

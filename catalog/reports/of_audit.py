@@ -1,0 +1,129 @@
+"""What there is to show of an audit."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from ..questions.shapes import Audit, Reconciliation, RowPlace
+from .model import Block, Cell, Document, Note, Sheet, Span, section, table
+from .wording import CUT_SHORT, count, listed, notice_row
+
+_PLACE = ("Row", "File", "Line")
+_COLUMNS = (
+    *("record", "namespace", "dataset", "version", "job", "run", "source", "source_version"),
+    *("lookup", "rows_in", "used", "discarded", "unexplained", "unused", "key", "file", "line"),
+    *("points_to", "origin", "pointer", "walk_reaches", "message"),
+)
+
+
+def document(audit: Audit) -> Document:
+    blocks = _reconciliation(audit["loads"])
+    blocks += _holes(
+        "Unexplained rows",
+        _unexplained(audit),
+        ("Neither used nor discarded by",),
+        [
+            (*_place(row), f"{load['job']}, loading {load['dataset']}")
+            for load in audit["loads"]
+            for row in load["examples"]
+        ],
+    )
+    blocks += _holes(
+        "Dangling pointers",
+        audit["dangling_count"],
+        ("Pointer", "Matches no row of"),
+        [(*_place(row), row["pointer"], row["points_to"]) for row in audit["dangling"]],
+    )
+    blocks += _holes(
+        "Absolute pointers that disagree with the walk",
+        audit["disagreement_count"],
+        ("Origin", "Pointer", "The walk reaches"),
+        [
+            (*_place(row), row["origin"], row["pointer"], listed(row["walk_reaches"]) or "nothing")
+            for row in audit["disagreements"]
+        ],
+    )
+    if audit["truncated"]:
+        blocks.append(Note(CUT_SHORT, "warning"))
+    return Document("Audit", [*blocks, _verdict(audit)])
+
+
+def _reconciliation(loads: Sequence[Reconciliation]) -> list[Block]:
+    if not loads:
+        return []
+    # Namespaces and runs are long, so they take up room only where they tell loads apart.
+    namespaces = len({load["namespace"] for load in loads}) > 1
+    runs = len(loads) > len(
+        {(it["namespace"], it["dataset"], it["version"], it["job"], it["source"]) for it in loads}
+    )
+    rows: list[Sequence[Cell]] = [
+        (
+            Span(_versioned(load["dataset"], load["version"]), "name"),
+            load["namespace"] if namespaces else None,
+            load["job"],
+            load.get("run") if runs else None,
+            _versioned(load["source"], load.get("source_version"))
+            + (" (lookup)" if load["lookup"] else ""),
+            load["rows_in"],
+            load["used"],
+            load["discarded"],
+            load["unexplained"],
+            load["unused"] if load["lookup"] else None,
+        )
+        for load in loads
+    ]
+    rule = "Rows in = used + discarded + unexplained."
+    if any(load["lookup"] for load in loads):
+        rule += " A lookup may also leave rows unused, which is no hole."
+    names = ("Load", "Namespace", "Job", "Run", "Reads")
+    counts = ("Rows in", "Used", "Discarded", "Unexplained", "Unused")
+    return [Note(rule, "muted"), table((*names, *counts), rows)]
+
+
+def _versioned(dataset: str, version: int | None) -> str:
+    return dataset if version is None else f"{dataset} v{version}"
+
+
+def _holes(
+    title: str, total: int, headers: Sequence[str], rows: Sequence[Sequence[Cell]]
+) -> list[Block]:
+    shown = f"{len(rows):,} of {total:,}" if len(rows) < total else f"{total:,}"
+    return section(f"{title} ({shown})", (*_PLACE, *headers), rows, "bad")
+
+
+def _place(row: RowPlace) -> tuple[Cell, Cell, Cell]:
+    key = row.get("key")
+    name = row["dataset"] if key is None else f"{row['dataset']}[{key}]"
+    return Span(name, "name"), row.get("file"), row.get("line")
+
+
+def _unexplained(audit: Audit) -> int:
+    return sum(load["unexplained"] for load in audit["loads"])
+
+
+def _verdict(audit: Audit) -> Note:
+    if audit["ok"] and not audit["loads"]:
+        return Note("No holes: there is no load that reads rows of another dataset.", "good")
+    if audit["ok"]:
+        return Note("No holes: every row is accounted for, and every pointer holds.", "good")
+    holes = (
+        (_unexplained(audit), "unexplained row"),
+        (audit["dangling_count"], "dangling pointer"),
+        (audit["disagreement_count"], "disagreeing absolute pointer"),
+    )
+    found = listed(count(number, noun) for number, noun in holes if number)
+    return Note(f"Holes found: {found}." if found else "Holes found.", "bad")
+
+
+def sheet(audit: Audit) -> Sheet:
+    return Sheet(_COLUMNS, _rows(audit))
+
+
+def _rows(audit: Audit) -> Iterator[Mapping[str, object]]:
+    for load in audit["loads"]:
+        yield {**load, "record": "load"}
+        for row in load["examples"]:
+            yield {**row, "record": "unexplained", "job": load["job"], "run": load.get("run")}
+    yield from ({**row, "record": "dangling"} for row in audit["dangling"])
+    yield from ({**row, "record": "disagreement"} for row in audit["disagreements"])
+    if audit["truncated"]:
+        yield notice_row("truncated", CUT_SHORT)
+    yield notice_row("verdict", _verdict(audit).text)

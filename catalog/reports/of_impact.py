@@ -1,0 +1,144 @@
+"""What there is to show of an impact."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+
+from ..questions.shapes import Affected, Effect, Impact
+from .model import (
+    Arrow,
+    Block,
+    Box,
+    Cell,
+    Diagram,
+    Document,
+    Note,
+    Route,
+    Sheet,
+    Span,
+    Style,
+    section,
+)
+from .wording import (
+    CUT_SHORT,
+    gap_rows,
+    gap_section,
+    gap_sentences,
+    labels,
+    listed,
+    notice_row,
+    one_line,
+    some,
+)
+
+# Worst first: the style of each effect, and its verb for one entry and for several.
+_EFFECTS: dict[Effect, tuple[Style, str, str]] = {
+    "breaks": ("bad", "breaks", "break"),
+    "changes": ("warning", "changes", "change"),
+    "unknown": ("warning", "is unknown", "are unknown"),
+    "safe": ("good", "is safe", "are safe"),
+}
+
+_COLUMNS = (
+    *("record", "change", "effect", "type", "namespace", "dataset", "column", "key", "name"),
+    *("depth", "owners", "why", "path", "id", "code", "message"),
+)
+
+
+def document(impact: Impact) -> Document:
+    names = _names(impact)
+    blocks: list[Block] = [_summary(impact)]
+    for effect, (style, _, _) in _EFFECTS.items():
+        rows = [_entry(entry, names) for entry in impact["affected"] if entry["effect"] == effect]
+        title = f"{effect.capitalize()} ({len(rows):,})"
+        blocks += section(title, ("Name", "Type", "Owners", "Why", "Path"), rows, style)
+    blocks += gap_section(impact["gaps"], names)
+    if impact["truncated"]:
+        blocks.append(Note(CUT_SHORT, "warning"))
+    return Document(f"Impact of {_changed(impact)}", blocks)
+
+
+def _names(impact: Impact) -> dict[str, str]:
+    return labels([*impact["start"], *impact["affected"]])
+
+
+def _starts(impact: Impact) -> str:
+    return some([node["name"] for node in impact["start"]]) or "nothing"
+
+
+def _changed(impact: Impact) -> str:
+    starts = _starts(impact)
+    match impact["change"].partition(":"):
+        case ("values", _, _):
+            return f"changing the values of {starts}"
+        case ("drop", _, _):
+            return f"dropping {starts}"
+        case ("rename", ":", name):
+            return f"renaming {starts} to {name}"
+        case ("retype", ":", new_type):
+            return f"changing the type of {starts} to {new_type}"
+        case _:
+            return f"a change to {starts} ({impact['change']})"
+
+
+def _summary(impact: Impact) -> Note:
+    tally = Counter(entry["effect"] for entry in impact["affected"])
+    if not tally:
+        nothing = f"Nothing depends on {_starts(impact)}."
+        if impact["gaps"] or impact["truncated"]:
+            return Note(f"{nothing} That is only as far as this answer sees.", "warning")
+        return Note(nothing, "good")
+    parts = (
+        f"{tally[effect]:,} {one if tally[effect] == 1 else several}"
+        for effect, (_, one, several) in _EFFECTS.items()
+        if effect in tally
+    )
+    total = tally.total()
+    return Note(f"{total:,} {'depends' if total == 1 else 'depend'} on it: {listed(parts)}.")
+
+
+def _entry(entry: Affected, names: Mapping[str, str]) -> tuple[Cell, ...]:
+    cell = entry["type"] == "row" and entry.get("column") is not None
+    return (
+        Span(names[entry["id"]], "name"),
+        "cell" if cell else entry["type"],
+        listed(entry["owners"]),
+        one_line(entry["why"]),
+        Route([names.get(id, id) for id in entry["path"]]),
+    )
+
+
+def sheet(impact: Impact) -> Sheet:
+    return Sheet(_COLUMNS, _rows(impact))
+
+
+def _rows(impact: Impact) -> Iterator[Mapping[str, object]]:
+    names = _names(impact)
+    for node in impact["start"]:
+        yield {**node, "record": "start", "change": impact["change"]}
+    for entry in impact["affected"]:
+        path = [names.get(id, id) for id in entry["path"]]
+        yield {**entry, "record": "affected", "change": impact["change"], "path": path}
+    yield from gap_rows(impact["gaps"])
+    if impact["truncated"]:
+        yield notice_row("truncated", CUT_SHORT)
+
+
+def diagram(impact: Impact) -> Diagram:
+    names = _names(impact)
+    boxes = [
+        Box(node["id"], [names[node["id"]], f"change: {impact['change']}"], "name")
+        for node in impact["start"]
+    ]
+    for entry in impact["affected"]:
+        lines = [names[entry["id"]], f"{entry['type']}: {entry['effect']}"]
+        if entry["owners"]:
+            lines.append(f"owners: {listed(entry['owners'])}")
+        boxes.append(Box(entry["id"], lines, _EFFECTS[entry["effect"]][0]))
+    steps = dict.fromkeys(step for entry in impact["affected"] for step in pairwise(entry["path"]))
+    notes = gap_sentences(impact["gaps"], names)
+    if not impact["affected"]:
+        notes.insert(0, _summary(impact).text)
+    if impact["truncated"]:
+        notes.append(CUT_SHORT)
+    return Diagram(boxes, [Arrow(source, target, (), False) for source, target in steps], notes)
