@@ -28,6 +28,8 @@ def read_delimited(
     encoding = source.encoding(options.encoding, notes)
     reading = _survey(source, encoding, options, expect, usual)
     _check_quotes(source, encoding, reading)
+    if reading.spaced:
+        notes.append(f"{source.label} has spaces after its delimiters, which were left out.")
     layout = lay_out(reading.sample, reading.header, lambda n: f"{source.label} line {n}", notes)
     return Table(
         file=source.name,
@@ -35,7 +37,7 @@ def read_delimited(
         checksum=source.checksum,
         headers=layout.headers,
         columns=tuple(map(Column, layout.headers)),
-        read=_Body(source, encoding, reading.delimiter, layout, notes).rows,
+        read=_Body(source, encoding, reading, layout, notes).rows,
         unit="line",
         notes=notes,
     )
@@ -80,15 +82,19 @@ def _head(text: TextIO, first: int) -> list[str]:
     return lines
 
 
-def _reader(text: TextIO, delimiter: str, first: int) -> Any:
-    return csv.reader(islice(text, first - 1, None), delimiter=delimiter, strict=True)
+def _reader(text: TextIO, reading: Reading) -> Any:
+    """The records from the header on."""
+    lines = islice(text, reading.line.number - 1, None)
+    return csv.reader(
+        lines, delimiter=reading.delimiter, skipinitialspace=reading.spaced, strict=True
+    )
 
 
 def _check_quotes(source: Source, encoding: Encoding, reading: Reading) -> None:
     """An unclosed quote in the header would otherwise make one header of the whole file."""
     with source.open_text(encoding) as text:
         try:
-            next(_reader(text, reading.delimiter, reading.line.number), None)
+            next(_reader(text, reading), None)
         except csv.Error as error:
             raise _unparsable(source.label, reading.line.number, error) from error
 
@@ -115,7 +121,7 @@ class _Body:
 
     source: Source
     encoding: Encoding
-    delimiter: str
+    reading: Reading
     layout: Layout
     notes: list[str]
 
@@ -125,7 +131,7 @@ class _Body:
         short, repeats = _Tally(), _Tally()
         line = first
         with self.source.open_text(self.encoding) as text:
-            reader = _reader(text, self.delimiter, first)
+            reader = _reader(text, self.reading)
             try:
                 header = next(reader, None)
                 following = line = first + reader.line_num
@@ -162,7 +168,7 @@ class _Body:
         raise InputError(
             f"{at}: {len(cells)} fields, but the header on line {layout.line} has "
             f"{layout.width}, so {value} has no column. Put quotes around values that hold "
-            f"{self.delimiter!r}, or give --delimiter or --header-line."
+            f"{self.reading.delimiter!r}, or give --delimiter or --header-line."
         )
 
     def _note(self, tally: "_Tally", what: str) -> None:

@@ -23,6 +23,7 @@ class Reading:
     delimiter: str
     sample: list[Line]
     header: Header
+    spaced: bool  # a space follows each delimiter, as in `"a", "b"`
 
     @property
     def line(self) -> Line:
@@ -56,9 +57,9 @@ def declared_delimiter(first_line: str) -> str | None:
     return match[1] if match else None
 
 
-def split(lines: Iterable[str], delimiter: str, first: int) -> list[Line]:
+def _split(lines: Iterable[str], delimiter: str, first: int, spaced: bool) -> list[Line]:
     """The first rows that are not empty. It is lenient, since a title may hold stray quotes."""
-    reader = csv.reader(lines, delimiter=delimiter)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced)
     sample: list[Line] = []
     number, gap = first, False
     with suppress(csv.Error):
@@ -87,16 +88,13 @@ def choose_reading(
     """The best reading of `lines`, which start at line `first`. None if they hold no row."""
     readings: list[Reading] = []
     for candidate in delimiter or usual + _DELIMITERS.replace(usual, ""):
-        if sample := split(lines, candidate, first):
-            header = Header(0) if header_is_first else find_header(sample, expect)
-            readings.append(Reading(candidate, sample, header))
-        elif candidate == usual:
+        reading = _read_with(candidate, lines, first, header_is_first, expect)
+        if reading is None:  # nothing but this delimiter and white space
             return None
-    if not readings:
-        return None
+        readings.append(reading)
     hits = max(reading.line.hits(expect) for reading in readings)
     readings = [reading for reading in readings if reading.line.hits(expect) == hits]
-    wide = [r for r in readings if len(r.line.cells) > 1 or r.header.rival is not None]
+    wide = [r for r in readings if len(r.sample[r.header.rival or r.header.position].cells) > 1]
     wide = [r for r in wide if not r.cuts_quotes] or wide
     wide = [r for r in wide if not any(_skips_the_header(r, other) for other in wide)]
     if not wide:  # one column
@@ -112,6 +110,30 @@ def choose_reading(
         f"{label} line {best.line.number}: both {first_two[0]!r} and {first_two[1]!r} split the "
         "rows evenly. Say which is the delimiter with --delimiter."
     )
+
+
+def _read_with(
+    delimiter: str, lines: Sequence[str], first: int, header_is_first: bool, expect: Sequence[str]
+) -> Reading | None:
+    reading = None
+    for spaced in (False, True):
+        if not (sample := _split(lines, delimiter, first, spaced)):
+            break
+        header = Header(0) if header_is_first else find_header(sample, expect)
+        reading = Reading(delimiter, sample, header, spaced)
+        if not _spaces_follow(sample[header.position :]):
+            break
+    return reading
+
+
+def _spaces_follow(rows: Sequence[Line]) -> bool:
+    """Whether the space after each delimiter is the writer's style, and no part of a value."""
+    if any(cell.startswith(' "') for cell in rows[0].cells):
+        return True
+    # A space before a quote hides the quote, so such a row splits into too many cells.
+    even = [row for row in rows if len(row.cells) == len(rows[0].cells)]
+    later = [cell for row in even for cell in row.cells[1:] if cell]
+    return len(rows) > 1 and bool(later) and all(cell.startswith(" ") for cell in later)
 
 
 def _skips_the_header(reading: Reading, other: Reading) -> bool:

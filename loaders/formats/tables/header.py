@@ -81,7 +81,7 @@ def _by_shape(sample: Sequence[Line]) -> Header:
         title, line, below = sample[position], sample[wider], sample[wider + 1 :]
         if not _heads_a_table(title, line, below):
             break
-        if not _clearly_a_title(title, line, below):
+        if not _clearly_a_title(title, line, below) or (not below and wider > 2):
             return Header(position, wider)
         position = wider
     return _past_a_gap(sample, position)
@@ -102,9 +102,11 @@ def _heads_a_table(title: Line, line: Line, below: Sequence[Line]) -> bool:
     if not line.like_header and not (set_apart and not _FIGURE.fullmatch(line.texts[0])):
         return False
     if not below:
-        return line.after_gap or (len(title.filled) == 1 and len(title.cells) > 1)
-    reach = max(title.filled) + 1
-    wider = sum(len(row.cells) > reach or not row.filled <= title.filled for row in below)
+        padded = len(title.filled) == 1 and len(title.cells) > 1
+        return padded or (line.after_gap and " " in title.texts[0])
+    wider = sum(
+        len(row.cells) > len(title.cells) or not row.filled <= title.filled for row in below
+    )
     return 2 * wider >= len(below)
 
 

@@ -14,6 +14,7 @@ from .values import Value
 # For each row: where it starts, its values, and how many characters of text they hold.
 Rows = Generator[tuple[int, list[Value], int], None, None]
 
+_TOTALS = ("total", "totals", "grand total")
 _CELL_COST = 8  # so that very wide rows of numbers or blanks also end a chunk
 
 
@@ -71,7 +72,7 @@ class Table:
         nulls, overhead = self.nulls, _CELL_COST * len(self.headers)
         lines: list[int] = []
         rows: list[list[Value]] = []
-        weight = 0
+        line, row, weight = 0, [], 0
         with closing(self.read()) as records:
             for line, row, characters in records:
                 if nulls and not nulls.isdisjoint(row):
@@ -82,6 +83,8 @@ class Table:
                 if len(rows) >= size or weight >= CHUNK_TEXT:
                     yield Chunk(lines, rows)
                     lines, rows, weight = [], [], 0
+        if row and isinstance(row[0], str) and fold(row[0]).rstrip(":") in _TOTALS:
+            add_note(self.notes, f"{self.place(line)} looks like a total, and was read as a row.")
         if rows:
             yield Chunk(lines, rows)
 
