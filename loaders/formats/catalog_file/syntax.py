@@ -8,7 +8,7 @@ import yaml
 
 from ...errors import quoted
 from ...operations.values import NullWord
-from .tree import MAX_DEPTH, MERGE, Items, Node, Pairs, ParseError, TreeBuilder
+from .tree import MERGE, TOO_DEEP, Items, Node, Pairs, ParseError, TreeBuilder
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -46,7 +46,7 @@ def _is_json(text: str, *, required: bool) -> bool:
     try:
         json.loads(text, parse_int=str)
     except RecursionError:
-        raise ParseError(1, f"nested deeper than the limit of {MAX_DEPTH}. Flatten it.") from None
+        raise ParseError(1, TOO_DEEP) from None
     except json.JSONDecodeError as error:
         if not required:
             return False
@@ -111,6 +111,8 @@ def _explained(error: yaml.MarkedYAMLError, text: str) -> ParseError:
     lines = text.split("\n")
     at = min(error.problem_mark.line if error.problem_mark else 0, len(lines) - 1)
     cause = error.problem or "it cannot be parsed"
+    if "nesting depth" in cause:  # libyaml scans ahead, and may meet its own limit before ours
+        return ParseError(at + 1, TOO_DEEP)
     if error.context and error.context_mark and error.context_mark.line != at:
         cause += f", {error.context} that starts on line {error.context_mark.line + 1}"
     if "alias" in (error.context or ""):

@@ -9,6 +9,7 @@ from ...operations.problems import Path
 MAX_DEPTH = 100
 MAX_ALIASED = 1_000_000
 
+TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH}. Flatten it."
 MERGE = object()  # YAML's `<<` key
 
 
@@ -115,7 +116,7 @@ class TreeBuilder:
 
     def _check_depth(self, more: int, line: int) -> None:
         if len(self._open) + more > MAX_DEPTH:
-            raise ParseError(line, f"nested deeper than the limit of {MAX_DEPTH}. Flatten it.")
+            raise ParseError(line, TOO_DEEP)
 
     def _attach(self, node: Node, anchor: str | None) -> None:
         if anchor:
