@@ -121,18 +121,19 @@ def _read_with(
             break
         header = Header(0) if header_is_first else find_header(sample, expect)
         reading = Reading(delimiter, sample, header, spaced)
-        if not _spaces_follow(sample[header.position :]):
+        if not _spaces_follow(sample[header.position :], delimiter):
             break
     return reading
 
 
-def _spaces_follow(rows: Sequence[Line]) -> bool:
+def _spaces_follow(rows: Sequence[Line], delimiter: str) -> bool:
     """Whether the space after each delimiter is the writer's style, and no part of a value."""
     if any(cell.startswith(' "') for cell in rows[0].cells):
         return True
     # A space before a quote hides the quote, so such a row splits into too many cells.
     even = [row for row in rows if len(row.cells) == len(rows[0].cells)]
-    later = [cell for row in even for cell in row.cells[1:] if cell]
+    # A cell that holds the delimiter was quoted, and writers put no space before its quote.
+    later = [cell for row in even for cell in row.cells[1:] if cell and delimiter not in cell]
     return len(rows) > 1 and bool(later) and all(cell.startswith(" ") for cell in later)
 
 
