@@ -27,6 +27,9 @@ _ACTIVE = re.compile(
     """,
     re.VERBOSE,
 )
+# Mermaid 11 looks for `\n`, `$$math$$`, `fa:fa-icon` and its own stand-ins for entities after it
+# has decoded a label, so a zero-width space has to split them.
+_SPLIT_POINT = re.compile(r"(?<=\\)(?=n)|(?<=\$)(?=\$)|(?<=:)(?=fa-)|(?<=ﬂ)(?=°)|(?<=¶)(?=ß)")
 
 
 def write(diagram: Diagram, out: TextIO) -> None:
@@ -54,5 +57,6 @@ def _lines(diagram: Diagram) -> Iterator[str]:
 
 
 def _label(lines: Sequence[str]) -> str:
-    escaped = (_ACTIVE.sub(lambda match: f"#{ord(match[0])};", plain(line)) for line in lines)
+    split = (_SPLIT_POINT.sub("\u200b", plain(line)) for line in lines)
+    escaped = (_ACTIVE.sub(lambda match: f"#{ord(match[0])};", line) for line in split)
     return f'"{"<br>".join(escaped) or " "}"'

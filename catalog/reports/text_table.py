@@ -1,6 +1,6 @@
 """Tables and facts as lines of text.
 
-The layout is done here because rich's tables take minutes over 100,000 rows.
+The layout is done here because rich's tables are too slow for 100,000 rows.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,8 @@ from .screen import Screen, width_of, wrap
 _BETWEEN = "  "
 _LONGEST_ROUTE = 6
 _WIDEST_PADDING = 100  # one huge cell juts out, rather than have every row padded to match it
-_NARROWEST_WRAP = 16
+_LEAST_ROOM = 16
+_ROOM_FOR_PROSE = 24
 _LONGEST_WORD = 40  # a column is kept wide enough not to break words up to this length
 
 
@@ -39,7 +40,7 @@ def table_lines(table: Table, screen: Screen) -> Iterator[str]:
 def fact_lines(facts: Facts, screen: Screen, indent: str = "") -> Iterator[str]:
     labels = [screen.safe(label) for label, _ in facts.pairs]
     column = max(map(width_of, labels), default=0) + len(_BETWEEN)
-    room = screen.width and max(screen.width - len(indent) - column, _NARROWEST_WRAP)
+    room = screen.width and max(screen.width - len(indent) - column, _LEAST_ROOM)
     for label, (_, cell) in zip(labels, facts.pairs, strict=True):
         text, style = _span(cell, screen)
         lead = screen.paint(label, "muted") + " " * (column - width_of(label))
@@ -65,18 +66,18 @@ def _widths(columns: Sequence[Sequence[str]], limit: int | None) -> list[int] | 
     room = limit - len(_BETWEEN) * (len(columns) - 1)
     if sum(natural) <= room:
         return natural
-    words = [
-        max((width_of(word) for text in column for word in text.split()), default=0)
-        for column in columns
-    ]
-    for cap in range(room, _NARROWEST_WRAP - 1, -1):
-        widths = [
-            min(width, max(cap, min(word, _LONGEST_WORD)))
-            for width, word in zip(natural, words, strict=True)
-        ]
+    least = [_least(column, width) for column, width in zip(columns, natural, strict=True)]
+    for cap in range(room, 0, -1):
+        widths = [max(low, min(width, cap)) for low, width in zip(least, natural, strict=True)]
         if sum(widths) <= room:
             return widths
     return None
+
+
+def _least(column: Sequence[str], natural: int) -> int:
+    """The narrowest that a column stays readable: words whole, and prose in few lines."""
+    word = max((width_of(word) for text in column for word in text.split()), default=0)
+    return max(min(word, _LONGEST_WORD), min(natural // 3, _ROOM_FOR_PROSE), 1)
 
 
 def _line(row: Sequence[Span], widths: list[int], right: list[bool], screen: Screen) -> str:
