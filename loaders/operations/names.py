@@ -6,7 +6,7 @@ STAR = "*"
 
 
 def is_wildcard(name: str) -> bool:
-    return name == STAR or name.endswith(".*")
+    return name == STAR or (name.endswith(".*") and name != ".*")
 
 
 def splits(name: str) -> list[tuple[str, str]]:

@@ -41,7 +41,8 @@ class Steps:
         schema = self._datasets.schema(dataset)
         fields = _EVERYTHING if spec.fields is None else spec.fields
         # `raw.*` names this read `raw`, unless `raw` is a column with others nested in it.
-        names = {each.name[:-2] for each in fields if each.name.endswith(".*")} - set(schema or ())
+        prefixes = (each.name[:-2] for each in fields if is_wildcard(each.name))
+        names = {prefix for prefix in prefixes if prefix and prefix not in (schema or ())}
         names |= {operation.name, spec.name or operation.name}
         own = {*names, dataset.name, *tails(dataset.name), spec.alias or "", operation.stage or ""}
         columns = [_read_column(each.name, own, schema) for each in fields]
@@ -224,7 +225,7 @@ def _read_column(field: str, qualifiers: set[str], schema: Schema | None) -> str
     if field in (schema or ()):
         return field
     column = unqualified(field, qualifiers)
-    return column[:-2] if column.endswith(".*") else column
+    return column.removesuffix(".*") or column
 
 
 def _declared_type(schema: Schema | None, column: str) -> str | None:

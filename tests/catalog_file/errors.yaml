@@ -60,6 +60,12 @@ unclosed bracket:
 tab:
   file: "datasets:\n\t- a"
   says: [line 2, Indent with spaces]
+no-break space:
+  file: "namespace:\u00a0shop\ndatasets: [a]"
+  says: [Line 1 has a no-break space]
+pasted with its code fence:
+  file: "```yaml\ndatasets: [a]\n```"
+  says: ["line 1: a Markdown code fence"]
 unquoted wildcard:
   file: "jobs: [{name: j, operations: [{type: read, dataset: a, fields: [*]}]}]"
   says: [Put a wildcard in quotes]

@@ -34,6 +34,10 @@ def test_broken_json_is_reported_as_json():
     assert message.startswith("c.json line 2: not valid JSON at column 19")
 
 
+def test_a_comment_in_json_is_named():
+    assert "no comments" in errors('// shop\n{"datasets": []}', "c.json")[0]
+
+
 def test_several_errors_come_at_once():
     found = errors("datasets:\n- {name: a, ownrs: x}\n- {name: [b]}\njobs:\n- {name: j, tgs: x}")
     assert [message.split(":")[0] for message in found] == [f"c.yaml line {n}" for n in (2, 3, 5)]

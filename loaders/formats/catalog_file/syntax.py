@@ -14,6 +14,7 @@ _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}\n]|[^\s\[\]{},:"]+')
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_NO_BREAK_SPACE = re.compile(r"^ *(?:-|(?:- )?\w+:)?\u00a0", re.MULTILINE)
 _STANDARD_TAGS = {"!"} | {
     f"tag:yaml.org,2002:{name}"
     for name in ("str", "int", "float", "bool", "null", "timestamp", "seq", "map", "merge")
@@ -29,8 +30,12 @@ def parse(text: str, *, json_only: bool) -> list[Node]:
             f"holds the control character U+{ord(found[0]):04X}. Remove it, or give the "
             "file's encoding if it was misread.",
         )
+    start = text.lstrip()
+    if start.startswith("```"):
+        line = text.count("\n", 0, len(text) - len(start)) + 1
+        raise ParseError(line, "a Markdown code fence. Remove the ``` lines around the content.")
     tree = TreeBuilder()
-    if text.lstrip().startswith(("{", "[")) and _is_json(text, required=json_only):
+    if start and (json_only or start[0] in "{[") and _is_json(text, required=json_only):
         _build_json(text, tree)
     else:
         _build_yaml(text, tree)
@@ -119,8 +124,9 @@ def _explained(error: yaml.MarkedYAMLError, text: str) -> ParseError:
         cure = "Put a wildcard in quotes: '*'."
     elif re.match(r" *\t", lines[at]):
         cure = "Indent with spaces; YAML allows no tabs there."
-    elif re.match(r" *\u00a0", lines[at]):
-        cure = "Replace the no-break spaces in the indentation with plain ones."
+    elif spaced := _NO_BREAK_SPACE.search(text):
+        line = text.count("\n", 0, spaced.end()) + 1
+        cure = f"Line {line} has a no-break space where YAML needs a plain one. Replace it."
     else:
         cure = "Check the indentation and brackets, and quote any text that holds ': ' or a comma."
     return ParseError(at + 1, f"not valid YAML: {cause}. {cure}")
