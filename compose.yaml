@@ -1,0 +1,29 @@
+# Neo4j Community with Neo4j Browser, for this machine only. See docs/neo4j.md.
+#
+#   export NEO4J_PASSWORD=...      # eight characters or more, and no "/"
+#   docker compose up --detach --wait
+#   export HEADWATER_NEO4J=bolt://127.0.0.1:7687
+name: headwater
+
+services:
+  neo4j:
+    image: neo4j:5.26.30-community
+    restart: unless-stopped
+    ports:
+      - "127.0.0.1:7474:7474" # Neo4j Browser
+      - "127.0.0.1:7687:7687" # Bolt
+    environment:
+      NEO4J_AUTH: "neo4j/${NEO4J_PASSWORD:?Set NEO4J_PASSWORD to eight characters or more}"
+      NEO4J_dbms_usage__report_enabled: "false"
+      NEO4J_client_allow__telemetry: "false"
+      NEO4J_server_memory_heap_max__size: "${HEADWATER_HEAP:-2g}"
+      NEO4J_server_memory_pagecache_size: "1g"
+    volumes:
+      - data:/data
+    healthcheck:
+      test: ["CMD", "wget", "--quiet", "--spider", "http://127.0.0.1:7474"]
+      interval: 5s
+      retries: 36
+
+volumes:
+  data:
