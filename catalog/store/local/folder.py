@@ -37,6 +37,7 @@ class ServerFolder:
         self.lock = self.path / "start.lock"
         self.password_file = self.path / "password"
         self.launch_file = self.path / "launch.json"
+        self.unfinished = self.path / "unfinished"  # Exists until new data first answers a query.
 
     def launch(self) -> Launch | None:
         try:

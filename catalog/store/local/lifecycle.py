@@ -1,9 +1,11 @@
 """Start and stop, one command at a time, from whatever state the last command left."""
 
 import socket
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from pathlib import Path
 
 import psutil
 
@@ -69,13 +71,13 @@ def _start_anew(folder: ServerFolder) -> Address:
 
     heap, release = heap_megabytes(), pinned_release()
     jars = fetch(release)
-    _wait_for_release(folder)
     say(f"Starting Neo4j {release.version}. It keeps running until `headwater db stop`.")
-    prepare_password(folder)
     previous = folder.launch()
     port = free_port(previous.port if previous else 0)
     attempts = PORT_ATTEMPTS
     while True:
+        _wait_for_release(folder)
+        _prepare_data(folder)
         launch = Launch(port, release.version)
         write_settings(folder, jars, port, heap)
         folder.record(launch)
@@ -90,8 +92,21 @@ def _start_anew(folder: ServerFolder) -> Address:
             attempts -= 1
             if not (attempts and lost_its_port(folder)):
                 raise
-        _wait_for_release(folder)
         port = free_port(0)
+
+
+def _prepare_data(folder: ServerFolder) -> None:
+    """Neo4j recovers from a kill at any moment but one: while it creates its store.
+
+    Such a store has never answered, so it holds nothing. It is moved and not deleted
+    all the same, in case somebody has put a backup in its place.
+    """
+    databases = folder.data / "databases"
+    if folder.unfinished.exists() and databases.exists():
+        folder.data.rename(Path(tempfile.mkdtemp(prefix="set-aside-", dir=folder.path), "data"))
+    if not databases.exists():
+        folder.unfinished.touch()
+    prepare_password(folder)
 
 
 def _confirm(folder: ServerFolder, process: psutil.Process, launch: Launch) -> Address:
@@ -99,6 +114,7 @@ def _confirm(folder: ServerFolder, process: psutil.Process, launch: Launch) -> A
 
     address = wait_for_answer(folder, process, launch)
     if not launch.ready:
+        folder.unfinished.unlink(missing_ok=True)
         folder.record(replace(launch, ready=True))
     return address
 

@@ -56,7 +56,9 @@ class LocalServer:
 
         process = find_server(self._folder)
         launch = self._folder.launch()
-        address = self._folder.address(launch) if launch else None
+        # Nobody is invited to write to data that the next start may set aside.
+        usable = launch and not self._folder.unfinished.exists()
+        address = self._folder.address(launch) if launch and usable else None
         return Status(
             running=process is not None or self._folder.in_use(),
             home=str(self.home),

@@ -15,6 +15,9 @@ ARGUMENTS_FILE = "conf/java.args"
 JAVA_OPTIONS = (
     "-XX:+UseParallelGC",  # Loads want throughput more than short pauses.
     "-XX:+ExitOnOutOfMemoryError",  # The next command restarts a dead server, not a wedged one.
+    # Verifying classes takes a quarter of the start, and the jars' checksums were just checked.
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",
     "-Djava.awt.headless=true",
     "--add-opens=java.base/java.io=ALL-UNNAMED",
     "--add-opens=java.base/java.nio=ALL-UNNAMED",
@@ -35,6 +38,8 @@ server.directories.import=import
 # Transaction logs serve only crash recovery here, and would otherwise take gigabytes.
 db.tx_log.preallocate=false
 db.tx_log.rotation.retention_policy=keep_none
+# By default a stop idles for ten seconds, in case more network traffic comes.
+internal.dbms.bolt.netty_server_shutdown_quiet_period=0
 """
 
 
