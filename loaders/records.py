@@ -155,7 +155,7 @@ class Plan:
 
     @property
     def id(self) -> str:
-        return digest("plan", asdict(self, dict_factory=_without_blanks))
+        return "p" + digest(asdict(self, dict_factory=_without_blanks))
 
 
 def _without_blanks(items: list[tuple[str, object]]) -> dict[str, object]:

@@ -1,0 +1,5 @@
+"""The `headwater` command. Each subcommand parses, calls `Catalog`, and prints."""
+
+from .program import main
+
+__all__ = ["main"]

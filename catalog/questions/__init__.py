@@ -1,0 +1,1 @@
+"""The questions that the catalog answers. Each takes a view, and returns one of `shapes`."""

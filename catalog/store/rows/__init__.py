@@ -1,0 +1,1 @@
+"""Rows: too many for one transaction, so they are staged under a lease and then published."""

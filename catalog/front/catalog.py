@@ -1,0 +1,337 @@
+"""The library's front door. Each command is a thin call of the method with its name."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self, Unpack
+
+from ... import cypher as queries
+from ...loaders.errors import HeadwaterError, InputError
+from ...loaders.formats.rows import composite_key
+from ...loaders.formats.tables import Value, key_text
+from ...loaders.records import Run
+from ...loaders.times import Time
+from ..questions import audit, impact, search, shapes, show, trace
+from ..questions.consequences import Change
+from ..questions.lookup import RowChoice, find_dataset, find_job
+from ..questions.walk import Bounds
+from ..store import publishing, undo
+from ..store.connection import Database
+from ..store.facts.aliases import standing_aliases
+from ..store.facts.standing import LATEST
+from ..store.querying import run_query
+from ..store.view.reader import View, view_at
+from . import receipts, templates
+from .aliasing import choose_pair
+from .rows import Reading, Rows, read_options
+from .session import Session, Texts, checked, count, optional_time, texts
+
+if TYPE_CHECKING:
+    from ...loaders.operations import Recorder
+
+Key = Value | Sequence[Value]
+
+_log = logging.getLogger("headwater")
+
+
+class Catalog:
+    """A lineage catalog. It connects on first use.
+
+    With no `neo4j` and no HEADWATER_NEO4J it uses the local server, and starts it if need be.
+    `namespace` is the default for every method. `progress` hears of long loads as they go.
+    """
+
+    def __init__(
+        self,
+        neo4j: str | None = None,
+        *,
+        namespace: str | None = None,
+        username: str | None = None,
+        password: str | None = None,
+        database: str | None = None,
+        progress: Callable[[str], None] | None = None,
+    ) -> None:
+        db = Database(neo4j, username=username, password=password, database=database)
+        self._session = Session(db, namespace, progress)
+
+    def close(self) -> None:
+        """Close the connection. The local server keeps running."""
+        self._session.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def ingest(
+        self,
+        *sources: str | os.PathLike[str],
+        source: str | None = None,
+        dataset: str | None = None,
+        at: Time | None = None,
+        dry_run: bool = False,
+        namespace: str | None = None,
+        **reading: Unpack[Reading],
+    ) -> receipts.IngestReceipt:
+        """Store what catalog files say, and the schemas of data files. Folders are searched.
+
+        Each file replaces all that it said before. `source` makes them one source of that name.
+        """
+        from .sources import Gathered, gather  # the readers are slow to import
+
+        session, time = self._session, optional_time(at)
+        for kind, name in (("source", source), ("dataset", dataset), ("namespace", namespace)):
+            if name is not None:
+                checked(kind, name)
+        options = read_options(reading)
+        found = gather(sources, Gathered(namespace or session.namespace, dataset, options))
+        outcome = publishing.publish_sources(
+            session.db,
+            found.sources(source),
+            folders=list(found.folders) if source is None else [],
+            is_deleted=found.is_deleted,
+            at=time,
+            dry_run=dry_run,
+        )
+        records = (record for each in found.records.values() for record in each)
+        datasets, columns, jobs, edges = receipts.counts(records)
+        return {
+            "status": "dry_run" if dry_run else "stored" if outcome.ingest else "unchanged",
+            "ingest": None if dry_run else outcome.ingest,
+            "warnings": [*found.warnings, *outcome.warnings],
+            "sources": [{"name": name, "status": each} for name, each in outcome.sources.items()],
+            "datasets": datasets,
+            "columns": columns,
+            "jobs": jobs,
+            "column_edges": edges,
+        }
+
+    @contextmanager
+    def record(
+        self,
+        job: str,
+        *,
+        run: str | None = None,
+        description: str | None = None,
+        owners: Texts = (),
+        tags: Texts = (),
+        namespace: str | None = None,
+    ) -> Iterator["Recorder"]:
+        """Record one run of a job as it goes. It is published when the block ends.
+
+        If the block raises, the run is stored as failed, with no lineage.
+        """
+        from ...loaders.operations import Recorder
+
+        name = self._session.name("job", job, namespace)
+        recorder = Recorder(
+            job,
+            namespace=name.namespace,
+            run=run,
+            description=description,
+            owners=owners,
+            tags=tags,
+        )
+
+        def publish(error: str | None) -> None:
+            records = recorder.finish(error)
+            run_id = next(each.id for each in records if isinstance(each, Run))
+            for warning in publishing.publish_run(self._session.db, name, run_id, records).warnings:
+                _log.warning(warning)
+
+        try:
+            yield recorder
+        except BaseException as failure:
+            clean_exit = isinstance(failure, SystemExit) and not failure.code
+            try:
+                publish(None if clean_exit else f"{type(failure).__name__}: {failure}")
+            except HeadwaterError as error:  # the job's own exception matters more
+                _log.warning("The run of %s was not recorded: %s", job, error)
+            raise
+        publish(None)
+
+    @cached_property
+    def rows(self) -> Rows:
+        """`rows.load`, `rows.link` and `rows.discard`."""
+        return Rows(self._session)
+
+    def alias(
+        self, other: str, preferred: str, *, remove: bool = False, namespace: str | None = None
+    ) -> receipts.Receipt:
+        """Say that two names are one dataset, in all of its history. Answers use `preferred`."""
+        scope = self._session.scope(namespace)
+        outcome = publishing.publish_alias(
+            self._session.db,
+            lambda tx: choose_pair(view_at(tx, None), other, preferred, scope),
+            remove=remove,
+        )
+        status = "stored" if outcome.ingest else "unchanged"
+        return {"status": status, "ingest": outcome.ingest, "warnings": outcome.warnings}
+
+    def aliases(self, *, namespace: str | None = None) -> list[receipts.Alias]:
+        scope = self._session.scope(namespace)
+        return [
+            {
+                "namespace": other.namespace,
+                "name": other.name,
+                "preferred_namespace": preferred.namespace,
+                "preferred_name": preferred.name,
+            }
+            for other, preferred in sorted(self._session.db.read(standing_aliases))
+            if scope.admits(other) or scope.admits(preferred)
+        ]
+
+    def ingests(self, *, limit: int | None = None) -> list[receipts.Ingest]:
+        """Every write that the catalog has taken, the latest first."""
+        found = undo.list_ingests(self._session.db, count("limit", limit) or LATEST)
+        return list(map(receipts.ingest, found))
+
+    def undo(self, ingest: int) -> receipts.Ingest:
+        """Remove an ingest from the catalog and its history, unless later rows point into it."""
+        return receipts.ingest(undo.undo(self._session.db, int(ingest), self._session.progress))
+
+    def trace(
+        self,
+        dataset: str,
+        *,
+        column: str | None = None,
+        key: Key = None,
+        where: Mapping[str, Value] | None = None,
+        down: bool = False,
+        absolute: bool = False,
+        indirect: bool = False,
+        depth: int | None = None,
+        limit: int | None = 1000,
+        as_of: Time | None = None,
+        version: int | str | None = None,
+        namespace: str | None = None,
+    ) -> shapes.Trace:
+        """Where did a dataset, column, row or cell come from, or with `down`, where does it go?"""
+        if as_of is not None and version is not None:
+            raise InputError("Give --as-of or --version, not both.")
+        question = trace.TraceQuestion(
+            dataset,
+            self._session.scope(namespace),
+            column,
+            _row_choice(key, where),
+            None if version is None else str(version),
+            down,
+            absolute,
+            indirect,
+            _bounds(depth, limit),
+        )
+        return self._session.ask(lambda view: trace.trace(view, question), as_of)
+
+    def impact(
+        self,
+        dataset: str,
+        *,
+        column: Texts | None = None,
+        key: Key = None,
+        where: Mapping[str, Value] | None = None,
+        change: str = "values",
+        depth: int | None = None,
+        limit: int | None = None,
+        as_of: Time | None = None,
+        namespace: str | None = None,
+    ) -> shapes.Impact:
+        """What would a change reach? It is `values`, `drop`, `rename:NAME` or `retype:TYPE`."""
+        question = impact.ImpactQuestion(
+            dataset,
+            self._session.scope(namespace),
+            texts(column),
+            _row_choice(key, where),
+            Change.parse(change),
+            _bounds(depth, limit),
+        )
+        return self._session.ask(lambda view: impact.impact(view, question), as_of)
+
+    def audit(
+        self,
+        dataset: str | None = None,
+        *,
+        limit: int | None = 20,
+        as_of: Time | None = None,
+        namespace: str | None = None,
+    ) -> shapes.Audit:
+        """Reconcile the current loads of a dataset, or of all. `limit` bounds the rows listed."""
+        scope, most = self._session.scope(namespace), count("limit", limit)
+        return self._session.ask(lambda view: audit.audit(view, dataset, scope, most), as_of)
+
+    def search(
+        self,
+        text: str,
+        *,
+        limit: int | None = 50,
+        as_of: Time | None = None,
+        namespace: str | None = None,
+    ) -> shapes.Search:
+        """Find datasets, columns and jobs by part of a name, tag, owner or description."""
+        scope, most = self._session.scope(namespace), count("limit", limit)
+        return self._session.ask(lambda view: search.search(view, text, scope, most), as_of)
+
+    def show(
+        self,
+        dataset: str | None = None,
+        *,
+        job: str | None = None,
+        run: str | None = None,
+        as_of: Time | None = None,
+        namespace: str | None = None,
+    ) -> shapes.Details:
+        """Describe a dataset, a job or a run, or with none of them, list the catalog."""
+        if dataset is not None and (job is not None or run is not None):
+            raise InputError("Show a dataset, or a job or run, not both.")
+        scope = self._session.scope(namespace)
+
+        def question(view: View) -> shapes.Details:
+            if dataset is not None:
+                return show.dataset_details(view, find_dataset(view, dataset, scope))
+            found = None if job is None else find_job(view, job, scope)
+            if run is not None:
+                return show.run_details(view, str(run), found, scope)
+            return show.job_details(view, found) if found else show.overview(view, scope)
+
+        return self._session.ask(question, as_of)
+
+    def query(
+        self,
+        cypher: str | None = None,
+        *,
+        template: str | None = None,
+        params: Mapping[str, object] | None = None,
+        timeout: float | None = 60,
+        namespace: str | None = None,
+    ) -> list[dict[str, Any]]:
+        """Run read-only Cypher, or one of the `templates`, for at most `timeout` seconds."""
+        session, parameters = self._session, dict(params or {})
+        if template is not None and cypher is None:
+            found, scope = templates.find(template), session.scope(namespace)
+            filled = templates.filled(found, parameters)
+            parameters = session.ask(lambda view: templates.resolved(view, filled, scope))
+            return run_query(session.db, found.text, parameters, timeout or None)
+        if template is not None or not (cypher and cypher.strip()):
+            raise InputError("Give either some Cypher or the name of a template.")
+        return run_query(session.db, cypher, parameters, timeout or None)
+
+    def templates(self) -> list[receipts.Template]:
+        """The public Cypher templates. This needs no connection."""
+        return list(map(templates.describe, queries.template_names()))
+
+
+def _row_choice(key: Key, where: Mapping[str, Value] | None) -> RowChoice:
+    if key is not None and where:
+        raise InputError("Choose rows with --key or with --where, not both.")
+    if isinstance(key, Sequence) and not isinstance(key, str):
+        parts = list(map(key_text, key))
+        return RowChoice(parts[0] if len(parts) == 1 else composite_key(parts))
+    wanted = {column: key_text(value) for column, value in (where or {}).items()}
+    return RowChoice(None if key is None else key_text(key), wanted)
+
+
+def _bounds(depth: int | None, limit: int | None) -> Bounds:
+    count("depth", depth)
+    return Bounds(depth, count("limit", limit))

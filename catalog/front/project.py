@@ -1,0 +1,50 @@
+"""The user's project: its root folder, and its optional `headwater.toml`."""
+
+import os
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...loaders.errors import InputError, quoted, suggest
+from ...loaders.text import decode
+
+FILE = "headwater.toml"
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path | None = None
+    name: str | None = None
+    namespace: str | None = None
+
+    def source_name(self, path: Path) -> str:
+        """A source is known by its path from the root, so that every checkout names it alike."""
+        if self.root is None:
+            return path.as_posix()
+        relative = path.relative_to(self.root).as_posix()
+        return (f"{self.name}:" if self.name else "") + ("" if relative == "." else relative)
+
+
+def project_of(folder: Path) -> Project:
+    """The project around a folder: that of the nearest `headwater.toml`, else git's."""
+    folders = [folder, *folder.parents]
+    if root := next((each for each in folders if os.access(each / FILE, os.F_OK)), None):
+        return _read(root)
+    return Project(next((each for each in folders if os.access(each / ".git", os.F_OK)), None))
+
+
+def _read(root: Path) -> Project:
+    path = root / FILE
+    try:
+        settings = tomllib.loads(decode(path.read_bytes(), str(path)))
+    except (OSError, tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path} cannot be read: {error}.") from error
+    known = ("name", "namespace")
+    for key, value in settings.items():
+        if key not in known:
+            raise InputError(
+                f"{path}: unknown key {quoted(key)}.{suggest(key, known, noun='keys')}"
+            )
+        if not isinstance(value, str) or not value.strip():
+            raise InputError(f'{path}: {key} must be text, as in {key} = "shop".')
+    return Project(root, settings.get("name"), settings.get("namespace"))

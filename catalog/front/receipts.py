@@ -1,0 +1,89 @@
+"""What the methods that write return. `--format json` prints the same."""
+
+from collections.abc import Iterable
+from typing import Literal, TypedDict
+
+from ...loaders.records import Dataset, Job, Record, Write
+from ...loaders.times import format_time
+from ..questions.shapes import Load
+from ..store.connection import Record as Stored
+
+Status = Literal["stored", "unchanged", "dry_run"]
+
+
+class Receipt(TypedDict):
+    status: Status
+    ingest: int | None  # the number to give `undo`
+    warnings: list[str]
+
+
+class SourceReceipt(TypedDict):
+    name: str
+    status: str  # new, replaced, unchanged or retired
+
+
+class IngestReceipt(Receipt):
+    """The counts are of what the sources state, before wildcards are expanded."""
+
+    sources: list[SourceReceipt]
+    datasets: int
+    columns: int
+    jobs: int
+    column_edges: int
+
+
+class LoadReceipt(Receipt):
+    load: Load
+
+
+class Ingest(TypedDict):
+    id: int
+    kind: str  # sources, run, rows, link, discard, alias or unalias
+    what: list[str]
+    at: str  # the time of its facts
+    ingested: str
+    undone: str | None
+
+
+class Alias(TypedDict):
+    namespace: str
+    name: str
+    preferred_namespace: str
+    preferred_name: str
+
+
+class TemplateParameter(TypedDict):
+    name: str
+    required: bool
+    description: str
+
+
+class Template(TypedDict):
+    name: str
+    question: str
+    parameters: list[TemplateParameter]
+    cypher: str
+
+
+def counts(records: Iterable[Record]) -> tuple[int, int, int, int]:
+    """How many datasets, columns, jobs and column edges some records state."""
+    records = list(records)
+    datasets = [each for each in records if isinstance(each, Dataset)]
+    writes = [each for each in records if isinstance(each, Write)]
+    return (
+        len({each.dataset for each in (*datasets, *writes)}),
+        len({(each.dataset, column.name) for each in datasets for column in each.columns}),
+        len({each.job for each in records if isinstance(each, Job)}),
+        sum(len(each.edges or ()) for each in writes),
+    )
+
+
+def ingest(stored: Stored) -> Ingest:
+    return {
+        "id": stored["id"],
+        "kind": stored["kind"],
+        "what": stored["what"],
+        "at": format_time(stored["at"]),
+        "ingested": format_time(stored["ingested"]),
+        "undone": format_time(stored["undone"]) if "undone" in stored else None,
+    }

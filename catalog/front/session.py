@@ -1,0 +1,73 @@
+"""What every part of `Catalog` shares: the connection, the namespace, checks on arguments."""
+
+import unicodedata
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TypeVar
+
+from ...loaders.errors import InputError, quoted
+from ...loaders.records import DEFAULT_NAMESPACE, Name
+from ...loaders.times import Time, parse_time
+from ..questions.lookup import Scope
+from ..store.connection import Database
+from ..store.setup import open_catalog
+from ..store.view.reader import View, view_at
+from .project import project_of
+
+T = TypeVar("T")
+Texts = str | Iterable[str]
+
+
+class Session:
+    def __init__(
+        self, db: Database, namespace: str | None, progress: Callable[[str], None] | None
+    ) -> None:
+        self._db = db
+        self.namespace = namespace if namespace is None else checked("namespace", namespace)
+        self.progress = progress or (lambda _: None)
+
+    @property
+    def db(self) -> Database:
+        """The open catalog. The first use connects, and starts the local server if need be."""
+        open_catalog(self._db)
+        return self._db
+
+    def close(self) -> None:
+        self._db.close()
+
+    def ask(self, question: Callable[[View], T], as_of: Time | None = None) -> T:
+        at = optional_time(as_of)
+        return self.db.snapshot(lambda tx: question(view_at(tx, at)))
+
+    def scope(self, namespace: str | None) -> Scope:
+        given = namespace or self.namespace
+        return Scope(given, given or project_of(Path.cwd()).namespace)
+
+    def name(self, kind: str, text: str, namespace: str | None) -> Name:
+        """The name that something is written under. It is never matched against others."""
+        namespace = checked("namespace", self.scope(namespace).preferred or DEFAULT_NAMESPACE)
+        return Name(namespace, checked(kind, text))
+
+
+def checked(kind: str, text: str) -> str:
+    if not isinstance(text, str) or not text.strip():
+        raise InputError(f"The {kind} needs a name, and {quoted(str(text))} is none.")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in text):
+        raise InputError(f"The {kind} {quoted(text)} holds a character that no name may have.")
+    return text
+
+
+def optional_time(time: Time | None) -> int | None:
+    return None if time is None else parse_time(time)
+
+
+def texts(given: Texts | None) -> tuple[str, ...]:
+    """A lone text is one item, not its characters."""
+    return () if given is None else (given,) if isinstance(given, str) else tuple(given)
+
+
+def count(name: str, given: int | None) -> int | None:
+    """A limit, where 0 and None both mean that there is none."""
+    if given is not None and given < 0:
+        raise InputError(f"The {name} cannot be negative.")
+    return given if given and given < 2**31 - 1 else None

@@ -1,0 +1,85 @@
+"""Narrowing a step between two rows to the columns that it involves."""
+
+from typing import NamedTuple
+
+from ..store.ids import column_id, dataset_of, is_column, job_id
+from ..store.rows.loads import Load
+from ..store.rows.reading import RowEdge, RowReader
+from ..store.view.model import Edge
+from ..store.view.reader import View, view_at
+
+
+class Narrowed(NamedTuple):
+    column: str | None  # None: which is not known, so the whole row
+    edge: Edge | None
+    exact: bool
+
+
+class CellSteps:
+    """Uses the column lineage that stood when the rows were loaded.
+
+    Rows that were loaded before any was declared take the lineage of the question's time.
+    """
+
+    def __init__(self, rows: RowReader, *, down: bool, indirect: bool) -> None:
+        self._rows = rows
+        self._down = down
+        self._indirect = indirect
+        self._views: dict[tuple[str, str], View] = {}
+        self._narrowed: dict[object, list[Narrowed]] = {}
+
+    def view_for(self, load: Load, dataset: str) -> View:
+        if (load.id, dataset) not in self._views:
+            now = self._rows.view
+            then = view_at(now.tx, load.at, now.names)
+            stated = then.resolver.datasets([dataset])[dataset].columns_at is not None
+            self._views[load.id, dataset] = then if stated else now
+        return self._views[load.id, dataset]
+
+    def column(self, view: View, dataset: str, name: str) -> str | None:
+        """The id that a column had in that view, where its case may have been another."""
+        if column_id(dataset, name) in view.columns([column_id(dataset, name)]):
+            return column_id(dataset, name)
+        columns = view.columns_of[dataset]
+        return next((each.id for each in columns if each.name.casefold() == name.casefold()), None)
+
+    def narrow(self, near: Load, column: str, step: RowEdge) -> list[Narrowed]:
+        key = near.id, column, step.far.batch, step.load.id, step.via
+        if key not in self._narrowed:
+            self._narrowed[key] = self._narrow(near, column, step)
+        return self._narrowed[key]
+
+    def _narrow(self, near: Load, column: str, step: RowEdge) -> list[Narrowed]:
+        rows = self._rows
+        here, there = rows.dataset(near), rows.dataset(rows.loads[step.far.batch])
+        parent, child = (here, there) if self._down else (there, here)
+        view = self.view_for(step.load, child)
+        between = [e for e in view.edges_into[child] if e.source == parent and not e.indirect]
+        if all(edge.opaque for edge in between):
+            return [Narrowed(None, None, exact=False)]
+        columns = view.resolver.datasets([child])[child].columns
+        into = view.edges_into([child, *(each.id for each in columns)])
+        edges = [e for each in into.values() for e in each if is_column(e.source)]
+        edges = [edge for edge in edges if dataset_of(edge.source) == parent]
+        edges, exact = _of_the_same_run(edges, step)
+        own = self.column(view, here, column)
+        found = []
+        for edge in (each for each in edges if self._indirect or not each.indirect):
+            targets = [edge.target] if is_column(edge.target) else [each.id for each in columns]
+            for target in targets:
+                if own == (edge.source if self._down else target):
+                    far = view.columns[target if self._down else edge.source].name
+                    found.append(Narrowed(far, edge, exact and edge.exact))
+        return found
+
+
+def _of_the_same_run(edges: list[Edge], step: RowEdge) -> tuple[list[Edge], bool]:
+    """The edges of the job that loaded the rows, and of the same read. Else all, inexactly."""
+    load = step.load
+    same_job = [edge for edge in edges if edge.job_id == job_id(load.job)]
+    one_job = len({edge.job_id for edge in edges}) == 1
+    exact = bool(same_job) or (one_job and not load.job_given)
+    edges = same_job or edges
+    if same_read := [edge for edge in edges if step.via and edge.via == step.via]:
+        return same_read, exact
+    return edges, exact and step.via is None and len({edge.via for edge in edges}) <= 1

@@ -1,0 +1,186 @@
+"""From what a user typed to the dataset, column, job or rows that it means."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ...loaders.errors import InputError, NotFoundError, quoted, suggest
+from ...loaders.formats.rows import MAX_KEY_LENGTH, key_as_stored
+from ...loaders.records import Name
+from ...loaders.times import format_time
+from ..store.facts.standing import LATEST
+from ..store.ids import INDEXED_LENGTH, name_id
+from ..store.rows.keys import RowRef
+from ..store.rows.loads import Load, State
+from ..store.rows.reading import RowReader
+from ..store.view.model import ColumnInfo, DatasetInfo, JobInfo
+from ..store.view.reader import View
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Where names are looked for. A namespace that is only `preferred` settles ties."""
+
+    namespace: str | None = None
+    preferred: str | None = None
+
+    def admits(self, name: Name) -> bool:
+        return self.namespace in (None, name.namespace)
+
+    def narrow(self, names: Sequence[Name]) -> Sequence[Name]:
+        return [name for name in names if name.namespace == self.preferred] or names
+
+
+def find_name(view: View, text: str, scope: Scope) -> Name:
+    """The dataset's name that `text` is: in full, as an id, as NAMESPACE/NAME, or as a tail."""
+    names = view.names
+    ending = names.ending_in(text)
+    slashes = [position for position, character in enumerate(text) if character == "/"][:50]
+    qualified = [name_id(Name(text[:slash], text[slash + 1 :])) for slash in slashes]
+    admitted = [name for name in ending if scope.admits(name)]
+    attempts = (
+        lambda: [name for name in admitted if name.name == text],
+        lambda: names.with_ids([text[:INDEXED_LENGTH], *qualified]),
+        lambda: [name for name in admitted if name.name.endswith((f".{text}", f"/{text}"))],
+    )
+    for attempt in attempts:
+        candidates = attempt()
+        names.load(map(name_id, candidates))
+        existing = view.datasets(map(names.dataset, candidates))
+        found = scope.narrow([name for name in candidates if names.dataset(name) in existing])
+        if len(set(map(names.dataset, found))) > 1:
+            raise InputError(
+                f"{quoted(text)} could be {_listed(found)}. Write it so, or give --namespace."
+            )
+        if found:
+            return found[0]
+    raise _no_dataset(view, text, scope, ending)
+
+
+def find_dataset(view: View, text: str, scope: Scope) -> DatasetInfo:
+    return view.datasets[view.names.dataset(find_name(view, text, scope))]
+
+
+def _no_dataset(view: View, text: str, scope: Scope, ending: list[Name]) -> NotFoundError:
+    message = f"There is no dataset {quoted(text)}"
+    if scope.namespace:
+        message += f" in the namespace {quoted(scope.namespace)}"
+    if view.at != LATEST:
+        message += f" as of {format_time(view.at)}"
+    known = view.names.some()
+    if same := [name for name in ending if name.name == text]:
+        if elsewhere := [name for name in same if not scope.admits(name) and name in known]:
+            return NotFoundError(f"{message}. Did you mean {_listed(elsewhere)}?")
+        if view.at == LATEST:
+            return NotFoundError(f"{message} now, but there was one. Ask with --as-of.")
+        return NotFoundError(f"{message}. `headwater ingests` shows when things arrived.")
+    if not known:
+        return NotFoundError(
+            f"{message}: the catalog is empty. Fill it with `headwater ingest` or "
+            "`headwater rows load`, or try `headwater demo`."
+        )
+    full = {name.name for name in known}
+    tails = {name.replace("/", ".").rpartition(".")[2] for name in full}
+    hint = suggest(text, full | tails - {text}) or " `headwater show` lists those that there are."
+    return NotFoundError(f"{message}.{hint}")
+
+
+def _listed(names: Sequence[Name]) -> str:
+    shown = [quoted(f"{name.namespace}/{name.name}") for name in names[:8]]
+    return " or ".join(shown) + (f", or {len(names) - 8} others" if len(names) > 8 else "")
+
+
+def find_column(view: View, dataset: DatasetInfo, text: str) -> list[ColumnInfo]:
+    """The column, followed by the fields nested in it."""
+    columns = view.columns_of[dataset.id]
+    found = [each for each in columns if each.name == text] or [
+        each for each in columns if each.name.casefold() == text.strip().casefold()
+    ]
+    if len(found) != 1:
+        hint = suggest(text, (each.name for each in columns), noun="columns")
+        raise NotFoundError(
+            f"{quoted(dataset.name.name)} has no column {quoted(text)}."
+            + (hint or " None of its columns is known: ingest its schema.")
+        )
+    inside = found[0].name + "."
+    return found + [each for each in columns if each.parent and each.name.startswith(inside)]
+
+
+def find_job(view: View, text: str, scope: Scope) -> JobInfo:
+    ids = view.tx.values("facts/labelled", kind="job", label=text[:INDEXED_LENGTH])
+    jobs = {job.name: job for job in view.jobs(ids).values() if job.name.name == text}
+    found = scope.narrow(sorted(filter(scope.admits, jobs)))
+    if len(found) > 1:
+        raise InputError(f"The job {quoted(text)} could be {_listed(found)}. Give --namespace.")
+    if found:
+        return jobs[found[0]]
+    if jobs:
+        raise NotFoundError(
+            f"There is no job {quoted(text)} in {quoted(scope.namespace or '')}. "
+            f"Did you mean {_listed(sorted(jobs))}?"
+        )
+    labels = {each["label"] for each in view.tx.run("facts/labels")} - {text}
+    raise NotFoundError(f"There is no job {quoted(text)}.{suggest(text, labels, noun='jobs')}")
+
+
+def find_version(rows: RowReader, dataset: DatasetInfo, version: str) -> Load:
+    found, count = rows.versions(dataset.id, 8, version)
+    name = quoted(dataset.name.name)
+    if count > 1:
+        ids = " or ".join(load.id for load in found)
+        raise InputError(f"Aliases gave {name} several versions {version}. Choose {ids}.")
+    if not found:
+        latest, _ = rows.versions(dataset.id, 1)
+        known = f"The latest is {latest[0].version}." if latest else "No rows were loaded into it."
+        raise NotFoundError(f"{name} has no version {quoted(version)}. {known}")
+    return found[0]
+
+
+@dataclass(frozen=True)
+class RowChoice:
+    """Rows by their key, or by the text of their values. Neither: not a question about rows."""
+
+    key: str | None = None
+    where: Mapping[str, str] | None = None
+
+    def __bool__(self) -> bool:
+        return self.key is not None or bool(self.where)
+
+
+def find_rows(
+    rows: RowReader, dataset: DatasetInfo, state: State, choice: RowChoice, limit: int
+) -> list[RowRef]:
+    name = quoted(dataset.name.name)
+    if not state.batches:
+        raise NotFoundError(f"{name} has no rows. Load them with `headwater rows load`.")
+    key = state.latest.key
+    if choice.key is not None:
+        stored = key_as_stored(choice.key, len(key))
+        if found := len(stored) <= MAX_KEY_LENGTH and rows.with_key(state, stored):
+            return found
+        problem = f"no row with the key {quoted(choice.key)}"
+        cure = f"Its key is {', '.join(key) or 'the position of each row, from 1'}."
+    else:
+        wanted = _stored_columns(rows.view, dataset, state, choice.where or {})
+        if found := rows.with_values(state, wanted, limit):
+            return found
+        tests = " and ".join(f"{column} is {quoted(text)}" for column, text in wanted.items())
+        problem, cure = f"no row where {tests}", "Values are compared exactly."
+    if rows.versions(dataset.id, 0)[1] > len(state.batches) or state.upserts_after(
+        state.batches[0]
+    ):
+        cure += " For an earlier row, give --version or --as-of."
+    raise NotFoundError(f"{name} has {problem}. {cure}")
+
+
+def _stored_columns(
+    view: View, dataset: DatasetInfo, state: State, where: Mapping[str, str]
+) -> dict[str, str]:
+    stored = {column.casefold(): column for batch in state.batches for column in batch.columns}
+    for column in where:
+        if column.strip().casefold() not in stored:
+            known = find_column(view, dataset, column)[0]
+            raise InputError(
+                f"The values of {quoted(known.name)} were not stored with the rows of "
+                f"{quoted(dataset.name.name)}. Choose rows with --key."
+            )
+    return {stored[column.strip().casefold()]: text for column, text in where.items()}

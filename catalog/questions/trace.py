@@ -1,0 +1,73 @@
+"""Where did this come from, and where does it go?"""
+
+from dataclasses import dataclass, replace
+
+from ..store.facts.standing import LATEST
+from ..store.rows.reading import RowReader
+from ..store.view.model import DatasetInfo
+from ..store.view.reader import View, view_at
+from .answer import Found, Grain, as_trace, only_the_ends
+from .lookup import RowChoice, Scope, find_column, find_dataset, find_rows, find_version
+from .row_trace import Cell, RowTrace
+from .schema_trace import trace_columns, trace_datasets
+from .shapes import Trace
+from .walk import Bounds
+
+# An absolute trace shows few of the nodes that it passes, so it may pass more than its limit.
+_WALKED_PER_SHOWN = 100
+
+
+@dataclass(frozen=True)
+class TraceQuestion:
+    dataset: str
+    scope: Scope
+    column: str | None
+    rows: RowChoice
+    version: str | None
+    down: bool
+    absolute: bool
+    indirect: bool
+    bounds: Bounds
+
+
+def trace(view: View, question: TraceQuestion) -> Trace:
+    dataset = find_dataset(view, question.dataset, question.scope)
+    bounds, down = question.bounds, question.down
+    if question.absolute and bounds.limit:
+        bounds = replace(bounds, limit=bounds.limit * _WALKED_PER_SHOWN)
+    grain: Grain
+    if question.rows:
+        grain = "row" if question.column is None else "cell"
+        found = _trace_rows(view, dataset, question, bounds)
+    else:
+        if question.version is not None:
+            written = find_version(RowReader(view), dataset, question.version).at
+            view = view_at(view.tx, written, view.names)
+        if question.column is None:
+            grain, found = "dataset", trace_datasets(view, dataset, bounds, down=down)
+        else:
+            starts = find_column(view, dataset, question.column)
+            found = trace_columns(view, starts, bounds, down=down, indirect=question.indirect)
+            grain = "column"
+    if question.absolute:
+        found = only_the_ends(found, question.bounds.limit, down=down)
+    return as_trace(found, grain, down=down)
+
+
+def _trace_rows(view: View, dataset: DatasetInfo, question: TraceQuestion, bounds: Bounds) -> Found:
+    """A version chooses the rows to start from. Links that came after it still count."""
+    rows, ingest, columns_view = RowReader(view), LATEST, view
+    if question.version is not None:
+        version = find_version(rows, dataset, question.version)
+        ingest = version.ingest
+        if question.column and question.column.casefold() in map(str.casefold, version.columns):
+            columns_view = view_at(view.tx, version.at, view.names)  # it may since have gone
+    state = rows.state(dataset.id, ingest)
+    starts = find_rows(rows, dataset, state, question.rows, bounds.cap or LATEST)
+    column = question.column and find_column(columns_view, dataset, question.column)[0].name
+    tracer = RowTrace(
+        rows, down=question.down, indirect=question.indirect, origins=question.absolute
+    )
+    by_key = question.rows.key is not None and question.version is None
+    cells = [Cell(row, column) for row in starts]
+    return tracer.trace(cells, bounds, starts[0].key if by_key else None)

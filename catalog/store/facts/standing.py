@@ -1,0 +1,91 @@
+"""Which facts stand at a given time."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar, cast
+
+from ....loaders.records import Record
+from ..connection import Transaction
+from .statements import decode
+
+LATEST = 2**63 - 1  # the time at which the view stands
+
+R = TypeVar("R", bound=Record, covariant=True)
+
+
+class Revision(NamedTuple):
+    """One content of a source. Revisions sort by time, and at one time by content."""
+
+    at: int
+    content: str
+    ingest: int
+
+
+@dataclass(frozen=True)
+class Fact(Generic[R]):
+    """A statement, with the latest occasion on which it was said."""
+
+    id: str
+    record: R
+    at: int
+    source: str | None
+    run: str | None
+
+
+def only(kind: type[R], facts: Iterable[Fact[Record]]) -> list[Fact[R]]:
+    return [cast(Fact[R], fact) for fact in facts if isinstance(fact.record, kind)]
+
+
+def in_order(facts: Iterable[Fact[R]]) -> list[Fact[R]]:
+    """By time, with ties broken by content. What one source or run said stays together."""
+    return sorted(facts, key=lambda fact: (fact.at, fact.source or "", fact.run or "", fact.id))
+
+
+def standing_revision(revisions: Iterable[Revision], at: int = LATEST) -> Revision | None:
+    """A source's content at `at`, dated from when it last changed: saying it again does nothing."""
+    winners = {each.at: each for each in sorted(revisions) if each.at <= at}
+    standing = None
+    for revision in winners.values():
+        if standing is None or revision.content != standing.content:
+            standing = revision
+    return standing
+
+
+def revisions_of(tx: Transaction, sources: Iterable[str]) -> dict[str, list[Revision]]:
+    found: dict[str, list[Revision]] = defaultdict(list)
+    for each in tx.run("facts/revisions", sources=list(sources)):
+        found[each["source"]].append(Revision(each["at"], each["content"], each["ingest"]))
+    return found
+
+
+class Facts:
+    """Reads the facts that stand at one time. Its cost does not grow with repeats."""
+
+    def __init__(self, tx: Transaction, at: int = LATEST) -> None:
+        self.tx = tx
+        self.at = at
+        self._revisions: dict[str, Revision | None] = {}
+
+    def about(self, subjects: Iterable[str]) -> dict[str, list[Fact[Record]]]:
+        subjects = list(subjects)
+        found: dict[str, list[Fact[Record]]] = {subject: [] for subject in subjects}
+        if not subjects:
+            return found
+        standing = self._standing(self.tx.values("facts/sources", subjects=subjects))
+        for each in self.tx.run("facts/standing", subjects=subjects, at=self.at, standing=standing):
+            record = decode(each["kind"], each["body"])
+            fact = Fact(each["id"], record, each["at"], each["source"], each["run"] or None)
+            found[each["subject"]].append(fact)
+        return {subject: in_order(facts) for subject, facts in found.items()}
+
+    def _standing(self, sources: list[str]) -> dict[str, dict[str, object]]:
+        if unread := [source for source in sources if source not in self._revisions]:
+            revisions = revisions_of(self.tx, unread)
+            for source in unread:
+                self._revisions[source] = standing_revision(revisions[source], self.at)
+        return {
+            source: revision._asdict()
+            for source in sources
+            if (revision := self._revisions[source])
+        }

@@ -1,0 +1,33 @@
+"""Ids are hashes of names, so they are the same in every catalog and fit in an index."""
+
+from ...loaders.records import Name, digest
+
+# An index key holds about 8 kB. Names of any length are indexed by this many characters.
+INDEXED_LENGTH = 1000
+
+
+def name_id(name: Name) -> str:
+    """A dataset's id is that of its preferred name, so the ids of its other names resolve too."""
+    return "d" + digest(*name)
+
+
+def column_id(dataset: str, column: str) -> str:
+    return f"{dataset}.{digest(column)[:12]}"
+
+
+def dataset_of(node: str) -> str:
+    """The dataset's id, given its own or one of its columns'."""
+    return node.partition(".")[0]
+
+
+def is_column(node: str) -> bool:
+    return "." in node
+
+
+def job_id(job: Name) -> str:
+    return "j" + digest(*job)
+
+
+def run_key(job: Name, run: str) -> str:
+    """Two jobs may both call a run `17`, so a run is known by its job too."""
+    return "r" + digest(*job, run)

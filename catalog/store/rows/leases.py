@@ -1,0 +1,159 @@
+"""Leases: who is staging rows, and the clearing of what a dead writer left.
+
+A lease is held for one dataset, so loads into it take turns while others run side by side.
+Every staging transaction first renews the lease and fails if it is lost, so a writer that
+was given up for dead can do no harm when it wakes.
+"""
+
+import os
+import socket
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from ....loaders.errors import HeadwaterError, UnreachableError
+from ..connection import Database, Record, Transaction
+
+T = TypeVar("T")
+Progress = Callable[[str], None]
+
+ATTACHMENTS = "attachments"  # links and discards can span datasets, so they share one lease
+
+_LIFETIME_SECONDS = 60
+_POLL_SECONDS = 0.2
+_SWEEP_SIZE = 20_000
+_SWEEPS = ("links", "rows", "gaps", "discards", "notes")
+
+_held: set[str] = set()  # this process's live tokens
+
+
+class Lease:
+    def __init__(self, db: Database, key: str) -> None:
+        self._db = db
+        self._key = key
+        self._token = uuid.uuid4().hex
+        self._load: str | None = None
+
+    def cover(self, load: str) -> None:
+        """Name the load whose remains are to be deleted unless it ends up published."""
+        self._load = load
+        self.write(lambda tx: tx.run("leases/cover", key=self._key, load=load))
+
+    def write(self, work: Callable[[Transaction], T]) -> T:
+        def fenced(tx: Transaction) -> T:
+            self.renew(tx)
+            return work(tx)
+
+        return self._db.write(fenced)
+
+    def renew(self, tx: Transaction) -> None:
+        lifetime = _LIFETIME_SECONDS * 1000
+        if not tx.run("leases/renew", key=self._key, token=self._token, lifetime=lifetime):
+            raise UnreachableError(
+                f"This load was silent for over {_LIFETIME_SECONDS} seconds, so another writer "
+                "cleared it away. Nothing of it was published. Run it again."
+            )
+
+    @contextmanager
+    def taken_from(self, holder: str | None, progress: Progress) -> Iterator[bool]:
+        """Try for the lease, if `holder` still has it (None: nobody). Yields whether it won."""
+        _held.add(self._token)
+        try:
+            claim = {**_process(), "token": self._token}
+            lifetime = _LIFETIME_SECONDS * 1000
+            won = self._db.write(
+                lambda tx: tx.run(
+                    "leases/take", key=self._key, holder=holder, claim=claim, lifetime=lifetime
+                )
+            )
+            if not won:
+                yield False
+                return
+            self._load = won[0]["load"]
+            with self._heartbeat():
+                try:
+                    yield True
+                except UnreachableError:
+                    raise  # the next load clears up
+                except BaseException:
+                    with suppress(HeadwaterError):
+                        self._release(progress)
+                    raise
+                with suppress(UnreachableError):  # what was published stays published
+                    self._release(progress)
+        finally:
+            _held.discard(self._token)
+
+    def _release(self, progress: Progress) -> None:
+        if self._load and not self._db.write(lambda tx: tx.run("rows/loads", ids=[self._load])):
+            for part in _SWEEPS:
+                while self._sweep(part):
+                    progress("Deleting rows that are not published")
+        self.write(lambda tx: tx.run("leases/release", key=self._key))
+
+    def _sweep(self, part: str) -> int:
+        query = f"leases/sweep_{part}"
+        return self.write(lambda tx: tx.values(query, load=self._load, size=_SWEEP_SIZE)[0])
+
+    @contextmanager
+    def _heartbeat(self) -> Iterator[None]:
+        done = threading.Event()
+
+        def beat() -> None:
+            while not done.wait(_LIFETIME_SECONDS / 4):
+                with suppress(HeadwaterError):  # the next write reports it
+                    self._db.write(self.renew)
+
+        threading.Thread(target=beat, daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
+
+
+@contextmanager
+def hold_lease(db: Database, key: str, progress: Progress) -> Iterator[Lease]:
+    """Wait for a lease, clearing the remains of every dead writer first."""
+    while True:
+        for held in db.write(lambda tx: tx.run("leases/held")):
+            if _is_dead(held):
+                with Lease(db, held["key"]).taken_from(held["token"], progress):
+                    pass  # releasing it deletes the remains
+        lease = Lease(db, key)
+        with lease.taken_from(None, progress) as won:
+            if won:
+                yield lease
+                return
+        progress("Waiting for another load to finish")
+        time.sleep(_POLL_SECONDS)
+
+
+def _process() -> Record:
+    import psutil
+
+    namespace = Path("/proc/self/ns/pid")  # containers may share a host name, but not pids
+    machine = f"{socket.gethostname()} {namespace.readlink() if namespace.exists() else ''}"
+    return {"machine": machine, "pid": os.getpid(), "started": psutil.Process().create_time()}
+
+
+def _is_dead(lease: Record) -> bool:
+    """A writer on this machine is known dead at once. Others are, once their lease runs out."""
+    import psutil
+
+    us = _process()
+    if lease["expired"] or lease["machine"] != us["machine"]:
+        return lease["expired"]
+    if lease["pid"] == us["pid"]:
+        return lease["token"] not in _held
+    try:
+        process = psutil.Process(lease["pid"])
+        reused = process.create_time() > lease["started"] + _LIFETIME_SECONDS
+        return reused or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+    except psutil.Error:
+        return False

@@ -1,0 +1,128 @@
+"""The record of each load, and which batches make up a dataset at a given moment."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import Literal, NamedTuple
+
+from ....loaders.formats.rows import Role
+from ....loaders.records import Name
+from ....loaders.times import format_time
+from ..connection import Record, Transaction
+from ..facts.standing import LATEST
+from ..ids import job_id, name_id
+from ..names import Names
+
+Kind = Literal["rows", "link", "discard"]
+Mode = Literal["replace", "append", "upsert"]
+
+
+class Read(NamedTuple):
+    """A load's pointers bound to the rows that `dataset` had once `ingest` was published."""
+
+    dataset: Name
+    role: Role
+    ingest: int
+    version: int
+    into: Name | None = None  # for a link: the dataset of the rows that it gave these parents
+
+
+@dataclass
+class Load:
+    """One file of rows, links or discards. A load of rows is also called a batch."""
+
+    id: str
+    kind: Kind
+    fingerprint: str  # a hash of the file, the options and the parents' versions
+    job: Name
+    run: str
+    checksum: str
+    file: str | None = None
+    sheet: str | None = None
+    dataset: Name | None = None
+    mode: Mode | None = None
+    version: int | None = None
+    series: str | None = None  # for an append or upsert: the batch that the rows add to
+    offset: int = 0  # rows before it in its series, where keys by position count on from
+    key: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()  # those whose values are stored
+    reads: tuple[Read, ...] = ()
+    job_given: bool = True
+    rows: int = 0
+    generated: int = 0
+    dangling: int = 0
+    ambiguous: int = 0
+    ingest: int = 0
+    at: int = 0
+
+    @property
+    def name(self) -> str | None:
+        return self.dataset and name_id(self.dataset)
+
+    @property
+    def summary(self) -> str:
+        what = {"rows": "rows of", "link": "links", "discard": "discards from"}[self.kind]
+        return f"{what} {self.dataset.name}" if self.dataset else f"{what} by {self.job.name}"
+
+    def properties(self) -> Record:
+        plain = {each: getattr(self, each) for each in _PLAIN}
+        return plain | {
+            "job": self.job.name,
+            "at": format_time(self.at),
+            "_at": self.at,
+            "_job": job_id(self.job),
+            "_name": self.name,
+            "_details": json.dumps({each: getattr(self, each) for each in _DETAILS}),
+        }
+
+    @classmethod
+    def of(cls, node: Record) -> "Load":
+        load = cls(**{each: node.get(each) for each in _PLAIN}, **json.loads(node["_details"]))
+        load.at, load.key, load.columns = node["_at"], tuple(load.key), tuple(load.columns)
+        load.job, load.dataset = Name(*load.job), load.dataset and Name(*load.dataset)
+        load.reads = tuple(
+            Read(Name(*dataset), role, ingest, version, into and Name(*into))
+            for dataset, role, ingest, version, into in load.reads
+        )
+        return load
+
+
+_DETAILS = ("fingerprint", "job", "job_given", "dataset", "series", "offset", "reads")
+_PLAIN = tuple(each.name for each in fields(Load) if each.name not in (*_DETAILS, "at"))
+
+
+def read_loads(tx: Transaction, query: str, /, **parameters: object) -> list[Load]:
+    return [Load.of(node) for node in tx.values(query, **parameters)]
+
+
+@dataclass(frozen=True)
+class State:
+    """The batches that make up a dataset at some moment: a replace, and all that followed it."""
+
+    batches: tuple[Load, ...]
+
+    @property
+    def latest(self) -> Load:
+        return self.batches[-1]
+
+    @property
+    def ids(self) -> list[str]:
+        return [batch.id for batch in self.batches]
+
+    def upserts_after(self, batch: Load) -> list[str]:
+        """The batches whose rows supersede those of `batch` that have the same key."""
+        return [b.id for b in self.batches if b.mode == "upsert" and b.ingest > batch.ingest]
+
+
+def state_of(
+    tx: Transaction, names: Names, dataset: Name | str, *, at: int = LATEST, ingest: int = LATEST
+) -> State:
+    """A dataset's batches as of a time, or as they were once an ingest was published."""
+    found = read_loads(tx, "rows/state", names=names.ids(dataset), at=at, ingest=ingest)
+    return State(tuple(found))
+
+
+def mark_current(tx: Transaction, names: Names, touched: Iterable[str]) -> None:
+    """Point the datasets that have these names at their current batches."""
+    for dataset in sorted(set(map(names.dataset, touched))):
+        tx.run("rows/mark_current", dataset=dataset, batches=state_of(tx, names, dataset).ids)

@@ -1,0 +1,194 @@
+"""Reading published rows, and the edges between them, as of one time."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from ....loaders.formats.tables import Value
+from ..connection import Record
+from ..facts.standing import LATEST
+from ..view.reader import Lookup, View
+from .keys import RowRef, find_keys, property_name
+from .loads import Load, State, read_loads, state_of
+
+
+class RowEdge(NamedTuple):
+    far: RowRef
+    load: Load  # the one that made the edge
+    absolute: bool
+    sole: bool  # an absolute pointer on a row that has no relative one
+    basis: str
+    exact: bool
+    via: str | None
+    run: str
+    more: bool  # further edges to the same batch were left unread
+
+
+class Notes(NamedTuple):
+    """What loads have said of a row, other than its values and its edges."""
+
+    generated: bool
+    gaps: list[Record]
+    discards: list[Record]
+
+
+class Contents(NamedTuple):
+    values: dict[str, Value]
+    line: int | None
+    run: str
+
+
+class RowReader:
+    """It shows nothing of a load that is staged, undone, or later than the view's time."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self._tx = view.tx
+        self._nodes: dict[str, Mapping[str, Any]] = {}
+        self._edges: dict[tuple[str, bool], list[RowEdge]] = {}
+        self._states: dict[tuple[str, int], State] = {}
+        self.loads = Lookup(self._loads)
+        self.attached = Lookup(self._attached)  # the links and discards of each batch
+        self.notes = Lookup(self._notes)  # by handle
+
+    def dataset(self, load: Load) -> str:
+        return self.view.names.dataset(load.name or "")
+
+    def state(self, dataset: str, ingest: int = LATEST) -> State:
+        if (dataset, ingest) not in self._states:
+            state = state_of(self._tx, self.view.names, dataset, at=self.view.at, ingest=ingest)
+            self._states[dataset, ingest] = state
+        return self._states[dataset, ingest]
+
+    def versions(self, dataset: str, limit: int, only: str | None = None) -> tuple[list[Load], int]:
+        """A dataset's latest batches, or those with a number or id, and how many there are."""
+        names = self.view.names.ids(dataset)
+        found = self._tx.run(
+            "rows/versions", names=names, at=self.view.at, version=only, limit=limit
+        )
+        return [Load.of(node) for node in found[0]["latest"]], found[0]["count"]
+
+    def count(self, state: State) -> int:
+        superseded = sum(
+            self._tx.values("rows/count_superseded", batch=batch.id, upserts=upserts)[0]
+            for batch in state.batches
+            if (upserts := state.upserts_after(batch))
+        )
+        return sum(batch.rows for batch in state.batches) - superseded
+
+    def with_key(self, state: State, key: str) -> list[RowRef]:
+        return sorted(find_keys(self._tx, state, [key]).get(key, []))
+
+    def with_values(self, state: State, wanted: Mapping[str, str], limit: int) -> list[RowRef]:
+        """Rows whose columns hold these texts. It reads every row: values are not indexed."""
+        batches = []
+        for batch in state.batches:
+            stored = {column.casefold(): property_name(column) for column in batch.columns}
+            tests = [
+                [stored.get(column.casefold(), "_absent"), text, _typed(text)]
+                for column, text in wanted.items()
+            ]
+            batches.append({"id": batch.id, "tests": tests, "upserts": state.upserts_after(batch)})
+        found = self._tx.values("rows/with_values", batches=batches, limit=limit)
+        return [RowRef(*row) for row in found]
+
+    def current(self, rows: Iterable[RowRef]) -> set[RowRef]:
+        """Those of these rows that no later load has replaced or superseded."""
+        by_batch = defaultdict(list)
+        for row in rows:
+            by_batch[row.batch].append(row)
+        current: set[RowRef] = set()
+        for load in self.loads(by_batch).values():
+            state, candidates = self.state(self.dataset(load)), by_batch[load.id]
+            if not state.batches or load.ingest < state.batches[0].ingest:
+                continue
+            if state.upserts_after(load):
+                found = find_keys(self._tx, state, {row.key for row in candidates})
+                candidates = set(candidates) & {row for each in found.values() for row in each}
+            current.update(candidates)
+        return current
+
+    def reached(self, template: str, **parameters: object) -> list[RowRef]:
+        """The rows that a public template reaches. Templates see only the present."""
+        if self.view.at != LATEST:
+            return []
+        nodes = [record["row"] for record in self._tx.template(template, **parameters)]
+        self._nodes |= {node.element_id: node for node in nodes}
+        return [RowRef(n["_batch"], n["_position"], n["_key"], n.element_id) for n in nodes]
+
+    def edges(
+        self, rows: Sequence[RowRef], *, down: bool, cap: int | None
+    ) -> dict[RowRef, list[RowEdge]]:
+        """Each row's edges, with at most `cap` to any one batch."""
+        unread = {row.handle: row for row in rows if (row.handle, down) not in self._edges}
+        query = "rows/children" if down else "rows/parents"
+        groups = self._tx.values(query, handles=list(unread), cap=cap)[0] if unread else []
+        self._edges |= {(handle, down): [] for handle in unread}
+        loads = self.loads({key for group in groups for key in group[1:3] if key})
+        loads |= self.loads({row.batch for row in unread.values()})
+        for handle, batch, link, more, edges in groups:
+            load = loads.get(link or (batch if down else unread[handle].batch))
+            if load is None or batch not in loads:
+                continue
+            for *far, absolute, edge, run in edges:
+                self._edges[handle, down].append(
+                    RowEdge(
+                        RowRef(batch, *far),
+                        load,
+                        absolute,
+                        edge.get("sole", False),
+                        edge["basis"],
+                        edge["exact"],
+                        edge.get("via"),
+                        run if run and not link else load.run,
+                        more,
+                    )
+                )
+        for handle in unread:
+            self._edges[handle, down].sort(
+                key=lambda e: (e.far, e.absolute, e.via or "", e.load.id)
+            )
+        return {row: self._edges[row.handle, down] for row in rows}
+
+    def contents(self, rows: Sequence[RowRef]) -> dict[RowRef, Contents]:
+        if unread := [row.handle for row in rows if row.handle not in self._nodes]:
+            self._nodes |= dict(self._tx.values("rows/contents", handles=unread)[0])
+        found = {}
+        for row in rows:
+            node, load = self._nodes[row.handle], self.loads[row.batch]
+            values = {column: node.get(property_name(column)) for column in load.columns}
+            found[row] = Contents(values, node.get("_line"), node.get("_run") or load.run)
+        return found
+
+    def _loads(self, ids: list[str]) -> dict[str, Load]:
+        loads = read_loads(self._tx, "rows/loads", ids=ids)
+        self.view.names.load(load.name for load in loads if load.name)
+        return {load.id: load for load in loads if load.at <= self.view.at}
+
+    def _attached(self, batches: list[str]) -> dict[str, list[Load]]:
+        found: dict[str, list[Load]] = {batch: [] for batch in batches}
+        for each in self._tx.run("rows/attached", batches=batches, at=self.view.at):
+            found[each["batch"]].append(Load.of(each["load"]))
+        return found
+
+    def _notes(self, handles: list[str]) -> dict[str, Notes]:
+        found = dict.fromkeys(handles, Notes(False, [], []))
+        for handle, generated, *notes in self._tx.values("rows/notes", handles=handles)[0]:
+            marks, gaps, discards = (
+                [note for note in each if self.loads.get(note["load"])] for each in notes
+            )
+            gaps.sort(key=lambda gap: gap["message"])
+            discards.sort(key=lambda discard: (discard["job"], discard["reason"], discard["run"]))
+            found[handle] = Notes(bool(generated or marks), gaps, discards)
+        return found
+
+
+def _typed(text: str) -> Value:
+    """What a typed file would hold for `text`."""
+    for convert in (int, float):
+        with suppress(ValueError):
+            number = convert(text)
+            if abs(number) < 2**63:
+                return number
+    return {"true": True, "false": False}.get(text.lower(), text)

@@ -1,0 +1,59 @@
+"""Which of a dataset's writes are current."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ....loaders.records import Name, Write
+from ..facts.standing import Fact
+
+
+@dataclass(frozen=True)
+class CurrentWrite:
+    """A write whose lineage still holds between datasets, between columns, or both."""
+
+    fact: Fact[Write]
+    datasets: bool
+    columns: bool
+    exact: bool  # false once a later write that told less had other inputs
+
+
+def current_writes(
+    writes: list[Fact[Write]], identify: Callable[[Name], str]
+) -> list[CurrentWrite]:
+    """Apply the rule to `writes`, which are in order of time.
+
+    An overwrite retires all earlier writes, an append none, and any other the same job's.
+    But a write retires nothing at a grain of which it reports nothing.
+    """
+    inputs = {fact.id: set(map(identify, fact.record.inputs)) for fact in writes}
+
+    def agrees(later: Fact[Write], earlier: Fact[Write]) -> bool:
+        # A load names only the parents that its rows point to. If the code that a source
+        # describes reads them all, the load is a run of that code and no rival to it.
+        return bool(
+            later.record.partial and earlier.source and inputs[later.id] <= inputs[earlier.id]
+        )
+
+    current = []
+    for position, fact in enumerate(writes):
+        successors = [later for later in writes[position + 1 :] if _retires(later, fact)]
+        rivals = [later.record for later in successors if not agrees(later, fact)]
+        datasets = _tells_datasets(fact.record) and not any(map(_tells_datasets, rivals))
+        columns = fact.record.edges is not None and all(each.edges is None for each in rivals)
+        if datasets or columns:
+            last = successors[-1] if successors else fact
+            exact = inputs[last.id] == inputs[fact.id] or agrees(last, fact)
+            current.append(CurrentWrite(fact, datasets, columns, exact))
+    return current
+
+
+def _tells_datasets(write: Write) -> bool:
+    return bool(write.inputs or write.possible_inputs) or write.edges is not None
+
+
+def _retires(later: Fact[Write], earlier: Fact[Write]) -> bool:
+    if (later.at, later.source, later.run) == (earlier.at, earlier.source, earlier.run):
+        return False  # what one source or one run says adds up
+    if later.record.mode is None:
+        return later.record.job == earlier.record.job
+    return later.record.mode == "overwrite"

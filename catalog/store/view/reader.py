@@ -1,0 +1,203 @@
+"""Reading the view, now or at a past time, through one interface."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+from typing import Generic, TypeVar
+
+from ..connection import Transaction
+from ..facts.standing import LATEST
+from ..ids import dataset_of, is_column
+from ..names import Names
+from . import properties
+from .model import ColumnInfo, DatasetInfo, DatasetView, Edge, JobInfo, Use
+from .resolver import Resolver
+
+V = TypeVar("V")
+
+
+class Lookup(Generic[V]):
+    """Fetches values by id, many in one go, and each only once."""
+
+    def __init__(self, fetch: Callable[[list[str]], dict[str, V]]) -> None:
+        self._fetch = fetch
+        self._asked: set[str] = set()
+        self._found: dict[str, V] = {}
+
+    def __call__(self, ids: Iterable[str]) -> dict[str, V]:
+        """The values of those ids that have one."""
+        ids = list(ids)
+        if unasked := sorted({each for each in ids if each not in self._asked}):
+            self._asked.update(unasked)
+            self._found |= self._fetch(unasked)
+        return {each: self._found[each] for each in ids if each in self._found}
+
+    def __getitem__(self, key: str) -> V:
+        return self._found[key] if key in self._found else self([key])[key]
+
+    def get(self, key: str) -> V | None:
+        return self._found[key] if key in self._found else self([key]).get(key)
+
+
+class View(ABC):
+    """Datasets, columns, jobs and edges. Every look-up takes ids."""
+
+    def __init__(self, tx: Transaction, at: int, names: Names) -> None:
+        self.tx = tx
+        self.at = at
+        self.names = names
+        self.resolver = Resolver(tx, at, self.names)
+        self.datasets = Lookup(self._datasets)
+        self.columns = Lookup(self._columns)
+        self.columns_of = Lookup(self._columns_of)
+        self.jobs = Lookup(self._jobs)
+        self.edges_into = Lookup(partial(self._edges, down=False))
+        self.edges_from = Lookup(partial(self._edges, down=True))
+        self.users = Lookup(self._users)  # of datasets and columns
+        self.uses = Lookup(self._uses)  # by jobs
+
+    def edges(self, *, down: bool) -> Lookup[list[Edge]]:
+        return self.edges_from if down else self.edges_into
+
+    def reached(self, template: str, **parameters: object) -> list[str]:
+        """The ids that a public template reaches. Templates see only the present."""
+        return []
+
+    def candidates(self, text: str) -> tuple[list[str], list[str], list[str]]:
+        """Datasets, columns and jobs, among them all that contain `text`."""
+        datasets, jobs = self.everything()
+        columns = [column.id for each in self.columns_of(datasets).values() for column in each]
+        return datasets, columns, jobs
+
+    def everything(self) -> tuple[list[str], list[str]]:
+        """The ids of all datasets and all jobs."""
+        datasets = self.datasets(self.tx.values("names/datasets"))
+        return list(datasets), list(self.jobs(self.tx.values("facts/labels")))
+
+    def _columns_of(self, ids: list[str]) -> dict[str, list[ColumnInfo]]:
+        found: dict[str, list[ColumnInfo]] = {each: [] for each in ids}
+        for column in self._all_columns(ids):
+            found[dataset_of(column.id)].append(column)
+        for columns in found.values():
+            columns.sort(key=lambda each: (each.position is None, each.position or 0, each.name))
+        return found
+
+    def _edges(self, ids: list[str], *, down: bool) -> dict[str, list[Edge]]:
+        found: dict[str, list[Edge]] = {each: [] for each in ids}
+        for edge in sorted(self._some_edges(ids, down=down), key=lambda edge: edge.identity):
+            found.get(edge.source if down else edge.target, []).append(edge)
+        return found
+
+    def _users(self, ids: list[str]) -> dict[str, list[Use]]:
+        found: dict[str, list[Use]] = {each: [] for each in ids}
+        for use in sorted(self._some_users(ids)):
+            found.get(use.node, []).append(use)
+        return found
+
+    def _uses(self, ids: list[str]) -> dict[str, list[Use]]:
+        return {key: view.uses for key, view in self.resolver.jobs(ids).items()}
+
+    @abstractmethod
+    def _datasets(self, ids: list[str]) -> dict[str, DatasetInfo]: ...
+    @abstractmethod
+    def _columns(self, ids: list[str]) -> dict[str, ColumnInfo]: ...
+    @abstractmethod
+    def _all_columns(self, datasets: list[str]) -> Iterable[ColumnInfo]: ...
+    @abstractmethod
+    def _jobs(self, ids: list[str]) -> dict[str, JobInfo]: ...
+    @abstractmethod
+    def _some_edges(self, ids: list[str], *, down: bool) -> Iterable[Edge]:
+        """At least the edges out of, or into, these nodes."""
+
+    @abstractmethod
+    def _some_users(self, ids: list[str]) -> Iterable[Use]:
+        """At least the uses of these nodes."""
+
+
+def view_at(tx: Transaction, at: int | None, names: Names | None = None) -> View:
+    names = names or Names(tx)
+    return _Present(tx, LATEST, names) if at is None else _Past(tx, at, names)
+
+
+class _Present(View):
+    """Reads the stored graph."""
+
+    def reached(self, template: str, **parameters: object) -> list[str]:
+        return [record["id"] for record in self.tx.template(template, **parameters)]
+
+    def candidates(self, text: str) -> tuple[list[str], list[str], list[str]]:
+        found = self.tx.run("read/search", text=text)[0]
+        return found["datasets"], found["columns"], found["jobs"]
+
+    def _datasets(self, ids: list[str]) -> dict[str, DatasetInfo]:
+        found = self.tx.run("read/datasets", ids=ids)
+        return {each["id"]: properties.to_dataset(each["node"], each["gaps"]) for each in found}
+
+    def _columns(self, ids: list[str]) -> dict[str, ColumnInfo]:
+        nodes = self.tx.values("read/columns", ids=ids)[0]
+        return {node["id"]: properties.to_column(node) for node in nodes}
+
+    def _all_columns(self, datasets: list[str]) -> Iterable[ColumnInfo]:
+        found = self.tx.values("read/columns_of", ids=datasets)
+        return (properties.to_column(node) for nodes in found for node in nodes)
+
+    def _jobs(self, ids: list[str]) -> dict[str, JobInfo]:
+        return {job["id"]: properties.to_job(job) for job in self.tx.values("read/jobs", ids=ids)}
+
+    def _some_edges(self, ids: list[str], *, down: bool) -> Iterable[Edge]:
+        query = "read/edges_from" if down else "read/edges_into"
+        runs = cache(json.loads)
+        return (
+            properties.to_edge(source, target, kind, found, runs(written))
+            for source, target, kind, found, written in self.tx.values(query, **_split(ids))[0]
+        )
+
+    def _some_users(self, ids: list[str]) -> Iterable[Use]:
+        return (Use(**each) for each in self.tx.run("read/users", **_split(ids)))
+
+
+def _split(ids: list[str]) -> dict[str, list[str]]:
+    columns = [each for each in ids if is_column(each)]
+    return {"columns": columns, "datasets": [each for each in ids if not is_column(each)]}
+
+
+class _Past(View):
+    """Computes what the graph held, from the facts of that time."""
+
+    def _datasets(self, ids: list[str]) -> dict[str, DatasetInfo]:
+        return {key: view.info for key, view in self.resolver.datasets(ids).items()}
+
+    def _columns(self, ids: list[str]) -> dict[str, ColumnInfo]:
+        views = self.resolver.datasets(set(map(dataset_of, ids)))
+        found = {column.id: column for view in views.values() for column in view.columns}
+        strays = self.columns_of({dataset_of(each) for each in ids if each not in found})
+        return found | {column.id: column for each in strays.values() for column in each}
+
+    def _all_columns(self, datasets: list[str]) -> Iterable[ColumnInfo]:
+        views = self.resolver.datasets(datasets)
+        found = {column.id: column for view in views.values() for column in view.columns}
+        readers, jobs = self._dependents(datasets)
+        for view in (*readers, *self.resolver.jobs(jobs).values()):
+            found |= {key: each for key, each in view.strays.items() if dataset_of(key) in views}
+        return found.values()
+
+    def _jobs(self, ids: list[str]) -> dict[str, JobInfo]:
+        return {key: view.info for key, view in self.resolver.jobs(ids).items()}
+
+    def _some_edges(self, ids: list[str], *, down: bool) -> Iterable[Edge]:
+        datasets = set(map(dataset_of, ids))
+        views = self._dependents(datasets)[0] if down else self.resolver.datasets(datasets).values()
+        return (edge for view in views for edge in view.edges)
+
+    def _some_users(self, ids: list[str]) -> Iterable[Use]:
+        _, jobs = self._dependents(map(dataset_of, ids))
+        return (use for uses in self.uses(jobs).values() for use in uses)
+
+    def _dependents(self, datasets: Iterable[str]) -> tuple[list[DatasetView], set[str]]:
+        found = self.tx.run("facts/dependents", datasets=sorted(set(datasets)))
+        subjects = {each["subject"] for each in found}
+        jobs = {each for each in subjects if each.startswith("j")}
+        self.names.load(subjects - jobs)
+        readers = self.resolver.datasets(set(map(self.names.dataset, subjects - jobs)))
+        return list(readers.values()), jobs

@@ -1,0 +1,137 @@
+"""Brings the stored view into line with the facts, inside the transaction that publishes."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from ....loaders.records import digest
+from ..connection import Transaction
+from ..ids import dataset_of, is_column, job_id
+from . import properties
+from .model import ColumnInfo, DatasetView, JobView
+from .resolver import Resolver
+
+
+def refresh(tx: Transaction, subjects: Iterable[str], regrouped: Iterable[str] = ()) -> Resolver:
+    """Recompute all that depends on `subjects`, and on the names that an alias `regrouped`.
+
+    Returns the resolver, which by then holds the new views.
+    """
+    regrouped = set(regrouped)
+    touched: dict[str, set[str]] = defaultdict(set)
+    for subject in (*subjects, *regrouped):
+        touched[subject[0]].add(subject)  # an id's first letter is its kind
+    writer = _Writer(tx)
+    datasets, readers = writer.datasets(touched["d"], regrouped)
+    writer.plans(touched["p"])
+    jobs = writer.jobs(touched["j"] | readers)
+    writer.edges(datasets, jobs)
+    writer.runs(touched["r"])
+    if regrouped:
+        tx.run("view/move_versions", names=sorted(regrouped))
+    tx.run("view/remove_strays", columns=sorted(writer.maybe_unused))
+    return writer.resolver
+
+
+class _Writer:
+    """Each node keeps a hash of its part of the view, so an unchanged part is not rewritten."""
+
+    def __init__(self, tx: Transaction) -> None:
+        self._tx = tx
+        self.resolver = Resolver(tx)
+        self.maybe_unused: set[str] = set()
+
+    def datasets(self, names: set[str], regrouped: set[str]) -> tuple[list[DatasetView], set[str]]:
+        """Write datasets and columns. Returns those whose edges changed, and the jobs touched."""
+        tx, resolver = self._tx, self.resolver
+        resolver.names.load(names)
+        # A regrouped name's own id may be that of a dataset which has now ceased to exist.
+        frontier = {*map(resolver.names.dataset, names), *regrouped}
+        done: set[str] = set()
+        rewired: list[DatasetView] = []
+        jobs: set[str] = set()
+        while frontier:
+            done |= frontier
+            views = resolver.datasets(frontier)
+            stored = {each["id"]: each for each in tx.run("view/hashes", ids=sorted(frontier))}
+            if gone := sorted(stored.keys() - views.keys()):
+                self.maybe_unused.update(tx.values("view/remove_datasets", ids=gone))
+            nodes = {key: properties.dataset(view) for key, view in views.items()}
+
+            def changed(part: str, nodes: dict = nodes, stored: dict = stored) -> list[str]:
+                return [key for key in nodes if nodes[key][part] != stored.get(key, {}).get(part)]
+
+            tx.run("view/set_datasets", datasets=list(nodes.values()))
+            if described := [properties.contents(views[key]) for key in changed("_contents")]:
+                self.maybe_unused.update(tx.values("view/set_contents", datasets=described))
+            rewired += [views[key] for key in changed("_edges")]
+            reshaped = {*changed("_shape"), *(regrouped & frontier)}
+            found = tx.run("facts/dependents", datasets=sorted(reshaped)) if reshaped else []
+            dependents = {each["subject"] for each in found}
+            jobs.update(each for each in dependents if each.startswith("j"))
+            resolver.names.load(dependents - jobs)
+            frontier = set(map(resolver.names.dataset, dependents - jobs)) - done
+        return rewired, jobs
+
+    def plans(self, ids: set[str]) -> None:
+        if not ids:
+            return
+        stored = set(self._tx.values("view/stored_plans", ids=sorted(ids)))
+        plans = self.resolver.plans(ids)
+        if gone := sorted(stored - plans.keys()):
+            self._tx.run("view/remove_plans", ids=gone)
+        if new := [properties.plan(key, plan) for key, plan in plans.items() if key not in stored]:
+            self._tx.run("view/add_plans", plans=new)
+
+    def jobs(self, ids: set[str]) -> list[JobView]:
+        """Write jobs. Returns those whose relationships changed."""
+        views = self.resolver.jobs(ids)
+        if gone := sorted(ids - views.keys()):
+            self.maybe_unused.update(self._tx.values("view/remove_jobs", ids=gone))
+        nodes = [
+            properties.job(view.info) | {"_edges": digest(view.uses, view.plans)}
+            for view in views.values()
+        ]
+        return [views[key] for key in self._tx.values("view/set_jobs", jobs=nodes)]
+
+    def edges(self, datasets: list[DatasetView], jobs: list[JobView]) -> None:
+        tx = self._tx
+        strays: dict[str, ColumnInfo] = {}
+        for view in (*datasets, *jobs):
+            strays |= view.strays
+        if strays:
+            columns = [[dataset_of(key), properties.column(each)] for key, each in strays.items()]
+            tx.run("view/add_strays", columns=columns)
+        if datasets:
+            ids = [view.info.id for view in datasets]
+            self.maybe_unused.update(tx.values("view/remove_edges", ids=ids))
+            groups = defaultdict(list)
+            for edge in (edge for view in datasets for edge in view.edges):
+                label = "column" if is_column(edge.target) else "dataset"
+                groups[f"{label}_{'influences' if edge.indirect else 'edges'}"].append(
+                    [edge.source, edge.target, properties.edge(edge)]
+                )
+            for group, edges in groups.items():
+                tx.run(f"view/add_{group}", edges=edges)
+        if jobs:
+            uses = [
+                {
+                    "id": view.info.id,
+                    "plans": view.plans,
+                    "columns": [use.node for use in view.uses if is_column(use.node)],
+                    "datasets": [[u.node, u.access] for u in view.uses if not is_column(u.node)],
+                }
+                for view in jobs
+            ]
+            self.maybe_unused.update(tx.values("view/set_uses", jobs=uses))
+
+    def runs(self, keys: set[str]) -> None:
+        if not keys:
+            return
+        versions = self._tx.values("view/remove_runs", keys=sorted(keys))
+        runs = [
+            properties.run(key, run) | {"job": job_id(run.job)}
+            for key, run in self.resolver.runs(keys).items()
+        ]
+        self._tx.run("view/add_runs", runs=runs)
+        if versions:
+            self._tx.run("view/remove_versions", ids=versions)

@@ -1,0 +1,114 @@
+"""A dataset's columns, from all that was said of them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from ....loaders.records import Column, Dataset, digest
+from ..facts.standing import Fact
+from .currency import CurrentWrite
+
+
+@dataclass
+class Schema:
+    columns: dict[str, Column] = field(default_factory=dict)
+    declared: set[str] = field(default_factory=set)
+    written: bool = False  # a current write says which columns it fills
+    _headers: dict[str, str] = field(default_factory=dict)  # those that match in any case
+
+    @property
+    def known(self) -> bool:
+        """Whether there is ground to say what a wildcard over it stands for."""
+        return bool(self.declared) or self.written
+
+    @property
+    def shape(self) -> str:
+        columns = [(each.name, each.type, each.parent) for each in self.columns.values()]
+        return digest(columns, sorted(self.declared), self.written, self._headers)
+
+    def find(self, name: str) -> str | None:
+        """The dataset's own spelling of a column."""
+        return name if name in self.columns else self._headers.get(name.casefold())
+
+    def nested(self, name: str) -> list[str]:
+        """The fields inside a column, at any depth."""
+        prefix = name + "."
+        return [key for key, each in self.columns.items() if each.parent and key.startswith(prefix)]
+
+    def star(self, excluding: tuple[str, ...]) -> Iterator[Column]:
+        """What `*` stands for."""
+        left_out = {self.find(name) or name for name in excluding}
+        inside = tuple(name + "." for name in left_out)
+        for name, column in self.columns.items():
+            real = name in self.declared or not self.declared
+            if real and name not in left_out and not (column.parent and name.startswith(inside)):
+                yield column
+
+    def mention(self, column: Column) -> None:
+        if self.find(column.name) is None:
+            self.columns[column.name] = column
+
+    def declare(self, column: Column) -> None:
+        """Later words on a column override earlier ones, and tags add up."""
+        known = self.columns.get(column.name, column)
+        self.columns[column.name] = _merged(column, known)
+        self.declared.add(column.name)
+
+    def declare_headers(self, columns: tuple[Column, ...]) -> None:
+        """Headers take the spelling, and leave the type, that a column already has."""
+        spellings = {name.casefold(): name for name in reversed(self.columns)}
+        for column in columns:
+            folded = column.name.casefold()
+            name = column.name if column.name in self.columns else spellings.get(folded)
+            name = name or column.name
+            self.columns[name] = _merged(self.columns.get(name, column), column)
+            self.declared.add(name)
+            self._headers[folded] = name
+
+
+def standing_descriptions(
+    facts: list[Fact[Dataset]], writes: list[CurrentWrite]
+) -> list[Fact[Dataset]]:
+    """What sources say always stands. What a run said gives way to a later complete schema."""
+    horizons = {False: -(2**63), True: -(2**63)}  # for schemas, and for data files' headers
+    for fact in facts:
+        if fact.source is None and fact.record.coverage == "complete":
+            horizons[fact.record.headers] = fact.at
+    rewrites = [w.fact.at for w in writes if w.columns and w.fact.record.mode != "append"]
+    seen_since = max([*horizons.values(), *rewrites])
+
+    def stands(fact: Fact[Dataset]) -> bool:
+        seen = fact.record.coverage == "seen"
+        return fact.at >= (seen_since if seen else horizons[fact.record.headers])
+
+    return [fact for fact in facts if fact.source or stands(fact)]
+
+
+def own_schema(descriptions: list[Fact[Dataset]], writes: list[CurrentWrite]) -> Schema:
+    """The columns that are stated outright, before wildcards carry any in."""
+    schema = Schema(written=any(write.columns for write in writes))
+    records = [fact.record for fact in descriptions]
+    for record in records:
+        if record.coverage != "seen" and not record.headers:
+            for column in record.columns:
+                schema.declare(column)
+    for record in records:
+        if record.headers:
+            schema.declare_headers(record.columns)
+    for record in records:
+        for column in record.columns if record.coverage == "seen" else ():
+            schema.mention(column)
+    for write in (each.fact.record for each in writes if each.columns):
+        for name in (*(edge.target for edge in write.edges or ()), *write.generated):
+            if name is not None:
+                schema.mention(Column(name))
+    return schema
+
+
+def _merged(first: Column, second: Column) -> Column:
+    return replace(
+        first,
+        type=first.type or second.type,
+        description=first.description or second.description,
+        tags=tuple(sorted({*first.tags, *second.tags})),
+        parent=first.parent or second.parent,
+    )

@@ -1,0 +1,5 @@
+// Say that one name is, or is no longer, another name for a dataset.
+// Parameters: $other, $preferred, $ingest, $removed
+MATCH (other:Name {id: $other})
+MATCH (preferred:Name {id: $preferred})
+CREATE (other)-[:_ALIAS {ingest: $ingest, removed: $removed}]->(preferred)

@@ -1,0 +1,5 @@
+// What was ever said of aliases?
+// Parameters: none
+MATCH (other:Name)-[said:_ALIAS]->(preferred:Name)
+RETURN [other.namespace, other.name] AS other, [preferred.namespace, preferred.name] AS preferred,
+       said.ingest AS ingest, said.removed AS removed

@@ -1,0 +1,3 @@
+// Are the new indexes ready?
+// Parameters: none
+CALL db.awaitIndexes(300)

@@ -1,0 +1,3 @@
+// Remember that this ingest was undone.
+// Parameters: $ingest, $now
+MATCH (i:_Ingest {id: $ingest}) SET i.undone = $now

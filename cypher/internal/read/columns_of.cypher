@@ -1,0 +1,5 @@
+// Which columns do these datasets have?
+// Parameters: $ids
+UNWIND $ids AS id
+MATCH (d:Dataset {id: id})
+RETURN [(d)-[:HAS_COLUMN]->(c) | properties(c)]

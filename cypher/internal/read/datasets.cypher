@@ -1,0 +1,7 @@
+// What is known of these datasets?
+// Parameters: $ids
+UNWIND $ids AS id
+MATCH (d:Dataset {id: id})
+RETURN id, d {.id, .namespace, .name, .description, .owners, .tags, .has_schema, .generated,
+              ._aliases} AS node,
+       [(d)-[:HAS_GAP]->(g) | properties(g)] AS gaps

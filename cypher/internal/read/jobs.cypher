@@ -1,0 +1,5 @@
+// What is known of these jobs?
+// Parameters: $ids
+UNWIND $ids AS id
+MATCH (j:Job {id: id})
+RETURN j {.id, .namespace, .name, .description, .owners, .tags}

@@ -1,0 +1,5 @@
+// Remove those of these versions that no run reads or writes.
+// Parameters: $ids
+UNWIND $ids AS id
+MATCH (v:Version {id: id}) WHERE NOT EXISTS { (v)<-[:READ|WROTE]-() }
+DETACH DELETE v

@@ -1,0 +1,5 @@
+// Create or update these datasets.
+// Parameters: $datasets
+UNWIND $datasets AS dataset
+MERGE (d:Dataset {id: dataset.id})
+SET d += dataset

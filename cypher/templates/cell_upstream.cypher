@@ -1,0 +1,69 @@
+// Which cells does this value come from, step by step?
+// It narrows the rows by the column lineage that is current, where `trace` uses that of each
+// load's time. `exact` is false where the answer may be too wide, or that lineage is newer.
+// Parameters:
+//   $dataset            the name of the dataset, or an alias
+//   $column             the name of the column
+//   $key                the key of the row; a composite one is a JSON array of texts
+//   $namespace = null   its namespace, or null for any
+MATCH (given:Name {prefix: left($dataset, 1000)}) USING INDEX SEEK given:Name(prefix)
+WHERE given.name = $dataset AND coalesce($namespace, given.namespace) = given.namespace
+MATCH (given)-[:NAMES]->(named)
+WITH DISTINCT named
+MATCH (named)-[:CURRENT]->(batch)
+MATCH (start:Row {_batch: batch.id, _key: toString($key)}) USING INDEX SEEK start:Row(_batch, _key)
+WHERE NOT EXISTS {
+  MATCH (named)-[:CURRENT]->(later {mode: 'upsert'}) WHERE later.ingest > batch.ingest
+  MATCH (:Row {_batch: later.id, _key: start._key})
+}
+MATCH (named)-[:HAS_COLUMN]->(first {name: $column})
+WITH collect({row: start, part: first, exact: true}) AS starts
+// Breadth first over pairs of a row and a column, which no path pattern can express.
+// Where no column lineage is known, the dataset stands in for the column: the whole row.
+WITH reduce(
+  walk = {frontier: starts, seen: starts, steps: [cell IN starts | {far: cell, depth: 0}]},
+  depth IN range(1, 10000) |
+  CASE WHEN walk.frontier = [] THEN walk ELSE head(COLLECT {
+    WITH COLLECT {
+      UNWIND walk.frontier AS near
+      WITH near, near.row AS row, near.part AS part
+      MATCH (row)-[e:DERIVED_FROM|ORIGINATES_FROM]->(next)
+      WHERE (type(e) = 'DERIVED_FROM' OR e.sole)
+        AND (e.link IS NULL OR EXISTS { MATCH (:Load {id: e.link}) })
+      MATCH (batch:Batch {id: next._batch}) USING INDEX SEEK batch:Batch(id)
+      MATCH (batch)<-[:ADDED]-()<-[:HAS_VERSION]-(there)
+      MATCH (load:Load {id: coalesce(e.link, row._batch)}) USING INDEX SEEK load:Load(id)
+      WITH near, part, e, next, there, load,
+           coalesce(head([(part)<-[:HAS_COLUMN]-(holder) | holder]), part) AS here,
+           [(part)-[c:DERIVED_FROM]->(far)<-[:HAS_COLUMN]-(there) | c] AS edges
+      UNWIND CASE
+        WHEN part = here OR NOT EXISTS { (here)-[d:DERIVED_FROM]->(there) WHERE d.opaque IS NULL }
+          THEN [[there, false]]
+        ELSE [c IN edges WHERE coalesce(c.via = e.via, true) OR NOT EXISTS {
+                MATCH (here)-[:HAS_COLUMN]->()-[read:DERIVED_FROM]->() WHERE read.via = e.via
+              } | [endNode(c), c.exact AND coalesce(c.via, '') = coalesce(e.via, '')]]
+      END AS found
+      WITH near, next, found[0] AS part,
+           near.exact AND e.exact AND found[1] AND coalesce(here._columns_at <= load._at, true) AS exact
+      RETURN {near: [near.row, near.part], far: {row: next, part: part, exact: exact}, depth: depth}
+    } AS steps
+    WITH steps, COLLECT {
+      UNWIND steps AS step WITH DISTINCT step.far AS far WHERE NOT far IN walk.seen RETURN far
+    } AS new
+    RETURN {frontier: new, seen: walk.seen + new, steps: walk.steps + steps}
+  }) END
+).steps AS steps
+UNWIND steps AS step
+WITH [step.far.row, step.far.part] AS cell, min(step.depth) AS depth, max(step.far.exact) AS exact,
+     collect(step.near) AS before
+WITH cell, cell[0] AS row, depth, exact
+MATCH (batch:Batch {id: row._batch})<-[:ADDED]-(version)<-[:HAS_VERSION]-(dataset)
+WITH depth, dataset, version, row, batch, exact,
+     CASE WHEN 'Column' IN labels(cell[1]) THEN cell[1].name END AS column
+RETURN depth, dataset.namespace AS namespace, dataset.name AS dataset, version.number AS version,
+       row._key AS key, column, head([
+         property IN keys(row)
+         WHERE toLower(property) = CASE left(column, 1) WHEN '_' THEN '_' ELSE '' END + toLower(column)
+         | row[property]
+       ]) AS value, batch.file AS file, row._line AS line, exact
+ORDER BY depth, namespace, dataset, version, line, column

@@ -1,0 +1,22 @@
+// Which rows of this dataset were dropped, by which job and why?
+// Parameters:
+//   $dataset            the name of the dataset, or an alias
+//   $job = null         the job that dropped them, or null for any
+//   $namespace = null   its namespace, or null for any
+//   $limit = null       the most rows to list, or null for all
+MATCH (given:Name {prefix: left($dataset, 1000)}) USING INDEX SEEK given:Name(prefix)
+WHERE given.name = $dataset AND coalesce($namespace, given.namespace) = given.namespace
+MATCH (given)-[:NAMES]->(named)
+WITH DISTINCT named
+MATCH (named)-[:HAS_VERSION]->()-[:ADDED]->()<-[:_TOUCHES]-(load {kind: 'discard'})
+WHERE coalesce($job, load.job) = load.job
+WITH DISTINCT named, load
+MATCH (discard:Discard {load: load.id}) USING INDEX SEEK discard:Discard(load)
+MATCH (discard)<-[:HAS_DISCARD]-(row)
+MATCH (batch:Batch {id: row._batch})
+RETURN DISTINCT named.namespace AS namespace, named.name AS dataset, batch.version AS version,
+       row._key AS key, batch.file AS file, row._line AS line, discard.job AS job,
+       discard.run AS run, discard.reason AS reason, discard.exact AS exact,
+       row._batch + ':' + row._position AS id, row
+ORDER BY namespace, dataset, version, line, job, reason
+LIMIT coalesce(toInteger($limit), 9223372036854775807)

@@ -1,0 +1,46 @@
+// In which current rows and discards does this row end up?
+// Parameters:
+//   $dataset            the name of the dataset, or an alias
+//   $key                the key of the row; a composite one is a JSON array of texts
+//   $namespace = null   its namespace, or null for any
+MATCH (given:Name {prefix: left($dataset, 1000)}) USING INDEX SEEK given:Name(prefix)
+WHERE given.name = $dataset AND coalesce($namespace, given.namespace) = given.namespace
+MATCH (given)-[:NAMES]->(named)
+WITH DISTINCT named
+MATCH (named)-[:CURRENT]->(batch)
+MATCH (start:Row {_batch: batch.id, _key: toString($key)}) USING INDEX SEEK start:Row(_batch, _key)
+WHERE NOT EXISTS {
+  MATCH (named)-[:CURRENT]->(later {mode: 'upsert'}) WHERE later.ingest > batch.ingest
+  MATCH (:Row {_batch: later.id, _key: start._key})
+}
+CALL (start) {
+  MATCH path = (start)<-[:DERIVED_FROM|ORIGINATES_FROM*0..]-(row)
+  WHERE all(e IN relationships(path) WHERE (e.link IS NULL OR EXISTS { MATCH (:Load {id: e.link}) }))
+  WITH row, min(length(path)) AS depth
+  RETURN row, depth
+}
+WITH row, min(depth) AS depth
+MATCH (batch:Batch {id: row._batch})<-[:ADDED]-(version)<-[:HAS_VERSION]-(dataset)
+WITH row, depth, batch, version, dataset, EXISTS { (dataset)-[:CURRENT]->(batch) } AND NOT EXISTS {
+  MATCH (dataset)-[:CURRENT]->(later {mode: 'upsert'}) WHERE later.ingest > batch.ingest
+  MATCH (:Row {_batch: later.id, _key: row._key})
+} AS current, COLLECT {
+  MATCH (row)-[:HAS_DISCARD]->(d) WHERE EXISTS { MATCH (:Load {id: d.load}) }
+  RETURN DISTINCT d {.job, .run, .reason} AS discard ORDER BY discard.job, discard.reason
+} AS discards
+WHERE current OR discards <> []
+WITH collect({row: row, depth: depth, batch: batch, version: version, dataset: dataset,
+              discards: discards}) AS reached, collect(row) AS live
+UNWIND reached AS found
+WITH live, found.row AS row, found.depth AS depth, found.batch AS batch, found.version AS version,
+     found.dataset AS dataset, found.discards AS discards
+WHERE discards <> [] OR none(next IN COLLECT {
+  MATCH path = (row)<-[:DERIVED_FROM|ORIGINATES_FROM*1..]-(later)
+  WHERE all(e IN relationships(path) WHERE (e.link IS NULL OR EXISTS { MATCH (:Load {id: e.link}) }))
+  RETURN DISTINCT later
+} WHERE next <> row AND next IN live)
+RETURN depth, dataset.namespace AS namespace, dataset.name AS dataset, version.number AS version,
+       row._key AS key, batch.file AS file, row._line AS line, batch.job AS job,
+       coalesce(row._run, batch.run) AS run, discards,
+       row._batch + ':' + row._position AS id, row
+ORDER BY depth, namespace, dataset, version, line
