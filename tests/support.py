@@ -21,7 +21,7 @@ def empty(driver):
     """Delete every node, but leave a catalog that open connections can go on using."""
     with driver.session() as session:
         session.run(
-            "MATCH (n) WHERE NOT (n:Catalog AND n.product = 'headwater' AND n.format = 1) "
+            "MATCH (n) WHERE NOT coalesce(n.product = 'headwater' AND n.format = 1, false) "
             "CALL (n) { DETACH DELETE n } IN TRANSACTIONS OF 20000 ROWS"
         ).consume()
         session.run("MATCH (c:Catalog) SET c._ingests = 0").consume()
@@ -75,3 +75,25 @@ def gap_codes(result):
 
 def effects(impact):
     return {each["name"]: each["effect"] for each in impact["affected"]}
+
+
+def public_graph(driver):
+    """Every public node and relationship, as plain values that two catalogs can be compared by."""
+
+    def plain(entity):
+        kept = ((key, repr(value)) for key, value in entity.items() if not key.startswith("_"))
+        return tuple(sorted(kept))
+
+    def is_public(node):
+        return not any(label.startswith("_") or label == "Catalog" for label in node.labels)
+
+    def described(node):
+        return tuple(sorted(node.labels)), plain(node)
+
+    nodes = [record["n"] for record in driver.execute_query("MATCH (n) RETURN n").records]
+    links = driver.execute_query("MATCH (a)-[e]->(b) RETURN a, e, b").records
+    return sorted(described(node) for node in nodes if is_public(node)), sorted(
+        (described(a), e.type, plain(e), described(b))
+        for a, e, b in links
+        if is_public(a) and is_public(b) and not e.type.startswith("_")
+    )
