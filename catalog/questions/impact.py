@@ -111,14 +111,8 @@ class _Report:
         self._follow(unsure, bounds)
 
     def _follow(self, starts: dict[State, list[str]], bounds: Bounds) -> None:
-        seen: set[str] = set()
-
-        def is_new(state: State) -> bool:
-            new = state.node not in seen
-            seen.add(state.node)
-            return new
-
-        walked: Walk[State, Consequence] = walk(list(starts), self._rules.expand, bounds, is_new)
+        expand = self._rules.expand
+        walked: Walk[State, Consequence] = walk(list(starts), expand, bounds, lambda s: s.node)
         self._truncated |= walked.truncated
         self._gaps += self._rules.gaps
         nodes.preload(self._view, (state.node for state in walked.depths))

@@ -51,11 +51,15 @@ class RowTrace:
             self._read_ahead(starts[0].row, key, bounds)
         self._current = self._rows.current(cell.row for cell in starts)
         if self._down:
-            walked = walk(starts, self._expand, bounds, lambda cell: cell.row in self._current)
+            walked = walk(starts, self._expand, bounds, self._if_current)
             walked = self._without_dead_ends(walked, bounds)
         else:
             walked = walk(starts, self._expand, bounds)
         return self._found(walked)
+
+    def _if_current(self, cell: Cell) -> Cell | None:
+        """Superseded rows may turn out to lead nowhere, so they do not use up the limit."""
+        return cell if cell.row in self._current else None
 
     def _read_ahead(self, start: RowRef, key: str, bounds: Bounds) -> None:
         """Let the public template find the rows in one query, where the walk takes one a level."""

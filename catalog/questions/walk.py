@@ -57,18 +57,23 @@ def walk(
     starts: Sequence[N],
     expand: Expand[N, E],
     bounds: Bounds,
-    counts: Callable[[N], bool] = lambda _: True,
+    counted_as: Callable[[N], Hashable] = lambda node: node,
 ) -> Walk[N, E]:
-    """Nodes are taken in the order of their steps. Those that `counts` count toward the limit."""
+    """Nodes are taken in the order of their steps.
+
+    The limit counts the distinct values of `counted_as`, other than None.
+    """
     found: Walk[N, E] = Walk()
-    room = float("inf") if bounds.limit is None else bounds.limit
+    counted: set[Hashable] = set()
 
     def admit(node: N, depth: int) -> bool:
-        nonlocal room
-        if room <= 0 or (bounds.depth is not None and depth > bounds.depth):
+        key = counted_as(node)
+        no_room = len(counted) == bounds.limit and key is not None and key not in counted
+        if no_room or (bounds.depth is not None and depth > bounds.depth):
             found.truncated = True
             return False
-        room -= counts(node)
+        if key is not None:
+            counted.add(key)
         found.depths[node] = depth
         return True
 
@@ -79,7 +84,8 @@ def walk(
         for start in range(0, len(frontier), size):
             chunk = frontier[start : start + size]
             # Once it is full, all that is left to learn of a node is whether it leads anywhere.
-            steps = expand(chunk, 1 if found.truncated and room <= 0 else bounds.cap)
+            full = found.truncated and len(counted) == bounds.limit
+            steps = expand(chunk, 1 if full else bounds.cap)
             for near in chunk:
                 for step in steps.get(near, ()):
                     if step.far not in found.depths and admit(step.far, found.depths[near] + 1):

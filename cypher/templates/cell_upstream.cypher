@@ -33,18 +33,18 @@ WITH reduce(
       MATCH (batch:Batch {id: next._batch}) USING INDEX SEEK batch:Batch(id)
       MATCH (batch)<-[:ADDED]-()<-[:HAS_VERSION]-(there)
       MATCH (load:Load {id: coalesce(e.link, row._batch)}) USING INDEX SEEK load:Load(id)
-      WITH near, part, e, next, there, load,
-           coalesce(head([(part)<-[:HAS_COLUMN]-(holder) | holder]), part) AS here,
-           [(part)-[c:DERIVED_FROM]->(far)<-[:HAS_COLUMN]-(there) | c] AS edges
-      UNWIND CASE
-        WHEN part = here OR NOT EXISTS { (here)-[d:DERIVED_FROM]->(there) WHERE d.opaque IS NULL }
-          THEN [[there, false]]
-        ELSE [c IN edges WHERE coalesce(c.via = e.via, true) OR NOT EXISTS {
-                MATCH (here)-[:HAS_COLUMN]->()-[read:DERIVED_FROM]->() WHERE read.via = e.via
-              } | [endNode(c), c.exact AND coalesce(c.via, '') = coalesce(e.via, '')]]
-      END AS found
-      WITH near, next, found[0] AS part,
-           near.exact AND e.exact AND found[1] AND coalesce(here._columns_at <= load._at, true) AS exact
+      OPTIONAL MATCH (part)<-[:HAS_COLUMN]-(here)
+      OPTIONAL MATCH (here)-[known:DERIVED_FROM]->(there) WHERE known.opaque IS NULL
+      OPTIONAL MATCH (part)-[c:DERIVED_FROM]->(far)<-[:HAS_COLUMN]-(there)
+      // In a self-join, take the columns of the read that the pointer is named after.
+      OPTIONAL MATCH (here)-[:HAS_COLUMN]->()-[read:DERIVED_FROM]->()
+      WHERE e.via IS NOT NULL AND read.via = e.via
+      WITH DISTINCT near, next, there, far, known IS NULL AS whole,
+           near.exact AND e.exact AND c.exact AND coalesce(c.via, '') = coalesce(e.via, '')
+             AND here._columns_at <= load._at AS exact,
+           far IS NOT NULL AND (read IS NULL OR c.via = e.via) AS flows
+      WHERE whole OR flows
+      WITH near, next, CASE WHEN whole THEN there ELSE far END AS part, NOT whole AND exact AS exact
       RETURN {near: [near.row, near.part], far: {row: next, part: part, exact: exact}, depth: depth}
     } AS steps
     WITH steps, COLLECT {

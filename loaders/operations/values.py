@@ -18,7 +18,7 @@ from pydantic_core import CoreSchema, PydanticCustomError
 from ..errors import InputError, quoted, suggest
 from ..times import format_time, parse_time
 
-MAX_NAME = 1_000
+MAX_NAME = 100_000
 MAX_TEXT = 1_000_000
 
 _NOT_IN_NAMES = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")

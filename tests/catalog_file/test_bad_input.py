@@ -65,7 +65,7 @@ LIMITS = {
     "JSON nesting": (lambda: "[" * 200_000 + "]" * 200_000, "limit of 100"),
     "nesting by aliases": (lambda: aliases(200, 1), "limit of 100"),
     "alias expansion": (lambda: aliases(12, 10), "limit of 1,000,000 values"),
-    "name": (lambda: f"datasets: {'a' * 1001}", "limit of 1,000 characters"),
+    "name": (lambda: f"datasets: {'a' * 100_001}", "limit of 100,000 characters"),
 }
 
 

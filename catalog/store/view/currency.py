@@ -28,11 +28,11 @@ def current_writes(
     inputs = {fact.id: set(map(identify, fact.record.inputs)) for fact in writes}
 
     def agrees(later: Fact[Write], earlier: Fact[Write]) -> bool:
-        # A load names only the parents that its rows point to. If the code that a source
-        # describes reads them all, the load is a run of that code and no rival to it.
-        return bool(
-            later.record.partial and earlier.source and inputs[later.id] <= inputs[earlier.id]
-        )
+        # A load names only the parents that its rows point to. If a source's job, or its own,
+        # is known to read them all, the load is a run of that code and no rival to it.
+        same_code = earlier.source is not None or earlier.record.job == later.record.job
+        is_load = later.record.partial and not earlier.record.partial
+        return is_load and same_code and inputs[later.id] <= inputs[earlier.id]
 
     current = []
     for position, fact in enumerate(writes):
