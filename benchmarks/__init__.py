@@ -1,0 +1,1 @@
+"""Headwater's speed, as ratios within one run. See docs/benchmarks.md."""

@@ -1,0 +1,15 @@
+"""The benchmarks by name. Each is a module whose `measure` takes a bench and yields results."""
+
+from collections.abc import Callable, Iterable
+
+from ..bench import Bench
+from ..results import Result
+from . import deep_trace, load_rate, load_scaling, start_up, trace_hits
+
+BENCHMARKS: dict[str, Callable[[Bench], Iterable[Result]]] = {
+    "load-rate": load_rate.measure,
+    "load-scaling": load_scaling.measure,
+    "deep-trace": deep_trace.measure,
+    "trace-hits": trace_hits.measure,
+    "start-up": start_up.measure,
+}
