@@ -1,12 +1,12 @@
 """Loading a file of rows, with the pointers that they carry."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ....loaders import records
 from ....loaders.errors import InputError, quoted
-from ....loaders.formats.rows import MAX_RUNS, Role, RowFile, Rows
+from ....loaders.formats.rows import MAX_RUNS, Pointer, Role, RowFile, Rows
 from ....loaders.records import Name, digest
 from ....loaders.times import format_time, now
 from ..connection import Database, Transaction
@@ -141,11 +141,10 @@ class _Batch:
             )
 
     def chunks(self, db: Database, progress: Progress) -> Iterator[dict[str, object]]:
-        kinds = self._edge_kinds()
         for rows in self._request.file.chunks():
-            staged = self._bind(db, rows, self._nodes(rows))
-            for part in slices(staged, lambda row: len(row[1]) + len(row[2])):
-                yield {"rows": part, "kinds": kinds}
+            nodes = self._nodes(rows)
+            self._mark_generated(rows, nodes)
+            yield from self._bind(db, rows, nodes)
             progress(f"Staged {self.load.rows:,} rows")
         if self._runs:  # the file names its runs, and the load goes by that of its last row
             self.load.run = self._last_run
@@ -182,52 +181,68 @@ class _Batch:
                 "values, so it hardly names runs. Check --run-column."
             )
 
-    def _edge_kinds(self) -> list[dict[str, object]]:
-        """The properties of each pointer's edges: four to a pointer, as `_bind` counts them."""
-        pointers = self._request.file.pointers
-        reads = Counter(each.dataset for each in pointers if each.role != "origin")
-        return [
-            {
-                "basis": "declared",
-                "exact": not ambiguous,
-                "lookup": pointer.role == "lookup" or None,
-                "sole": sole or None,
-                "via": ",".join(pointer.columns) if reads[pointer.dataset] > 1 else None,
-            }
-            for pointer in pointers
-            for sole in (False, True)
-            for ambiguous in (False, True)
-        ]
-
-    def _bind(self, db: Database, rows: Rows, nodes: list[dict[str, object]]) -> list[list]:
-        """Each row's properties, relative edges, absolute edges and gaps."""
-        load, file = self.load, self._request.file
-        staged = [[node, [], [], []] for node in nodes]
-        relative = [
-            k for p, k in zip(file.pointers, rows.pointers, strict=True) if p.role == "from"
-        ]
-        for number, pointer in enumerate(file.pointers):
-            keys, parent = rows.pointers[number], self.parents[number]
-            found = parent.find(db, filter(None, keys))
-            absolute = pointer.role == "origin"
-            for index, key in enumerate(keys):
-                if matches := found.get(key):
-                    sole = absolute and not any(other[index] for other in relative)
-                    kind = 4 * number + 2 * sole + (len(matches) > 1)
-                    staged[index][1 + absolute] += [[row.handle, kind] for row in matches]
-                    load.ambiguous += len(matches) > 1
-                elif key:
-                    gap = parent.gap(load, key, rows.lines[index], file.table.place)
-                    staged[index][3].append(gap)
+    def _mark_generated(self, rows: Rows, nodes: list[dict[str, object]]) -> None:
         # An empty look-up says only that the row has no such dimension.
-        telling = [
-            k for p, k in zip(file.pointers, rows.pointers, strict=True) if p.role != "lookup"
-        ]
-        for node, *keys in zip(nodes, *telling, strict=True) if telling else ():
+        telling = self._pointer_keys(rows, "from", "origin")
+        for node, keys in zip(nodes, zip(*telling, strict=True), strict=True) if telling else ():
             if not any(keys):
                 node["_generated"] = True
-                load.generated += 1
-        return staged
+                self.load.generated += 1
+
+    def _pointer_keys(self, rows: Rows, *roles: Role) -> list[list[str]]:
+        pointers = zip(self._request.file.pointers, rows.pointers, strict=True)
+        return [keys for pointer, keys in pointers if pointer.role in roles]
+
+    def _bind(
+        self, db: Database, rows: Rows, nodes: list[dict[str, object]]
+    ) -> Iterator[dict[str, object]]:
+        """The parameters that stage these rows, with their edges and gaps.
+
+        Edges go as flat lists, a pair for each kind. Lists for each row would cost the client
+        more, in garbage collection and packing, than all the rest of the load.
+        """
+        load, file = self.load, self._request.file
+        matched = [
+            list(map(parent.find(db, filter(None, keys)).get, keys))
+            for parent, keys in zip(self.parents, rows.pointers, strict=True)
+        ]
+        relative = self._pointer_keys(rows, "from")
+        for part in slices(range(len(nodes)), lambda i: sum(len(m[i] or ()) for m in matched)):
+            edges: dict[str, list[dict[str, object]]] = {"relative": [], "absolute": []}
+            gaps = []
+            for pointer, parent, keys, found in zip(
+                file.pointers, self.parents, rows.pointers, matched, strict=True
+            ):
+                absolute = pointer.role == "origin"
+                kinds = defaultdict(lambda: ([], []))
+                for child, index in enumerate(part):
+                    if matches := found[index]:
+                        sole = absolute and not any(other[index] for other in relative)
+                        children, handles = kinds[sole, len(matches) == 1]
+                        for row in matches:
+                            children.append(child)
+                            handles.append(row.handle)
+                        load.ambiguous += len(matches) > 1
+                    elif keys[index]:
+                        gap = parent.gap(load, keys[index], rows.lines[index], file.table.place)
+                        gaps.append([child, gap])
+                edges["absolute" if absolute else "relative"] += [
+                    {"properties": self._edge(pointer, *kind), "rows": ends[0], "parents": ends[1]}
+                    for kind, ends in kinds.items()
+                ]
+            yield {"rows": nodes[part[0] : part[-1] + 1], "gaps": gaps, **edges}
+
+    def _edge(self, pointer: Pointer, sole: bool, exact: bool) -> dict[str, object]:
+        pointers = self._request.file.pointers
+        reads = sum(each.dataset == pointer.dataset for each in pointers if each.role != "origin")
+        properties = {
+            "basis": "declared",
+            "exact": exact,
+            "lookup": pointer.role == "lookup" or None,
+            "sole": sole or None,
+            "via": ",".join(pointer.columns) if reads > 1 else None,
+        }
+        return {name: value for name, value in properties.items() if value is not None}
 
     def records(self, at: int) -> list[records.Record]:
         """The facts that the load adds to the view: a schema, a write, and its runs."""

@@ -1,15 +1,24 @@
-// Stage rows, each [properties, relative edges, absolute edges, gaps]. No answer shows them
-// until their batch is published. An edge is [the parent's element id, an index into `kinds`].
-// Parameters: $rows, $kinds
+// Stage rows, which no answer shows until their batch is published. Edges come in groups that
+// share their `properties`, and lead from `rows`, as indexes into $rows, to `parents`, as
+// element ids. A gap is [an index into $rows, its properties].
+// Parameters: $rows, $gaps, $relative, $absolute
 UNWIND $rows AS row
-CREATE (r:Row) SET r = row[0]
-FOREACH (gap IN row[3] | CREATE (r)-[:HAS_GAP]->(g:Gap) SET g = gap)
-WITH r, row
-CALL (r, row) {
-  UNWIND row[1] AS edge
-  MATCH (parent) WHERE elementId(parent) = edge[0]
-  CREATE (r)-[e:DERIVED_FROM]->(parent) SET e = $kinds[edge[1]]
+CREATE (r:Row) SET r = row
+WITH collect(r) AS rows
+CALL (rows) {
+  UNWIND $gaps AS gap
+  WITH rows[gap[0]] AS r, gap
+  CREATE (r)-[:HAS_GAP]->(g:Gap) SET g = gap[1]
 }
-UNWIND row[2] AS edge
-MATCH (origin) WHERE elementId(origin) = edge[0]
-CREATE (r)-[e:ORIGINATES_FROM]->(origin) SET e = $kinds[edge[1]]
+CALL (rows) {
+  UNWIND $relative AS edges
+  UNWIND range(0, size(edges.rows) - 1) AS i
+  WITH rows[edges.rows[i]] AS r, edges.parents[i] AS handle, edges.properties AS properties
+  MATCH (parent) WHERE elementId(parent) = handle
+  CREATE (r)-[e:DERIVED_FROM]->(parent) SET e = properties
+}
+UNWIND $absolute AS edges
+UNWIND range(0, size(edges.rows) - 1) AS i
+WITH rows[edges.rows[i]] AS r, edges.parents[i] AS handle, edges.properties AS properties
+MATCH (origin) WHERE elementId(origin) = handle
+CREATE (r)-[e:ORIGINATES_FROM]->(origin) SET e = properties
