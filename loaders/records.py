@@ -7,7 +7,7 @@ the catalog's format.
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Literal, NamedTuple
 
 Basis = Literal["declared", "reported", "parsed", "captured", "inferred"]
@@ -16,12 +16,21 @@ WriteMode = Literal["overwrite", "append"]
 Shape = Literal["simple", "aggregation", "expansion", "complex"]
 
 DEFAULT_NAMESPACE = "default"
+STRONGEST_BASIS_FIRST = ("captured", "parsed", "reported", "declared", "inferred")
 
 
 def digest(*parts: object) -> str:
     """A short, stable id for any JSON-like values."""
     text = json.dumps(parts, sort_keys=True, separators=(",", ":"))
     return hashlib.sha256(text.encode()).hexdigest()[:20]
+
+
+def stated(value: object) -> object:
+    """Dataclasses as the fields that are not at their defaults, so a new field changes no hash."""
+    if is_dataclass(value):
+        pairs = ((each, getattr(value, each.name)) for each in fields(value))
+        return {each.name: stated(given) for each, given in pairs if given != each.default}
+    return [stated(each) for each in value] if isinstance(value, tuple) else value
 
 
 class Name(NamedTuple):
@@ -155,11 +164,7 @@ class Plan:
 
     @property
     def id(self) -> str:
-        return "p" + digest(asdict(self, dict_factory=_without_blanks))
-
-
-def _without_blanks(items: list[tuple[str, object]]) -> dict[str, object]:
-    return {key: value for key, value in items if value not in (None, ())}
+        return "p" + digest(stated(self))
 
 
 class Access(NamedTuple):

@@ -20,7 +20,13 @@ Pairs = list[tuple[str, str]]
 
 @click.command(short_help="Where did this come from, or where does it go?")
 @click.argument("dataset")
-@click.option("--column", metavar="COL", help="Trace this column, or with a row, this cell.")
+@click.option(
+    "--column",
+    metavar="COL",
+    multiple=True,
+    callback=options.once,
+    help="Trace this column, or with a row, this cell.",
+)
 @options.row_choice
 @click.option("--down", is_flag=True, help="Go downstream, to what it feeds.")
 @click.option("--absolute", is_flag=True, help="Show only the start and the far ends.")
@@ -28,7 +34,7 @@ Pairs = list[tuple[str, str]]
 @options.depth
 @options.limit(1000, "nodes to show")
 @options.as_of
-@click.option("--version", metavar="V", help="Start from this version of the dataset's rows.")
+@options.version
 @options.output_format("trace")
 @options.with_catalog
 def trace(catalog: "Catalog", dataset: str, where: Pairs, output: str, **given: Any) -> None:
@@ -58,6 +64,7 @@ def trace(catalog: "Catalog", dataset: str, where: Pairs, output: str, **given: 
 @options.depth
 @options.limit(0, "entries to list")
 @options.as_of
+@options.version
 @options.output_format("impact")
 @options.with_catalog
 def impact(

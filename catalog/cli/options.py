@@ -91,12 +91,25 @@ def pairs(shape: str, *, last: bool = False) -> Callable[..., list[tuple[str, st
     return split
 
 
+def once(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> str | None:
+    """Click would keep the last of several in silence."""
+    if len(given) > 1:
+        raise click.BadParameter("give it once.")
+    return given[0] if given else None
+
+
+version = click.option("--version", metavar="V", help="Start from this version of its rows.")
 as_of = click.option("--as-of", metavar="TIME", help="Answer as of a time, or an age such as 2d.")
 at = click.option("--at", metavar="TIME", help="When this became true. The default is now.")
 depth = click.option("--depth", type=click.IntRange(0), metavar="N", help="The most steps to take.")
 
 row_choice = together(
-    click.option("--key", help="Rows with this key. Write a composite one as A,B or as JSON."),
+    click.option(
+        "--key",
+        multiple=True,
+        callback=lambda _, __, parts: parts or None,
+        help="Rows with this key. For a composite one, repeat it or write A,B.",
+    ),
     click.option(
         "--where",
         multiple=True,

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ...loaders.records import DEFAULT_NAMESPACE
 from . import options
 from .output import counted, receipt, report
 
@@ -33,6 +34,7 @@ def ingest(catalog: "Catalog", sources: tuple[str, ...], output: str, **given: A
         counted(result[key], key[:-1].replace("_", " "))
         for key in ("datasets", "columns", "jobs", "column_edges")
     )
+    stated += _where(result["namespaces"])
     summary = {
         "stored": f"Ingest {result['ingest']}: {stated}.",
         "dry_run": f"Nothing was stored. This would be: {stated}.",
@@ -125,12 +127,17 @@ def discard(catalog: "Catalog", file: str, dataset: str, output: str, **given: A
     _print_load(result, output, f"{counted(loaded['rows'], 'discard')} from {loaded['dataset']}")
 
 
+def _where(namespaces: list[str]) -> str:
+    return "" if namespaces in ([], [DEFAULT_NAMESPACE]) else f", in {', '.join(namespaces[:5])}"
+
+
 def _print_load(result: "LoadReceipt", output: str, what: str) -> None:
     loaded = result["load"]
     remarks = [
         f"{loaded[key]:,} {key}" for key in ("generated", "dangling", "ambiguous") if loaded[key]
     ]
     what += f", run {loaded['run']}" + (f" ({', '.join(remarks)})" if remarks else "")
+    what += _where([loaded["namespace"]])
     if result["status"] == "unchanged":
         receipt(result, output, f"Nothing was stored: ingest {loaded['ingest']} has {what}.")
     else:

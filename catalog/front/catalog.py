@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, Unpack
 from ... import cypher as queries
 from ...loaders.errors import HeadwaterError, InputError
 from ...loaders.formats.rows import composite_key
-from ...loaders.formats.tables import Value, key_text
-from ...loaders.records import Run
+from ...loaders.formats.tables import Value, key_text, to_value
 from ...loaders.times import Time
 from ..questions import audit, impact, search, shapes, show, trace
 from ..questions.consequences import Change
@@ -91,18 +90,19 @@ class Catalog:
         outcome = publishing.publish_sources(
             session.db,
             found.sources(source),
-            folders=list(found.folders) if source is None else [],
+            folders=[(found.projects[each], each) for each in found.folders if source is None],
             is_deleted=found.is_deleted,
             at=time,
             dry_run=dry_run,
         )
-        records = (record for each in found.records.values() for record in each)
+        records = [record for each in found.records.values() for record in each]
         datasets, columns, jobs, edges = receipts.counts(records)
         return {
             "status": "dry_run" if dry_run else "stored" if outcome.ingest else "unchanged",
             "ingest": None if dry_run else outcome.ingest,
             "warnings": [*found.warnings, *outcome.warnings],
             "sources": [{"name": name, "status": each} for name, each in outcome.sources.items()],
+            "namespaces": receipts.namespaces(records),
             "datasets": datasets,
             "columns": columns,
             "jobs": jobs,
@@ -137,11 +137,13 @@ class Catalog:
         )
 
         def publish(error: str | None) -> None:
+            self._session.recording.pop(name, None)
             records = recorder.finish(error)
-            run_id = next(each.id for each in records if isinstance(each, Run))
-            for warning in publishing.publish_run(self._session.db, name, run_id, records).warnings:
+            outcome = publishing.publish_run(self._session.db, name, recorder.run, records)
+            for warning in outcome.warnings:
                 _log.warning(warning)
 
+        self._session.recording[name] = recorder.run
         try:
             yield recorder
         except BaseException as failure:
@@ -191,6 +193,8 @@ class Catalog:
 
     def undo(self, ingest: int) -> receipts.Ingest:
         """Remove an ingest from the catalog and its history, unless later rows point into it."""
+        if not str(ingest).isdecimal():
+            raise InputError(f"{ingest!r} is not the number of an ingest.")
         return receipts.ingest(undo.undo(self._session.db, int(ingest), self._session.progress))
 
     def trace(
@@ -212,6 +216,8 @@ class Catalog:
         """Where did a dataset, column, row or cell come from, or with `down`, where does it go?"""
         if as_of is not None and version is not None:
             raise InputError("Give --as-of or --version, not both.")
+        if not isinstance(column, str | None):
+            raise InputError("A trace takes the name of one column.")
         question = trace.TraceQuestion(
             dataset,
             self._session.scope(namespace),
@@ -236,6 +242,7 @@ class Catalog:
         depth: int | None = None,
         limit: int | None = None,
         as_of: Time | None = None,
+        version: int | str | None = None,
         namespace: str | None = None,
     ) -> shapes.Impact:
         """What would a change reach? It is `values`, `drop`, `rename:NAME` or `retype:TYPE`."""
@@ -244,6 +251,7 @@ class Catalog:
             self._session.scope(namespace),
             texts(column),
             _row_choice(key, where),
+            None if version is None else str(version),
             Change.parse(change),
             _bounds(depth, limit),
         )
@@ -325,11 +333,17 @@ class Catalog:
 def _row_choice(key: Key, where: Mapping[str, Value] | None) -> RowChoice:
     if key is not None and where:
         raise InputError("Choose rows with --key or with --where, not both.")
-    if isinstance(key, Sequence) and not isinstance(key, str):
-        parts = list(map(key_text, key))
+    if not isinstance(where, Mapping | None):
+        raise InputError('Give `where` as a mapping, such as {"city": "Oslo"}.')
+    if isinstance(key, Sequence) and not isinstance(key, str | bytes):
+        parts = list(map(_text, key))
         return RowChoice(parts[0] if len(parts) == 1 else composite_key(parts))
-    wanted = {column: key_text(value) for column, value in (where or {}).items()}
-    return RowChoice(None if key is None else key_text(key), wanted)
+    wanted = {column: _text(value) for column, value in (where or {}).items()}
+    return RowChoice(None if key is None else _text(key), wanted)
+
+
+def _text(value: object) -> str:
+    return key_text(to_value(value))
 
 
 def _bounds(depth: int | None, limit: int | None) -> Bounds:

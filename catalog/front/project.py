@@ -1,6 +1,7 @@
 """The user's project: its root folder, and its optional `headwater.toml`."""
 
 import os
+import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,20 @@ class Project:
     root: Path | None = None
     name: str | None = None
     namespace: str | None = None
+
+    @property
+    def identity(self) -> str:
+        """What tells it from other projects that have files at the same paths."""
+        if self.name or self.root is None:
+            return self.name or ""
+        try:
+            config = (self.root / ".git" / "config").read_text(errors="replace")
+        except OSError:
+            config = ""
+        remote = re.search(
+            r'\[remote "origin"\][^[]*?url\s*=\s*\S*?([^/:\s]+?)(\.git)?/?\s', config
+        )
+        return remote[1] if remote else self.root.name
 
     def source_name(self, path: Path) -> str:
         """A source is known by its path from the root, so that every checkout names it alike."""

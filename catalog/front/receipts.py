@@ -26,6 +26,7 @@ class IngestReceipt(Receipt):
     """The counts are of what the sources state, before wildcards are expanded."""
 
     sources: list[SourceReceipt]
+    namespaces: list[str]
     datasets: int
     columns: int
     jobs: int
@@ -76,6 +77,10 @@ def counts(records: Iterable[Record]) -> tuple[int, int, int, int]:
         len({each.job for each in records if isinstance(each, Job)}),
         sum(len(each.edges or ()) for each in writes),
     )
+
+
+def namespaces(records: Iterable[Record]) -> list[str]:
+    return sorted({each.dataset.namespace for each in records if isinstance(each, Dataset | Write)})
 
 
 def ingest(stored: Stored) -> Ingest:

@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypedDict, Unpack, cast, get_args
 
 from ...loaders.errors import InputError, NotFoundError, quoted, suggest
 from ...loaders.formats.rows import LINK_COLUMNS, MAX_KEY_LENGTH, Pointer, Role, RowFile, read_links
 from ...loaders.formats.tables import ReadOptions, Table, open_table
-from ...loaders.records import Name
+from ...loaders.records import Name, stated
 from ...loaders.times import Time
 from ..questions.lookup import Scope, find_job, find_name
 from ..questions.show import load_details
@@ -109,8 +108,9 @@ class Rows:
                 omit=omit,
                 keys_only=keys_only,
             )
-            run = run if run is None else _run_id(run)
-            request = RowLoad(file, target, mode, job_name, run, time, astuple(options))
+            recorded = session.recording.get(job_name) if job_name else None
+            run = recorded if run is None else _run_id(run)
+            request = RowLoad(file, target, mode, job_name, run, time, stated(options))
             return _receipt(load_rows(session.db, request, session.progress), table)
 
     def link(
@@ -151,7 +151,7 @@ class Rows:
                 return datasets, lookups, None if job is None else _known_job(view, job, near)
 
             datasets, lookups, job_name = session.ask(resolve)
-            request = Attachment(table, job_name, time, [astuple(options), sorted(lookups)])
+            request = Attachment(table, job_name, time, [stated(options), sorted(lookups)])
             loaded = link_rows(session.db, request, set(pairs), datasets, lookups, session.progress)
             return _receipt(loaded, table)
 
@@ -181,7 +181,7 @@ class Rows:
 
             name, job_name = session.ask(resolve)
             reasons = reason, reason_column
-            request = Attachment(table, job_name, time, [astuple(options), key, reasons])
+            request = Attachment(table, job_name, time, [stated(options), key, reasons])
             loaded = discard_rows(
                 session.db, request, name, job_name, key, reasons, session.progress
             )

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable
+from numbers import Integral
 from pathlib import Path
 from typing import TypeVar
 
@@ -24,6 +25,7 @@ class Session:
     ) -> None:
         self._db = db
         self.namespace = namespace if namespace is None else checked("namespace", namespace)
+        self.recording: dict[Name, str] = {}  # each job that is being recorded, and its run
         self.progress = progress or (lambda _: None)
 
     @property
@@ -68,6 +70,6 @@ def texts(given: Texts | None) -> tuple[str, ...]:
 
 def count(name: str, given: int | None) -> int | None:
     """A limit, where 0 and None both mean that there is none."""
-    if given is not None and given < 0:
-        raise InputError(f"The {name} cannot be negative.")
+    if given is not None and (not isinstance(given, Integral) or given < 0):
+        raise InputError(f"The {name} must be a whole number, 0 or more.")
     return given if given and given < 2**31 - 1 else None

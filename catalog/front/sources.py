@@ -9,7 +9,7 @@ from pathlib import Path
 from ...loaders.errors import InputError, quoted, suggest
 from ...loaders.formats.catalog_file import looks_like_catalog_file, read_catalog_file
 from ...loaders.formats.tables import ReadOptions, is_table_file, open_table
-from ...loaders.records import DEFAULT_NAMESPACE, Dataset, Name, Record, digest
+from ...loaders.records import DEFAULT_NAMESPACE, Dataset, Name, Plan, Record, digest
 from ..store.facts.journal import Source
 from .project import Project, project_of
 
@@ -30,7 +30,7 @@ class Gathered:
     options: ReadOptions
     records: dict[str, list[Record]] = field(default_factory=dict)
     folders: dict[str, Path] = field(default_factory=dict)  # by the prefix of their sources' names
-    unnamed: set[str] = field(default_factory=set)
+    projects: dict[str, str] = field(default_factory=dict)  # of each file and folder, by name
     warnings: list[str] = field(default_factory=list)
 
     def add(self, given: str | os.PathLike[str]) -> None:
@@ -56,21 +56,18 @@ class Gathered:
     def sources(self, name: str | None) -> list[Source]:
         if name is not None:
             records = [record for each in self.records.values() for record in each]
-            return [Source.of(name, records, by_path=False)]
-        if self.unnamed:
+            return [Source.of(name, records)]
+        if self.records.keys() - self.projects.keys():
             self.warnings.append("Without --source, nothing can replace what a pipe said.")
         return [
-            Source.of(key, records, by_path=key not in self.unnamed)
+            Source.of(key, records, self.projects.get(key))
             for key, records in sorted(self.records.items())
         ]
 
     def is_deleted(self, source: str) -> bool:
         """Whether a source that lay in one of the folders is no longer there."""
         return any(
-            source.startswith(prefix)
-            and not source.removeprefix(prefix).startswith("/")
-            and ":" not in source.removeprefix(prefix)  # another project's
-            and not (folder / source.removeprefix(prefix)).exists()
+            source.startswith(prefix) and not (folder / source.removeprefix(prefix)).exists()
             for prefix, folder in self.folders.items()
         )
 
@@ -87,12 +84,13 @@ class Gathered:
     def _add_unnamed(self, records: list[Record]) -> None:
         name = f"pipe {digest(repr(records))[:12]}"
         self.records[name] = records
-        self.unnamed.add(name)
 
     def _add_folder(self, folder: Path) -> None:
         whole = folder.resolve()
-        prefix = project_of(whole).source_name(whole)
-        self.folders[prefix if prefix[-1:] in ("", ":", "/") else prefix + "/"] = whole
+        project = project_of(whole)
+        prefix = project.source_name(whole)
+        prefix += "" if prefix[-1:] in ("", ":", "/") else "/"
+        self.folders[prefix], self.projects[prefix] = whole, project.identity
         count = len(self.records)
         for path in _files_in(folder):
             suffix = path.suffix.lower()
@@ -117,20 +115,31 @@ class Gathered:
             stem = Path(path.name.removesuffix(".gz")).stem
             records = self._schema(path, self.dataset or stem, project, kind)
         if path.is_file():
-            self.records[project.source_name(whole)] = records
+            name = project.source_name(whole)
+            self.records[name], self.projects[name] = records, project.identity
         else:
             self._add_unnamed(records)
 
     def _catalog(self, content: bytes, label: str, project: Project) -> list[Record]:
         if self.dataset is not None:
             raise InputError(f"{label} names its own datasets. --dataset is for a data file.")
-        namespace = self.namespace or project.namespace
-        return read_catalog_file(content, label, namespace, self.options.encoding)
+        records = read_catalog_file(content, label, self._namespace(project), self.options.encoding)
+        self.warnings += [
+            f"{label}: {quoted(each.name)} has an expression but no outputs, so it drops its "
+            "inputs. If it is a filter, add `indirect: filter`."
+            for plan in records
+            for each in (plan.operations if isinstance(plan, Plan) else ())
+            if each.type == "transform" and each.expression and not (each.outputs or each.influence)
+        ]
+        return records
+
+    def _namespace(self, project: Project) -> str | None:
+        return self.namespace or project.namespace or project_of(Path.cwd()).namespace
 
     def _schema(
         self, source: str | Path, name: str, project: Project, kind: str | None
     ) -> list[Record]:
-        dataset = Name(self.namespace or project.namespace or DEFAULT_NAMESPACE, name)
+        dataset = Name(self._namespace(project) or DEFAULT_NAMESPACE, name)
         with open_table(source, replace(self.options, format=kind)) as table:
             self.warnings += table.notes
             return [Dataset(dataset, table.columns, "complete", headers=True)]
@@ -170,6 +179,8 @@ def gather(given: Sequence[str | os.PathLike[str]], gathered: Gathered) -> Gathe
     if not given:
         raise InputError("Give a file or a folder to ingest, or - for standard input.")
     for each in given:
+        if not isinstance(each, str | os.PathLike):
+            raise InputError("Give each file or folder to ingest as an argument of its own.")
         gathered.add(each)
     if gathered.dataset is not None and len(gathered.records) > 1:
         raise InputError("--dataset names the dataset of one data file, and there are several.")

@@ -5,13 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ...loaders.records import STRONGEST_BASIS_FIRST
 from .nodes import distinct
 from .shapes import Edge, Gap, Node, Trace
 from .walk import reachable
 
 Grain = Literal["dataset", "column", "row", "cell"]
-
-_WEAKEST_FIRST = ("inferred", "declared", "reported", "parsed", "captured")
 
 
 @dataclass
@@ -80,7 +79,7 @@ def only_the_ends(found: Found, limit: int | None, *, down: bool) -> Found:
                     "target": end if down else start,
                     "kind": "direct" if end in direct else "indirect",
                     "subtype": None,
-                    "basis": min(bases, key=_WEAKEST_FIRST.index),
+                    "basis": max(bases, key=STRONGEST_BASIS_FIRST.index),
                     "confidence": None,
                     "exact": end in exact,
                     "expression": None,

@@ -1,38 +1,33 @@
 """Does every row that a load read go somewhere, and does every pointer hold?"""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import defaultdict
 
 from ...loaders.records import Name
-from ..store.facts.standing import LATEST
 from ..store.ids import job_id
+from ..store.rows import auditing
 from ..store.rows.loads import Load, Read, State
 from ..store.rows.reading import RowReader
 from ..store.view.reader import View
 from .lookup import Scope, find_dataset
-from .shapes import Audit, Dangling, Disagreement, Reconciliation, RowPlace
+from .shapes import Audit, Dangling, Disagreement, Reconciliation, RowPlace, Unchecked
+from .walk import reachable
+
+_ALL = 2**31 - 1
 
 
 def audit(view: View, dataset: str | None, scope: Scope, limit: int | None) -> Audit:
     """Audit the loads whose rows are current: a hole that a reload has mended is none."""
+    rows = RowReader(view)
     if dataset is None:
-        found = view.datasets(view.tx.values("rows/datasets")).values()
+        found = view.datasets(rows.datasets()).values()
         datasets = sorted((each for each in found if scope.admits(each.name)), key=lambda d: d.name)
     else:
         datasets = [find_dataset(view, dataset, scope)]
-    auditor = _Auditor(RowReader(view), LATEST if limit is None else limit)
+    auditor = _Auditor(rows, _ALL if limit is None else limit)
     for each in datasets:
-        for batch in auditor.rows.state(each.id).batches:
+        for batch in rows.state(each.id).batches:
             auditor.add(batch)
     return auditor.result()
-
-
-@dataclass
-class _Tally:
-    rows: int
-    used: int
-    discarded: int
-    unexplained: list[RowPlace]
 
 
 class _Auditor:
@@ -44,39 +39,49 @@ class _Auditor:
         self._pointing: dict[str, Load] = {}  # every load whose pointers are under audit
         self._disagreements: list[Disagreement] = []
         self._disagreement_count = 0
-        self._tallies: dict[object, _Tally] = {}
+        self._read: dict[str, set[str]] = defaultdict(set)  # what each dataset points into
+        self._upserts: dict[str, list[str]] = {}  # what can mend each batch's rows
+        self._tallies: dict[object, auditing.Tally] = {}
         self._outputs: dict[Name, tuple[list[str], list[str]]] = {}
 
     def add(self, batch: Load) -> None:
         rows, names = self.rows, self._view.names
         dataset, attached = rows.dataset(batch), rows.attached[batch.id]
-        self._pointing |= {load.id: load for load in (batch, *attached)}
+        self._pointing |= {load.id: load for load in (batch, *attached) if self._stands(load)}
+        if upserts := rows.state(dataset).upserts_after(batch):
+            self._upserts[batch.id] = upserts
         reads = [(batch, read) for read in batch.reads] + [
             (link, read)
             for link in sorted(attached, key=lambda load: load.ingest)
             for read in link.reads
             if read.into and names.dataset(read.into) == dataset
         ]
+        self._read[dataset] |= {names.dataset(read.dataset) for _, read in reads}
         relative = any(read.role == "from" for _, read in reads)
         inputs: dict[object, tuple[Load, Read]] = {}
         for load, read in sorted(reads, key=lambda each: each[1].role == "lookup"):
             if read.role == "origin" and relative:
                 self._check_origins(batch, read)
             else:
-                inputs.setdefault(
-                    (load.job, names.dataset(read.dataset), read.ingest), (load, read)
-                )
+                inputs.setdefault((load.job, names.dataset(read.dataset), read.batch), (load, read))
         self._loads += [self._reconcile(batch, load, read) for load, read in inputs.values()]
+
+    def _stands(self, load: Load) -> bool:
+        return load.toward is None or self.rows.is_current(load.toward)
 
     def _reconcile(self, batch: Load, load: Load, read: Read) -> Reconciliation:
         source = self._view.names.dataset(read.dataset)
-        state = self.rows.state(source, read.ingest)
+        state = self.rows.state(source, (self.rows.loads.get(read.batch) or load).ingest)
         tallies = [self._tally(load.job, state, each, read) for each in state.batches]
         rows_in, used = sum(each.rows for each in tallies), sum(each.used for each in tallies)
         discarded = sum(each.discarded for each in tallies)
         lookup, rest = read.role == "lookup", rows_in - used - discarded
         namespace, dataset = self._view.datasets[self.rows.dataset(batch)].name
-        examples = [row for each in tallies for row in each.unexplained if not lookup]
+        examples = [
+            self._place(parent, *place)
+            for parent, each in zip(state.batches, tallies, strict=True)
+            for place in (() if lookup else each.unexplained)
+        ]
         return {
             "namespace": namespace,
             "dataset": dataset,
@@ -94,41 +99,45 @@ class _Auditor:
             "examples": examples[: self._limit],
         }
 
-    def _tally(self, job: Name, state: State, batch: Load, read: Read) -> _Tally:
+    def _tally(self, job: Name, state: State, batch: Load, read: Read) -> auditing.Tally:
         """A row is used if any current output of the job points at it.
 
         So a job may split its input between datasets, or take it in several appends.
         """
         upserts, absolute = state.upserts_after(batch), read.role == "origin"
-        key = job, batch.id, tuple(upserts), absolute
+        key = job, batch.id, tuple(upserts), absolute, batch.id == read.batch
         if key not in self._tallies:
+            batches, links = self._output(job)
+            batches = [*batches, *self._earlier_output(job, batch, read)]
             # An absolute pointer skips jobs, and any of them may have dropped the row.
             discards = [
                 load
                 for load in self.rows.attached[batch.id]
-                if load.kind == "discard" and (absolute or load.job == job)
+                if load.kind == "discard"
+                and (absolute or load.job == job)
+                and (self._stands(load) or load.toward in batches)
             ]
-            self._pointing |= {load.id: load for load in discards}
-            batches, links = self._output(job)
-            found = self._view.tx.run(
-                "audit/tally",
-                batch=batch.id,
-                upserts=upserts,
-                batches=batches,
-                links=links,
-                discards=[load.id for load in discards],
-                limit=self._limit,
-            )
-            fates = {each["fate"]: each for each in found}
-            counts = {fate: each["rows"] for fate, each in fates.items()}
-            places = fates["unexplained"]["first"] if "unexplained" in fates else []
-            self._tallies[key] = _Tally(
-                sum(counts.values()),
-                counts.get("used", 0),
-                counts.get("discarded", 0),
-                [self._place(batch, key, line) for key, line in places],
-            )
+            self._pointing |= {load.id: load for load in discards if self._stands(load)}
+            explaining = batches, links, [load.id for load in discards]
+            self._tallies[key] = auditing.tally(self.rows, batch, upserts, *explaining, self._limit)
         return self._tallies[key]
+
+    def _earlier_output(self, job: Name, batch: Load, read: Read) -> list[str]:
+        """The job's replaced batches that took in an earlier append, and that still lead on.
+
+        That is a staging table, truncated each night, between a growing source and its target.
+        """
+        touching = [] if batch.id == read.batch else self.rows.touching(batch.id)
+        return [
+            load.id
+            for load in touching
+            if load.job == job
+            and all(each.batch != read.batch for each in load.reads)
+            and any(map(self.rows.is_current, reachable([load.id], self._followers)))
+        ]
+
+    def _followers(self, batch: str) -> list[str]:
+        return [] if self.rows.is_current(batch) else [e.id for e in self.rows.touching(batch)]
 
     def _output(self, job: Name) -> tuple[list[str], list[str]]:
         """A job's current batches, and the links that it made or that lead from them."""
@@ -145,42 +154,31 @@ class _Auditor:
         return self._outputs[job]
 
     def _check_origins(self, batch: Load, read: Read) -> None:
-        versions, _ = self.rows.versions(self._view.names.dataset(read.dataset), 2**31 - 1)
+        versions, _ = self.rows.versions(self._view.names.dataset(read.dataset), _ALL)
         numbers = {load.id: load.version for load in versions}
-        found = self._view.tx.run(
-            "audit/disagreements",
-            batch=batch.id,
-            origins=list(numbers),
-            at=self._view.at,
-            limit=min(self._limit, 2**31 - 1),
-        )[0]
-        self._disagreement_count += found["count"]
-        for key, line, pointer, reached in found["first"]:
+        upserts = self._upserts.get(batch.id, [])
+        count, first = auditing.disagreements(self.rows, batch, upserts, list(numbers), self._limit)
+        self._disagreement_count += count
+        for key, line, pointer, reached in first:
+            others = [
+                other if numbers[of] == read.version else f"{other} of version {numbers[of]}"
+                for other, of in reached
+            ]
+            place, origin = self._place(batch, key, line), self._name(read.dataset)
             self._disagreements.append(
-                {
-                    **self._place(batch, key, line),
-                    "origin": self._name(read.dataset),
-                    "pointer": pointer,
-                    "walk_reaches": [
-                        other
-                        if numbers[of] == read.version or other != pointer
-                        else f"{other} of version {numbers[of]}"
-                        for other, of in reached
-                    ],
-                }
+                {**place, "origin": origin, "pointer": pointer, "walk_reaches": others}
             )
 
-    def _dangling(self, load: Load) -> Iterator[Dangling]:
-        for each in self._view.tx.run("audit/dangling", load=load.id, limit=self._limit):
-            holder = self.rows.loads[each["batch"]] if each["batch"] else None
-            yield {
-                "dataset": self._name(holder.dataset) if holder else each["dataset"],
-                "key": each["row"],
-                "file": load.file,
-                "line": each["line"],
-                "points_to": each["dataset"],
-                "pointer": each["key"],
-            }
+    def _dangling(self) -> tuple[int, list[Dangling]]:
+        total, found = 0, []
+        for load in sorted(self._pointing.values(), key=lambda load: load.ingest):
+            count, first = auditing.dangling(self.rows, load, self._upserts, self._limit)
+            total += count
+            for dataset, pointer, line, batch, key in first:
+                holder = self._name(self.rows.loads[batch].dataset) if batch else dataset
+                place = {"dataset": holder, "key": key, "file": load.file, "line": line}
+                found.append({**place, "points_to": dataset, "pointer": pointer})
+        return total, found[: self._limit]
 
     def _name(self, dataset: Name | None) -> str:
         return self._view.names.spellings(dataset)[0].name if dataset else ""
@@ -188,10 +186,22 @@ class _Auditor:
     def _place(self, batch: Load, key: str, line: int) -> RowPlace:
         return {"dataset": self._name(batch.dataset), "key": key, "file": batch.file, "line": line}
 
+    def _unchecked(self) -> list[Unchecked]:
+        view = self._view
+        return [
+            {
+                "namespace": view.datasets[dataset].name.namespace,
+                "dataset": view.datasets[dataset].name.name,
+                "job": edge.job,
+                "source": view.datasets[edge.source].name.name,
+            }
+            for dataset, read in self._read.items()
+            for edge in view.edges_into[dataset]
+            if not edge.indirect and edge.source not in read
+        ]
+
     def result(self) -> Audit:
-        broken = sorted((e for e in self._pointing.values() if e.dangling), key=lambda e: e.ingest)
-        dangling = [each for load in broken for each in self._dangling(load)][: self._limit]
-        dangling_count = sum(load.dangling for load in broken)
+        dangling_count, dangling = self._dangling()
         disagreements = self._disagreements[: self._limit]
         unexplained = sum(each["unexplained"] for each in self._loads)
         holes = unexplained + dangling_count + self._disagreement_count
@@ -199,6 +209,7 @@ class _Auditor:
         return {
             "ok": not holes,
             "loads": self._loads,
+            "unchecked": self._unchecked(),
             "dangling": dangling,
             "dangling_count": dangling_count,
             "disagreements": disagreements,

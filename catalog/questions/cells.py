@@ -1,12 +1,17 @@
 """Narrowing a step between two rows to the columns that it involves."""
 
+import json
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..store.ids import column_id, dataset_of, is_column, job_id
+from ...loaders.records import Run
+from ..store.facts.standing import only
+from ..store.ids import column_id, dataset_of, is_column, job_id, run_key
 from ..store.rows.loads import Load
 from ..store.rows.reading import RowEdge, RowReader
 from ..store.view.model import Edge
 from ..store.view.reader import View, view_at
+from .shapes import Value
 
 
 class Narrowed(NamedTuple):
@@ -16,7 +21,7 @@ class Narrowed(NamedTuple):
 
 
 class CellSteps:
-    """Uses the column lineage that stood when the rows were loaded.
+    """Uses the column lineage that the rows' own run recorded, else what stood at their load.
 
     Rows that were loaded before any was declared take the lineage of the question's time.
     """
@@ -31,7 +36,13 @@ class CellSteps:
     def view_for(self, load: Load, dataset: str) -> View:
         if (load.id, dataset) not in self._views:
             now = self._rows.view
-            then = view_at(now.tx, load.at, now.names)
+            key = run_key(load.job, load.run)
+            recorded = [
+                f.at for f in only(Run, now.resolver.facts.about([key])[key]) if f.record.plan
+            ]
+            # A job that loads rows as it runs records its lineage only when it ends.
+            at = min((each for each in recorded if each >= load.at), default=load.at)
+            then = view_at(now.tx, at, now.names)
             stated = then.resolver.datasets([dataset])[dataset].columns_at is not None
             self._views[load.id, dataset] = then if stated else now
         return self._views[load.id, dataset]
@@ -80,6 +91,27 @@ def _of_the_same_run(edges: list[Edge], step: RowEdge) -> tuple[list[Edge], bool
     one_job = len({edge.job_id for edge in edges}) == 1
     exact = bool(same_job) or (one_job and not load.job_given)
     edges = same_job or edges
+    if same_run := [edge for edge in edges if edge.run == step.run]:
+        edges = same_run
+    elif load.run_given and any(edge.run for edge in edges):
+        exact = False
     if same_read := [edge for edge in edges if step.via and edge.via == step.via]:
         return same_read, exact
     return edges, exact and step.via is None and len({edge.via for edge in edges}) <= 1
+
+
+def value_of(column: str, values: Mapping[str, Value]) -> dict[str, Value]:
+    """A cell's part of a row's values. A nested field is inside its holder's JSON."""
+    folded = column.casefold()
+    for name in sorted(values, key=len, reverse=True):
+        if folded == name.casefold():
+            return {column: values[name]}
+        if folded.startswith(name.casefold() + "."):
+            try:
+                value = json.loads(str(values[name]))
+                for part in column[len(name) + 1 :].split("."):
+                    value = value[part]
+            except (ValueError, LookupError, TypeError):
+                return {}
+            return {column: json.dumps(value) if isinstance(value, dict | list) else value}
+    return {}

@@ -12,7 +12,7 @@ from ..store.view.reader import View
 from . import nodes
 from .answer import order
 from .consequences import Change, Consequence, Consequences, State
-from .lookup import RowChoice, Scope, find_column, find_dataset, find_rows
+from .lookup import RowChoice, Scope, find_column, find_dataset, find_rows, find_version
 from .row_trace import Cell, RowTrace
 from .shapes import Affected, Effect, Gap, Impact, Node
 from .walk import Bounds, Walk, walk
@@ -24,6 +24,7 @@ class ImpactQuestion:
     scope: Scope
     columns: Sequence[str]
     rows: RowChoice
+    version: str | None
     change: Change
     bounds: Bounds
 
@@ -36,9 +37,11 @@ def impact(view: View, question: ImpactQuestion) -> Impact:
         raise InputError("A retype concerns a column. Name it with --column.")
     if question.rows and change.kind in ("rename", "retype"):
         raise InputError(f"A {change.kind} concerns all rows. Leave out --key and --where.")
+    if question.version and not question.rows:
+        raise InputError("--version chooses among rows. Give --key or --where too, or use --as-of.")
     report = _Report(view, change)
     if question.rows:
-        report.add_rows(dataset, [each[0].name for each in columns], question)
+        report.add_rows(dataset, [each.name for group in columns for each in group], question)
     else:
         # A struct's fields go with it, but keep their own types.
         groups = [each[:1] if change.kind == "retype" else each for each in columns]
@@ -80,11 +83,16 @@ class _Report:
 
     def add_rows(self, dataset: DatasetInfo, columns: list[str], question: ImpactQuestion) -> None:
         view, rows, bounds = self._view, RowReader(self._view), question.bounds
-        state = rows.state(dataset.id)
+        version = question.version
+        state = rows.state(
+            dataset.id, find_version(rows, dataset, version).ingest if version else LATEST
+        )
         starts = find_rows(rows, dataset, state, question.rows, bounds.cap or LATEST)
         cells = [Cell(row, column) for row in starts for column in columns or [None]]
         tracer = RowTrace(rows, down=True, indirect=True, origins=True)
-        found = tracer.trace(cells, bounds, None if question.rows.key is None else starts[0].key)
+        found = tracer.trace(
+            cells, bounds, None if question.rows.key is None or version else starts[0].key
+        )
         self._gaps, self._truncated = found.gaps, found.truncated
         self._start = {key: node for key, node in found.nodes.items() if node["depth"] == 0}
         paths = {key: [key] for key in self._start}

@@ -48,9 +48,8 @@ def find_name(view: View, text: str, scope: Scope) -> Name:
         existing = view.datasets(map(names.dataset, candidates))
         found = scope.narrow([name for name in candidates if names.dataset(name) in existing])
         if len(set(map(names.dataset, found))) > 1:
-            raise InputError(
-                f"{quoted(text)} could be {_listed(found)}. Write it so, or give --namespace."
-            )
+            cure = ", or give --namespace" if len({name.namespace for name in found}) > 1 else ""
+            raise InputError(f"{quoted(text)} could be {_listed(found)}. Write it so{cure}.")
         if found:
             return found[0]
     raise _no_dataset(view, text, scope, ending)
@@ -67,7 +66,7 @@ def _no_dataset(view: View, text: str, scope: Scope, ending: list[Name]) -> NotF
     if view.at != LATEST:
         message += f" as of {format_time(view.at)}"
     known = view.names.some()
-    if same := [name for name in ending if name.name == text]:
+    if same := [name for name in ending if name.name.endswith(text)]:
         if elsewhere := [name for name in same if not scope.admits(name) and name in known]:
             return NotFoundError(f"{message}. Did you mean {_listed(elsewhere)}?")
         if view.at == LATEST:
@@ -102,12 +101,12 @@ def find_column(view: View, dataset: DatasetInfo, text: str) -> list[ColumnInfo]
             + (hint or " None of its columns is known: ingest its schema.")
         )
     inside = found[0].name + "."
-    return found + [each for each in columns if each.parent and each.name.startswith(inside)]
+    nested = (each for each in columns if each.parent or not each.declared)
+    return found + [each for each in nested if each.name.startswith(inside)]
 
 
 def find_job(view: View, text: str, scope: Scope) -> JobInfo:
-    ids = view.tx.values("facts/labelled", kind="job", label=text[:INDEXED_LENGTH])
-    jobs = {job.name: job for job in view.jobs(ids).values() if job.name.name == text}
+    jobs = {job.name: job for job in view.jobs_named(text)}
     found = scope.narrow(sorted(filter(scope.admits, jobs)))
     if len(found) > 1:
         raise InputError(f"The job {quoted(text)} could be {_listed(found)}. Give --namespace.")
@@ -118,7 +117,7 @@ def find_job(view: View, text: str, scope: Scope) -> JobInfo:
             f"There is no job {quoted(text)} in {quoted(scope.namespace or '')}. "
             f"Did you mean {_listed(sorted(jobs))}?"
         )
-    labels = {each["label"] for each in view.tx.run("facts/labels")} - {text}
+    labels = view.job_names() - {text}
     raise NotFoundError(f"There is no job {quoted(text)}.{suggest(text, labels, noun='jobs')}")
 
 
@@ -150,6 +149,8 @@ def find_rows(
     rows: RowReader, dataset: DatasetInfo, state: State, choice: RowChoice, limit: int
 ) -> list[RowRef]:
     name = quoted(dataset.name.name)
+    if not state.batches and rows.view.at != LATEST:
+        raise NotFoundError(f"{name} had no rows as of {format_time(rows.view.at)}.")
     if not state.batches:
         raise NotFoundError(f"{name} has no rows. Load them with `headwater rows load`.")
     key = state.latest.key
@@ -180,7 +181,7 @@ def _stored_columns(
         if column.strip().casefold() not in stored:
             known = find_column(view, dataset, column)[0]
             raise InputError(
-                f"The values of {quoted(known.name)} were not stored with the rows of "
-                f"{quoted(dataset.name.name)}. Choose rows with --key."
+                f"The values of {quoted(known.name)} were not stored as a column of the rows of "
+                f"{quoted(dataset.name.name)}. Choose rows with --key, or by another column."
             )
     return {stored[column.strip().casefold()]: text for column, text in where.items()}

@@ -4,18 +4,20 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...loaders.records import digest
+from ..store.connection import Record
 from ..store.rows.keys import RowRef
 from ..store.rows.loads import Load, Read
 from ..store.rows.reading import Contents, RowEdge, RowReader
 from ..store.view.model import Edge as ViewEdge
 from . import nodes
 from .answer import Found
-from .cells import CellSteps, Narrowed
-from .schema_trace import column_end
+from .cells import CellSteps, Narrowed, value_of
+from .schema_trace import column_end, undeclared
 from .shapes import Edge, End, Gap, Node
 from .walk import Bounds, Step, Walk, reachable, walk
 
 _READ_AHEAD = 1000
+_EARLIER_ROWS = 20
 
 
 class Cell(NamedTuple):
@@ -49,13 +51,33 @@ class RowTrace:
         """`key` is that of the starts, where they are current and were chosen by it."""
         if key is not None and bounds.depth is None:
             self._read_ahead(starts[0].row, key, bounds)
-        self._current = self._rows.current(cell.row for cell in starts)
+        found = self._found(self._walk(starts, bounds))
+        if self._down and starts[0].row in self._current:
+            found.gaps += self._earlier_rows(starts)
+        return found
+
+    def _earlier_rows(self, starts: Sequence[Cell]) -> Iterator[Gap]:
+        """A pointer binds once, so what was loaded from a key's earlier row is not reached."""
+        rows, dataset = self._rows, self._dataset(starts[0].row)
+        if not rows.loads[starts[0].row.batch].key:
+            return
+        earlier = rows.earlier(dataset, [cell.row for cell in starts], _EARLIER_ROWS)
+        walked = self._walk([Cell(row, None) for row in earlier], Bounds(limit=2 * _EARLIER_ROWS))
+        feeding = [cell.row for cell in walked.starts if walked.steps[cell] or cell in walked.cut]
+        if versions := sorted({rows.loads[row.batch].version or 0 for row in feeding}):
+            name, latest = nodes.label(self._view, dataset), versions[-1]
+            message = (
+                f"Earlier rows of {name} with the same key still feed current rows. "
+                f"Follow the latest of them with --version {latest}."
+            )
+            yield {"code": "earlier_rows", "message": message, "at": starts[0].id}
+
+    def _walk(self, starts: Sequence[Cell], bounds: Bounds) -> Walk[Cell, Link]:
+        self._current |= self._rows.current(cell.row for cell in starts)
         if self._down:
             walked = walk(starts, self._expand, bounds, self._if_current)
-            walked = self._without_dead_ends(walked, bounds)
-        else:
-            walked = walk(starts, self._expand, bounds)
-        return self._found(walked)
+            return self._without_dead_ends(walked, bounds)
+        return walk(starts, self._expand, bounds)
 
     def _if_current(self, cell: Cell) -> Cell | None:
         """Superseded rows may turn out to lead nowhere, so they do not use up the limit."""
@@ -87,11 +109,11 @@ class RowTrace:
 
     def _without_dead_ends(self, walked: Walk[Cell, Link], bounds: Bounds) -> Walk[Cell, Link]:
         """Keep the paths that end at a current row or a discard."""
-        notes = self._rows.notes(cell.row.handle for cell in walked.depths)
+        self._rows.notes(cell.row.handle for cell in walked.depths)
         live = walked.leading_to(
             cell
             for cell in walked.depths
-            if cell.row in self._current or cell in walked.cut or notes[cell.row.handle].discards
+            if cell.row in self._current or cell in walked.cut or self._discards(cell.row)
         )
 
         def expand(frontier: Sequence[Cell], _: int | None) -> dict[Cell, list[Step]]:
@@ -129,9 +151,7 @@ class RowTrace:
         namespace, dataset = self._view.datasets[self._dataset(row)].name
         name, values = f"{dataset}[{row.key}]", contents.values
         if cell.column is not None:
-            name, folded = f"{name}.{cell.column}", cell.column.casefold()
-            own = [each for key, each in values.items() if key.casefold() == folded]
-            values = {cell.column: own[0]} if own else {}
+            name, values = f"{name}.{cell.column}", value_of(cell.column, values)
         return {
             "id": cell.id,
             "type": "row",
@@ -177,6 +197,8 @@ class RowTrace:
             {"code": gap["code"], "message": f"{node['name']}: {gap['message']}", "at": cell.id}
             for gap in notes.gaps
         ]
+        if cell.column is not None:
+            gaps += self._undeclared(load, dataset, cell)
         if notes.generated:
             return "generated", gaps
         own = self._inputs([load], dataset)
@@ -197,6 +219,11 @@ class RowTrace:
         # With parents but no step, a cell's source is a row that this one has no pointer to.
         return "gap" if gaps else "generated" if has_parents else "source", gaps
 
+    def _undeclared(self, load: Load, dataset: str, cell: Cell) -> list[Gap]:
+        stored = (cell.column or "").casefold() in map(str.casefold, load.columns)
+        column = None if stored else self._cells.column(self._view, dataset, cell.column or "")
+        return [{**gap, "at": cell.id} for gap in undeclared(self._view, column)] if column else []
+
     def _cell_end(self, load: Load, dataset: str, cell: Cell) -> tuple[End | None, list[Gap]]:
         view = self._cells.view_for(load, dataset)
         column = self._cells.column(view, dataset, cell.column or "")
@@ -210,12 +237,25 @@ class RowTrace:
                 if dataset not in self._tracked_inputs(edge.target):
                     self.untracked.append((cell.id, edge))
                     gaps.append(self._untracked_gap(edge, cell))
-        if discards := self._rows.notes[cell.row.handle].discards:
+        if discards := self._discards(cell.row):
             unique = {(each["job"], each["run"], each["reason"]): each for each in discards}
             node["discards"] = [{"job": j, "run": run, "reason": why} for j, run, why in unique]
             gaps += [_unsure_discard(node, e["job"]) for e in unique.values() if not e["exact"]]
             return "discarded", gaps
         return "gap" if gaps else None, gaps
+
+    def _discards(self, row: RowRef) -> list[Record]:
+        """A row's discards, less those that a later load of the same job has taken back."""
+        rows = self._rows
+        if not (discards := rows.notes[row.handle].discards):
+            return []
+        children = rows.edges([row], down=True, cap=1)[row]
+        users = {edge.load.job.name for edge in children if rows.is_current(edge.far.batch)}
+        return [
+            each
+            for each in discards
+            if each["job"] not in users or "batch" not in each or rows.is_current(each["batch"])
+        ]
 
     def _dataset(self, row: RowRef) -> str:
         return self._rows.dataset(self._rows.loads[row.batch])

@@ -48,7 +48,7 @@ def trace_columns(
         written = not down or node["depth"] > 0
         found.gaps += [
             *nodes.stored_gaps(view, key, written=written),
-            *_undeclared(view, key),
+            *undeclared(view, key),
             *gaps,
         ]
         node["end"] = node["end"] or end
@@ -93,7 +93,7 @@ def _downstream_gaps(view: View, key: str) -> list[Gap]:
     return [nodes.opaque_gap(view, each, key) for each in readers if each.opaque]
 
 
-def _undeclared(view: View, key: str) -> list[Gap]:
+def undeclared(view: View, key: str) -> list[Gap]:
     if view.columns[key].declared or not view.datasets[dataset_of(key)].has_schema:
         return []
     message = (

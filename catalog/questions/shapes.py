@@ -130,9 +130,19 @@ class Disagreement(RowPlace):
     walk_reaches: list[str]
 
 
+class Unchecked(TypedDict):
+    """A job makes `dataset` from `source`, but no pointers join their rows. It is no hole."""
+
+    namespace: str
+    dataset: str
+    job: str
+    source: str
+
+
 class Audit(TypedDict):
     ok: bool
     loads: list[Reconciliation]
+    unchecked: list[Unchecked]
     dangling: list[Dangling]
     dangling_count: int  # the lists stop at the limit; the counts do not
     disagreements: list[Disagreement]
@@ -201,6 +211,7 @@ class Load(TypedDict):
     id: str
     ingest: int
     kind: Literal["rows", "link", "discard"]
+    namespace: str
     dataset: str | None
     version: int | None
     mode: str | None

@@ -6,7 +6,6 @@ from typing import Literal, cast
 from ...loaders.errors import InputError, NotFoundError, quoted
 from ...loaders.records import Name, Plan, Run
 from ...loaders.times import format_time
-from ..store.ids import INDEXED_LENGTH, job_id
 from ..store.rows import loads
 from ..store.rows.reading import RowReader
 from ..store.view.model import ColumnInfo, DatasetInfo, JobInfo
@@ -25,7 +24,8 @@ def overview(view: View, scope: Scope) -> shapes.Overview:
     datasets = [each for each in view.datasets(dataset_ids).values() if scope.admits(each.name)]
     jobs = [each for each in view.jobs(job_ids).values() if scope.admits(each.name)]
     columns = view.columns_of(each.id for each in datasets)
-    rows, loaded = RowReader(view), set(view.tx.values("rows/datasets"))
+    rows = RowReader(view)
+    loaded = set(rows.datasets())
     return {
         "type": "catalog",
         "datasets": [
@@ -76,10 +76,7 @@ def dataset_details(view: View, dataset: DatasetInfo) -> shapes.DatasetDetails:
 
 def job_details(view: View, job: JobInfo) -> shapes.JobDetails:
     found = view.resolver.jobs([job.id])[job.id]
-    groups = view.tx.run("facts/runs_of", job=job.id, at=view.at, limit=_LATEST_SHOWN)
-    groups.sort(key=lambda group: group["declared"])
-    runs = list(view.resolver.runs(key for group in groups for key in group["runs"]).values())
-    executed = sum(group["count"] for group in groups if not group["declared"])
+    runs, run_count = view.runs_of(job.id, _LATEST_SHOWN)
     accesses = [use for use in found.uses if use.access != "uses"]
     datasets = view.datasets(use.node for use in accesses)
     plans = view.resolver.plans(found.plans)
@@ -97,35 +94,27 @@ def job_details(view: View, job: JobInfo) -> shapes.JobDetails:
             for operation in _operations(plan, next((r for r in runs if r.plan == key), None))
         ],
         "runs": list(map(_run, runs)),
-        "run_count": executed + sum(run.state == "declared" for run in runs),
+        "run_count": run_count,
     }
 
 
 def run_details(view: View, run: str, job: JobInfo | None, scope: Scope) -> shapes.RunDetails:
-    keys = view.tx.values("facts/labelled", kind="run", label=run[:INDEXED_LENGTH])
-    runs = {
-        key: each
-        for key, each in sorted(view.resolver.runs(keys).items())
-        if each.id == run and (each.job == job.name if job else scope.admits(each.job))
-    }
+    runs = [e for e in view.runs_named(run) if (e.job == job.name if job else scope.admits(e.job))]
     if not runs:
         raise NotFoundError(
             f"There is no run {quoted(run)}. `headwater show --job JOB` lists a job's runs."
         )
     if len(runs) > 1:
-        jobs = ", ".join(sorted(quoted(each.job.name) for each in runs.values()))
+        jobs = ", ".join(sorted(quoted(each.job.name) for each in runs))
         raise InputError(f"The jobs {jobs} each have a run {quoted(run)}. Choose one with --job.")
-    [(key, found)] = runs.items()
+    [found] = runs
     plans = view.resolver.plans(filter(None, [found.plan])).values()
-    made = loads.read_loads(
-        view.tx, "rows/of_run", key=key, job=job_id(found.job), run=run, at=view.at
-    )
     return {
         "type": "run",
         **_run(found),
         "read": _datasets(view, (view.names.dataset(each.dataset) for each in found.reads)),
         "wrote": _datasets(view, (view.names.dataset(each.dataset) for each in found.writes)),
-        "loads": [load_details(each) for each in sorted(made, key=lambda each: each.ingest)],
+        "loads": list(map(load_details, RowReader(view).of_run(found))),
         "operations": [operation for plan in plans for operation in _operations(plan, found)],
     }
 
@@ -135,6 +124,7 @@ def load_details(load: loads.Load) -> shapes.Load:
         "id": load.id,
         "ingest": load.ingest,
         "kind": load.kind,
+        "namespace": (load.dataset or load.job).namespace,
         "dataset": load.dataset.name if load.dataset else None,
         "version": load.version,
         "mode": load.mode,

@@ -64,10 +64,12 @@ def _trace_rows(view: View, dataset: DatasetInfo, question: TraceQuestion, bound
             columns_view = view_at(view.tx, version.at, view.names)  # it may since have gone
     state = rows.state(dataset.id, ingest)
     starts = find_rows(rows, dataset, state, question.rows, bounds.cap or LATEST)
-    column = question.column and find_column(columns_view, dataset, question.column)[0].name
+    columns: list[str | None] = [None]
+    if question.column is not None:
+        columns = [each.name for each in find_column(columns_view, dataset, question.column)]
     tracer = RowTrace(
         rows, down=question.down, indirect=question.indirect, origins=question.absolute
     )
     by_key = question.rows.key is not None and question.version is None
-    cells = [Cell(row, column) for row in starts]
+    cells = [Cell(row, column) for row in starts for column in columns]
     return tracer.trace(cells, bounds, starts[0].key if by_key else None)

@@ -41,6 +41,9 @@ def document(audit: Audit) -> Document:
             for row in audit["disagreements"]
         ],
     )
+    unchecked = [(it["dataset"], it["job"], it["source"]) for it in audit["unchecked"]]
+    title = "Not checked, because no pointers or links were given"
+    blocks += section(title, ("Dataset", "Job", "Reads"), unchecked, "warning")
     if audit["truncated"]:
         blocks.append(Note(CUT_SHORT, "warning"))
     return Document("Audit", [*blocks, _verdict(audit)])
@@ -91,7 +94,7 @@ def _holes(
 
 def _place(row: RowPlace) -> tuple[Cell, Cell, Cell]:
     key = row.get("key")
-    name = row["dataset"] if key is None else f"{row['dataset']}[{key}]"
+    name = "(no row)" if key is None else f"{row['dataset']}[{key}]"
     return Span(name, "name"), row.get("file"), row.get("line")
 
 
@@ -100,6 +103,8 @@ def _unexplained(audit: Audit) -> int:
 
 
 def _verdict(audit: Audit) -> Note:
+    if audit["ok"] and audit["unchecked"]:
+        return Note("No holes in what could be checked.", "warning")
     if audit["ok"] and not audit["loads"]:
         return Note("No holes: there is no load that reads rows of another dataset.", "good")
     if audit["ok"]:
@@ -122,6 +127,7 @@ def _rows(audit: Audit) -> Iterator[Mapping[str, object]]:
         yield {**load, "record": "load"}
         for row in load["examples"]:
             yield {**row, "record": "unexplained", "job": load["job"], "run": load.get("run")}
+    yield from ({**row, "record": "unchecked"} for row in audit["unchecked"])
     yield from ({**row, "record": "dangling"} for row in audit["dangling"])
     yield from ({**row, "record": "disagreement"} for row in audit["disagreements"])
     if audit["truncated"]:

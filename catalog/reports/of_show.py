@@ -74,7 +74,7 @@ def _dataset(dataset: shapes.DatasetDetails) -> list[Block]:
         for column in dataset["columns"]
     ]
     loads = dataset["versions"]
-    versions = len({load.get("version") for load in loads} - {None})
+    versions = sum(load.get("version") is not None for load in loads)
     return [
         facts(
             ("Namespace", home),

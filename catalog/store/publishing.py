@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from ...loaders.errors import InputError
-from ...loaders.records import Name, Record, Run, Version
-from ...loaders.times import format_time
+from ...loaders.records import Name, Plan, Record, Run, Version
+from ...loaders.times import format_time, parse_time
 from .connection import Database, Transaction
 from .facts import aliases, journal
 from .facts.journal import Source
@@ -14,6 +14,7 @@ from .facts.standing import Revision, revisions_of, standing_revision
 from .facts.statements import Statement, statements_of
 from .hints import likely_twins, undeclared_columns
 from .ids import name_id
+from .names import Names
 from .rows.loads import mark_current
 from .view.refresh import refresh
 
@@ -84,18 +85,28 @@ def publish_sources(
     db: Database,
     sources: Sequence[Source],
     *,
-    folders: Sequence[str],
+    folders: Sequence[tuple[str, str]],
     is_deleted: Callable[[str], bool],
     at: int | None,
     dry_run: bool,
 ) -> Outcome:
-    """Store what `sources` now say, and retire those under `folders` whose files are gone."""
+    """Store what `sources` now say, and retire the files that are gone from `folders`.
+
+    A folder is its project, and the prefix of its sources' names.
+    """
+
+    given = {source.name for source in sources}
 
     def work(publication: Publication) -> Outcome:
         tx, time = publication.tx, publication.now if at is None else at
-        under = {name for each in folders for name in tx.values("facts/sources_under", folder=each)}
-        under -= {source.name for source in sources}
-        gone = [Source.of(name, (), by_path=True) for name in sorted(under) if is_deleted(name)]
+        under = {
+            name: project
+            for project, prefix in folders
+            for name in tx.values("facts/sources_under", folder=prefix, project=project)
+            if name not in given
+        }
+        gone = [Source.of(name, (), under[name]) for name in sorted(under) if is_deleted(name)]
+        _warn_of_other_projects(publication, sources)
         history = revisions_of(tx, [source.id for source in (*sources, *gone)])
         outcome = Outcome(warnings=publication.warnings)
         new = []
@@ -123,6 +134,15 @@ def publish_sources(
     return publish(db, work, dry_run=dry_run)
 
 
+def _warn_of_other_projects(publication: Publication, sources: Sequence[Source]) -> None:
+    ours = [[source.id, source.project] for source in sources if source.project is not None]
+    for name, project in map(dict.values, publication.tx.run("facts/other_projects", sources=ours)):
+        publication.warnings.append(
+            f"{name} was last ingested from the project {project!r}, and this takes its place. "
+            "If they are two projects, undo this and give each a name in its headwater.toml."
+        )
+
+
 def _warn_if_overtaken(publication: Publication, source: Source, revisions: list[Revision]) -> None:
     latest = standing_revision(revisions)
     if latest and latest.content != source.content:
@@ -144,14 +164,25 @@ def publish_run(db: Database, job: Name, run: str, records: Sequence[Record]) ->
 
 
 def _at_latest_versions(tx: Transaction, records: Sequence[Record]) -> list[Record]:
-    """Bind what a run read to the versions that were last written."""
+    """Bind each dataset that a run read to the version that was the latest when it did."""
+    plans = {each.id: each for each in records if isinstance(each, Plan)}
+    names = Names(tx)
 
-    def bound(version: Version) -> Version:
-        latest = tx.values("view/latest_version", name=name_id(version.dataset))
-        return Version(version.dataset, latest[0]) if latest and not version.id else version
+    def bound(run: Run, version: Version) -> Version:
+        operations = plans[run.plan].operations if run.plan in plans else ()
+        times = zip(operations, run.operation_times, strict=False)
+        read = (at for op, at in times if op.type == "read" and op.dataset == version.dataset)
+        time = next(read, None) or run.started
+        if version.id or time is None:
+            return version
+        at = parse_time(time)
+        latest = tx.values("view/latest_version", names=names.ids(version.dataset), at=at)
+        return Version(version.dataset, latest[0]) if latest else version
 
     return [
-        replace(each, reads=tuple(map(bound, each.reads))) if isinstance(each, Run) else each
+        replace(each, reads=tuple(bound(each, version) for version in each.reads))
+        if isinstance(each, Run)
+        else each
         for each in records
     ]
 

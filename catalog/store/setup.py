@@ -17,32 +17,28 @@ def open_catalog(db: Database) -> None:
     if not db.connect():
         return
     try:
-        found = _inspect(db)
-        if found is None:
-            _create(db)
-        elif found != FORMAT:
+        found = db.read(lambda tx: tx.run("catalog/inspect"))[0]
+        if found["occupied"] and found["format"] is None:
             raise UnreachableError(
-                f"This catalog has format {found}, and this Headwater reads format {FORMAT}. "
-                "Upgrade Headwater to open it."
+                f"The database at {db.uri or 'the local server'} holds data that is not a "
+                "Headwater catalog, and was left as it is. "
+                "Name an empty one with --neo4j or NEO4J_DATABASE."
             )
+        if found["format"] not in (None, FORMAT):
+            raise UnreachableError(
+                f"This catalog has format {found['format']}, and this Headwater reads format "
+                f"{FORMAT}. Upgrade Headwater to open it."
+            )
+        indexes = [text for text in cypher.internal("catalog/indexes").split(";") if text.strip()]
+        if found["indexes"] < len(indexes):
+            _create(db, indexes)
     except BaseException:
         db.close()
         raise
 
 
-def _inspect(db: Database) -> int | None:
-    found = db.read(lambda tx: tx.run("catalog/inspect"))[0]
-    if found["occupied"] and found["format"] is None:
-        raise UnreachableError(
-            f"The database at {db.uri or 'the local server'} holds data that is not a Headwater "
-            "catalog, and was left as it is. Name an empty one with --neo4j or NEO4J_DATABASE."
-        )
-    return found["format"]
-
-
-def _create(db: Database) -> None:
-    """The Catalog node comes last, so that a set-up that was cut short is simply done again."""
-    statements = [text for text in cypher.internal("catalog/indexes").split(";") if text.strip()]
+def _create(db: Database, statements: list[str]) -> None:
+    """The Catalog node is written last, so that a set-up that was cut short is done again."""
     for attempt in range(5, 0, -1):
         try:
             db.write(partial(_run_all, statements))
@@ -52,7 +48,7 @@ def _create(db: Database) -> None:
                 raise
             time.sleep(1)
     db.read(lambda tx: tx.run("catalog/await_indexes"))
-    db.write(lambda tx: tx.run("catalog/create", format=FORMAT))
+    db.write(lambda tx: tx.run("catalog/create", format=FORMAT, indexes=len(statements)))
 
 
 def _run_all(statements: list[str], tx: Transaction) -> None:

@@ -8,7 +8,7 @@ from .facts import aliases, journal
 from .names import Names
 from .publishing import Publication, publish
 from .rows.leases import ATTACHMENTS, Progress, hold_lease
-from .rows.loads import Load, mark_current, read_loads
+from .rows.loads import Load, mark_current, read_loads, state_of
 from .view.refresh import refresh
 
 
@@ -62,4 +62,22 @@ def _undoable(tx: Transaction, ingest: int) -> tuple[Record, Load | None]:
             f"Ingest {ingest} cannot be undone, because later rows point into it: "
             f"{listed}{more}. Undo those first, the latest first."
         )
+    if loads and (later := _orphaned(tx, loads[0])):
+        raise InputError(
+            f"Ingest {ingest} cannot be undone, because ingest {later.ingest} ({later.summary}) "
+            "adds to its rows, with keys that would clash with those that it replaced. "
+            "Undo that first."
+        )
     return found[0], loads[0] if loads else None
+
+
+def _orphaned(tx: Transaction, load: Load) -> Load | None:
+    """The last batch that adds to a replace, if it could not add to what was replaced."""
+    if load.mode != "replace" or load.dataset is None:
+        return None
+    names = Names(tx)
+    before = state_of(tx, names, load.dataset, ingest=load.ingest - 1).batches
+    if not before or (load.key and load.key == before[-1].key):
+        return None
+    added = read_loads(tx, "rows/adding_to", names=names.ids(load.dataset), ingest=load.ingest)
+    return next((each for each in added if each.series == load.id), None)

@@ -63,6 +63,10 @@ WITH cell, row, depth, exact, before, batch, version, dataset, EXISTS { (dataset
   MATCH (:Row {_batch: later.id, _key: row._key})
 } AS current, COLLECT {
   MATCH (row)-[:HAS_DISCARD]->(d) WHERE EXISTS { MATCH (:Load {id: d.load}) }
+    AND (d.batch IS NULL OR EXISTS { MATCH (:Batch {id: d.batch})<-[:CURRENT]-() } OR NOT EXISTS {
+      MATCH (row)<-[:DERIVED_FROM]-(child)
+      MATCH (:Batch {id: child._batch, job: d.job})<-[:CURRENT]-()
+    })
   RETURN DISTINCT d {.job, .run, .reason} AS discard ORDER BY discard.job, discard.reason
 } AS discards
 WITH collect({cell: cell, depth: depth, exact: exact, before: before, batch: batch, version: version,

@@ -8,7 +8,8 @@ WHERE given.name = $dataset AND coalesce($namespace, given.namespace) = given.na
 MATCH (given)-[:NAMES]->(named)
 WITH DISTINCT named
 MATCH (named)-[:HAS_COLUMN]->(start)
-WHERE start.name = $column OR (start.parent IS NOT NULL AND start.name STARTS WITH $column + '.')
+WHERE start.name = $column
+   OR (start.name STARTS WITH $column + '.' AND (start.parent IS NOT NULL OR NOT start.declared))
 CALL (start) {
   MATCH path = (start)<-[:DERIVED_FROM*0..]-(column)
   WITH column, min(length(path)) AS depth

@@ -10,7 +10,8 @@ WHERE given.name = $dataset AND coalesce($namespace, given.namespace) = given.na
 MATCH (given)-[:NAMES]->(named)
 WITH DISTINCT named
 MATCH (named)-[:HAS_COLUMN]->(start)
-WHERE start.name = $column OR (start.parent IS NOT NULL AND start.name STARTS WITH $column + '.')
+WHERE start.name = $column
+   OR (start.name STARTS WITH $column + '.' AND (start.parent IS NOT NULL OR NOT start.declared))
 WITH collect(start) AS starts
 // Breadth first, since an influence on a whole dataset turns the path round to its columns.
 WITH reduce(walk = {seen: starts, frontier: starts, found: []}, depth IN range(1, 100000) |

@@ -26,6 +26,10 @@ WITH row, depth, batch, version, dataset, EXISTS { (dataset)-[:CURRENT]->(batch)
   MATCH (:Row {_batch: later.id, _key: row._key})
 } AS current, COLLECT {
   MATCH (row)-[:HAS_DISCARD]->(d) WHERE EXISTS { MATCH (:Load {id: d.load}) }
+    AND (d.batch IS NULL OR EXISTS { MATCH (:Batch {id: d.batch})<-[:CURRENT]-() } OR NOT EXISTS {
+      MATCH (row)<-[:DERIVED_FROM]-(child)
+      MATCH (:Batch {id: child._batch, job: d.job})<-[:CURRENT]-()
+    })
   RETURN DISTINCT d {.job, .run, .reason} AS discard ORDER BY discard.job, discard.reason
 } AS discards
 WHERE current OR discards <> []

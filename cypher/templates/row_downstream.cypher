@@ -1,5 +1,6 @@
 // Which current rows and discards does this row lead to, step by step?
 // It takes an absolute pointer only where a row has no relative one.
+// The limit counts the superseded rows that it passes too, so `truncated` says if it was reached.
 // Parameters:
 //   $dataset            the name of the dataset, or an alias
 //   $key                the key of the row; a composite one is a JSON array of texts
@@ -29,6 +30,10 @@ WITH row, depth, batch, version, dataset, EXISTS { (dataset)-[:CURRENT]->(batch)
   MATCH (:Row {_batch: later.id, _key: row._key})
 } AS current, COLLECT {
   MATCH (row)-[:HAS_DISCARD]->(d) WHERE EXISTS { MATCH (:Load {id: d.load}) }
+    AND (d.batch IS NULL OR EXISTS { MATCH (:Batch {id: d.batch})<-[:CURRENT]-() } OR NOT EXISTS {
+      MATCH (row)<-[:DERIVED_FROM]-(child)
+      MATCH (:Batch {id: child._batch, job: d.job})<-[:CURRENT]-()
+    })
   RETURN DISTINCT d {.job, .run, .reason} AS discard ORDER BY discard.job, discard.reason
 } AS discards
 // Keep the rows that lead to a current row or a discard.
@@ -36,7 +41,8 @@ WITH collect({row: row, depth: depth, batch: batch, version: version, dataset: d
               current: current, discards: discards}) AS reached,
      collect(CASE WHEN current OR discards <> [] THEN row END) AS ends
 UNWIND reached AS found
-WITH ends, found.row AS row, found.depth AS depth, found.batch AS batch, found.version AS version,
+WITH ends, coalesce(size(reached) >= toInteger($limit), false) AS truncated, found.row AS row,
+     found.depth AS depth, found.batch AS batch, found.version AS version,
      found.dataset AS dataset, found.current AS current, found.discards AS discards
 WHERE current OR discards <> [] OR any(next IN COLLECT {
   MATCH path = (row)<-[:DERIVED_FROM|ORIGINATES_FROM*1..]-(later)
@@ -46,6 +52,6 @@ WHERE current OR discards <> [] OR any(next IN COLLECT {
 } WHERE next IN ends)
 RETURN depth, dataset.namespace AS namespace, dataset.name AS dataset, version.number AS version,
        row._key AS key, batch.file AS file, row._line AS line, batch.job AS job,
-       coalesce(row._run, batch.run) AS run, current, discards,
+       coalesce(row._run, batch.run) AS run, current, discards, truncated,
        row._batch + ':' + row._position AS id, row
 ORDER BY depth, namespace, dataset, version, line

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from ..errors import InputError, quoted, suggest
+from ..records import Influence
 from .values import kind_of
 
 Path = tuple[str | int, ...]
@@ -75,6 +76,8 @@ def _about_operation(given: object) -> str:
         return f"an operation must be a mapping with a `type`, but this is {kind_of(given)}."
     if isinstance(kind := given.get("type"), str):
         hint = suggest(kind, _OPERATION_TYPES, noun="types")
+        if kind in get_args(Influence):
+            hint = f" Write `type: transform` with `indirect: {kind}`."
         return f"unknown type of operation {quoted(kind)}.{hint}"
     for key in given:
         if key != "type" and (hint := suggest(key, ["type"])):

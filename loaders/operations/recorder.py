@@ -62,6 +62,11 @@ class Recorder:
         self._started = format_time(now())
         self._run = given.run or digest("run", self._job.name, self._started)
 
+    @property
+    def run(self) -> str:
+        """The run's id."""
+        return self._run
+
     def dataset(
         self,
         name: str,

@@ -1,6 +1,7 @@
 """Loading rows, and tracing rows and cells."""
 
 import hashlib
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -60,7 +61,7 @@ def test_a_source_row_shows_its_file_line_and_run(catalog, load):
         "depth": 1,
         "end": "source",
     }
-    with open("raw.csv", "rb") as file:  # noqa: PTH123
+    with Path("raw.csv").open("rb") as file:
         assert receipt["load"]["checksum"] == hashlib.sha256(file.read()).hexdigest()
     assert catalog.show(run="night-1")["loads"] == [receipt["load"]]
 
@@ -496,3 +497,145 @@ def test_a_cell_through_a_self_join(catalog, load):
         template="cell_origins", params={"dataset": "pairs", "key": "p", "column": "boss"}
     )
     assert [(each["value"], each["exact"]) for each in found] == [("Ada", True)]
+
+
+def test_a_rerun_needs_its_own_discards_and_may_take_one_back(catalog, load):
+    def run(name, *keys):
+        load("out", "id", *keys, from_={"raw": "id"}, job="job", run=name)
+
+    def discard():
+        return catalog.rows.discard(csv("dropped.csv", "id", "2"), "raw", job="job", reason="bad")
+
+    load("raw", "id", "1", "2")
+    run("first", "1")
+    discard()
+    run("second", "1")
+    assert not catalog.audit()["ok"]
+    assert (discard()["load"]["run"], catalog.audit()["ok"]) == ("second", True)
+    run("third", "1", "2")
+    assert ends(catalog.trace("raw", key=2, down=True)) == {}
+    found = catalog.query(template="row_downstream", params={"dataset": "raw", "key": 2})
+    assert [each["discards"] for each in found] == [[], []]
+
+
+def test_a_growing_source_behind_a_truncated_staging_table_has_no_holes(catalog, load):
+    for kept, dropped in ("12", "34", "56"):
+        load("raw", "id", kept, dropped, mode="append")
+        load("staging", "id", kept, from_={"raw": "id"}, job="stage")
+        catalog.rows.discard(csv("d.csv", "id", dropped), "raw", job="stage", reason="bad")
+        load("fact", "id", kept, from_={"staging": "id"}, mode="append")
+    [entry] = catalog.audit("staging")["loads"]
+    assert [entry[key] for key in ("rows_in", "used", "discarded")] == [6, 3, 3]
+    assert ends(catalog.trace("raw", key=2, down=True)) == {"raw[2]": "discarded"}
+
+
+def test_an_upsert_mends_a_dangling_pointer(catalog, load):
+    load("dim", "id", "1")
+    for pointer, ok in (("9", False), ("1", True)):
+        load("fact", "id,d", f"a,{pointer}", lookup={"dim": "d"}, mode="upsert")
+        assert catalog.audit()["ok"] == ok
+
+
+def test_an_audit_lists_what_it_could_not_check(catalog, load, cli):
+    declare(catalog, {"name": "job", "reads": "raw", "writes": "out"})
+    load("out", "id", "1", job="job")
+    unchecked = {"namespace": "default", "dataset": "out", "job": "job", "source": "raw"}
+    assert catalog.audit()["unchecked"] == [unchecked]
+    assert "Not checked" in cli("audit").stdout
+
+
+@pytest.mark.parametrize("mode", ["replace", "upsert"])
+def test_what_an_earlier_row_of_a_key_feeds_is_a_gap_until_it_is_reloaded(catalog, load, mode):
+    load("dim", "id,v", "1,old")
+    load("fact", "id", "1", lookup={"dim": "id"})
+    load("dim", "id,v", "1,new", mode=mode)
+    [gap] = catalog.impact("dim", key=1)["gaps"]
+    assert (gap["code"], "--version 1" in gap["message"]) == ("earlier_rows", True)
+    assert "fact[1]" in effects(catalog.impact("dim", key=1, version=1))
+    load("fact", "id", "1", lookup={"dim": "id"})
+    assert catalog.impact("dim", key=1)["gaps"] == []
+
+
+def test_a_rerun_with_new_parents_links_new_rows(catalog, load):
+    for source, text in (("a", "first"), ("a", "second"), ("b", "third")):
+        load(source, "id,v", f"1,{text}")
+        assert load("total", "id", "1")["status"] == ("unchanged" if source == "b" else "stored")
+        if source == "b":
+            load("total", "id", "1", run="another")
+        link(catalog, f"{source},1,total,1")
+        assert values(catalog.trace("total", key=1)) == [None, text]
+        assert edges(catalog.trace("total")) == {(source, "total")}
+    load("b", "id,v", "1,fourth")
+    assert "binds once" in link(catalog, "b,1,total,1")["warnings"][0]
+    assert "headwater undo" in link(catalog, "a,1,total,1")["warnings"][0]
+
+
+def test_undo_leaves_no_append_on_rows_whose_keys_it_would_repeat(catalog, load):
+    load("t", "v", "a", "b", key=())
+    replace = load("t", "v", "c", key=())["ingest"]
+    load("t", "v", "d", key=(), mode="append")
+    with pytest.raises(InputError, match="would clash"):
+        catalog.undo(replace)
+
+
+def test_a_load_inside_a_recorded_run_takes_that_runs_column_lineage(catalog, load):
+    load("raw", "id,a,b", "1,A,B")
+    for column in "ab":
+        with catalog.record("job") as job:
+            job.read("raw", [column])
+            job.transform("pick", column, "v")
+            load("out", "id,v", "1,_", from_={"raw": "id"}, job="job")
+            job.write("out", ["v"])
+        trace = catalog.trace("out", key=1, column="v")
+        assert (names(trace)[1:], trace["exact"]) == ([f"raw[1].{column}"], True)
+        assert trace["edges"][0]["run"] == job.run
+
+
+def test_a_recorded_run_reads_the_version_of_the_time_of_its_read(catalog, load):
+    load("raw", "id", "1")
+    with catalog.record("job") as job:
+        job.read("raw", ["id"])
+        load("raw", "id", "2")
+    found = catalog.query("MATCH (:Job {name: 'job'})-->(:Run)-[:READ]->(v) RETURN v.number AS n")
+    assert found == [{"n": 1}]
+
+
+def test_the_cells_of_a_struct(catalog, load):
+    declare(catalog, copy_job("job", "raw", "out", {"zone": ["place.zone"]}))
+    catalog.rows.load(write("raw.jsonl", '{"id": 1, "place": {"zone": "B"}}'), "raw", key="id")
+    load("out", "id,zone", "1,B", from_={"raw": "id"}, job="job")
+    assert "out[1].zone" in effects(catalog.impact("raw", key=1, column="place"))
+    assert catalog.trace("out", key=1, column="zone")["nodes"][1]["values"] == {"place.zone": "B"}
+
+
+def test_a_cell_of_a_column_that_the_file_lacks_is_a_gap(catalog, load):
+    declare(catalog, copy_job("job", "raw", "out", {"v": ["v"]}))
+    load("raw", "id,w", "1,x")
+    load("out", "id,v", "1,x", from_={"raw": "id"}, job="job")
+    assert gap_codes(catalog.trace("out", key=1, column="v")) == ["undeclared_column"]
+
+
+def test_a_pointer_into_positions_warns_if_a_key_was_likely_meant(catalog, load):
+    load("raw", "id", "2", "1", key=())
+    assert "taken as a position" in load("out", "id", "1", from_={"raw": "id"})["warnings"][0]
+
+
+def test_a_frames_own_values_find_its_rows(catalog):
+    frame = pd.DataFrame({"day": pd.to_datetime(["2024-01-01"]), "n": [7]})
+    catalog.rows.load(frame, "t", key=["day", "n"])
+    assert len(catalog.trace("t", key=(frame["day"][0], frame["n"][0]))["nodes"]) == 1
+    for wrong in ({"where": "n=7"}, {"column": ["day", "n"]}, {"depth": "2"}):
+        with pytest.raises(InputError):
+            catalog.trace("t", **wrong)
+
+
+def test_ids_do_not_change_between_releases(catalog, load):
+    declare(catalog, copy_job("job", "raw", "out", {"v": ["v"]}))
+    Path("t.csv").write_bytes(b"id\n1\n")
+    batch = catalog.rows.load("t.csv", "raw", key="id")["load"]["id"]
+    [plan] = catalog.query("MATCH (p:Plan) RETURN p.id AS id")
+    assert [catalog.trace("raw", column="v")["nodes"][0]["id"], batch, plan["id"]] == [
+        "d08eac6457f551570b090.79b834b8734a",
+        "b0bcd3c1ebc6f84a0bf12",
+        "p7ffc4a18435711110125",
+    ]

@@ -132,6 +132,7 @@ LOOKED_UP = {"source": "codes", "lookup": True, "unexplained": 0, "unused": 3, "
 AUDIT = {
     "ok": False,
     "loads": [RECONCILED, RECONCILED | LOOKED_UP],
+    "unchecked": [],
     "dangling": [ROW | {"dataset": "charges", "points_to": "staging", "pointer": "99"}],
     "dangling_count": 1,
     "disagreements": [ROW | {"origin": "sheet", "pointer": "4", "walk_reaches": ["5", "6"]}],

@@ -93,6 +93,10 @@ class Model:
             if write.source is None:
                 continue
             source, target = same(write.source), same(write.target)
+            loads = [w for t, who, w in writes if t > time and not who and same(w.target) == target]
+            replaced = [n for n, load in enumerate(loads) if load.mode == "overwrite"]
+            if not speaker and replaced and any(load.source for load in loads[replaced[0] :]):
+                continue
             later = [
                 (other, who is None and speaker and same(other.source or source) == source)
                 for when, who, other in writes

@@ -193,3 +193,42 @@ def test_a_newer_format_is_refused(catalog, driver):
     driver.execute_query("MATCH (c:Catalog) SET c.format = 99")
     with Catalog() as other, pytest.raises(UnreachableError, match=r"format 99.*Upgrade"):
         other.show()
+
+
+def test_a_folder_retires_no_file_of_another_repository(catalog):
+    for repository in ("one", "two"):
+        write(
+            f"{repository}/.git/config", f'[remote "origin"]\n\turl = host:team/{repository}.git\n'
+        )
+        write(f"{repository}/{repository}.yaml", f"datasets: [{repository}]")
+        write(f"{repository}/common.yaml", f"datasets: [common_{repository}]")
+        receipt = catalog.ingest(repository)
+    assert [each["name"] for each in catalog.show()["datasets"]] == ["common_two", "one", "two"]
+    assert "common.yaml was last ingested from the project 'one'" in receipt["warnings"][0]
+
+
+def test_a_retry_under_the_same_id_clears_a_failure(catalog):
+    with pytest.raises(KeyError), catalog.record("job", run="nightly"):
+        raise KeyError
+    with catalog.record("job", run="nightly") as job:
+        job.write("t", [])
+    assert (catalog.show(run="nightly")["state"], catalog.show(run="nightly")["error"]) == (
+        "completed",
+        None,
+    )
+
+
+def test_a_catalog_gains_the_indexes_that_it_lacks(catalog, driver):
+    driver.execute_query("DROP INDEX version_time")
+    driver.execute_query("MATCH (c:Catalog) SET c._indexes = c._indexes - 1")
+    with Catalog() as again:
+        assert len(again.query("SHOW INDEXES WHERE name = 'version_time'")) == 1
+
+
+def test_a_drop_with_an_expression_is_likely_a_filter(catalog):
+    read = {"type": "read", "dataset": "a", "fields": "v"}
+    job = {
+        "name": "job",
+        "operations": [read, {"type": "transform", "inputs": "v", "expression": "v > 0"}],
+    }
+    assert "indirect: filter" in declare(catalog, job)["warnings"][0]

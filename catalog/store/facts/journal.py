@@ -15,12 +15,12 @@ class Source:
     """All that a source says now. It replaces what the source said before."""
 
     name: str
-    by_path: bool
+    project: str | None  # None unless it is named by its path
     statements: list[Statement]
 
     @classmethod
-    def of(cls, name: str, records: Iterable[Record], *, by_path: bool) -> "Source":
-        return cls(name, by_path, statements_of(records, source_id(name)))
+    def of(cls, name: str, records: Iterable[Record], project: str | None = None) -> "Source":
+        return cls(name, project, statements_of(records, source_id(name)))
 
     @property
     def id(self) -> str:
@@ -79,7 +79,8 @@ def add_sources(tx: Transaction, ingest: int, at: int, sources: Sequence[Source]
             {
                 "source": source.id,
                 "name": source.name,
-                "path": source.name[:INDEXED_LENGTH] if source.by_path else None,
+                "path": None if source.project is None else source.name[:INDEXED_LENGTH],
+                "project": source.project,
                 "content": content,
                 "subjects": sorted({statement.subject for statement in source.statements}),
             }

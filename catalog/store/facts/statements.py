@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from ....loaders.errors import UnreachableError
 from ....loaders.records import Dataset, Job, Name, Plan, Record, Run, Write, digest
 from ..ids import INDEXED_LENGTH, job_id, name_id, run_key
 
@@ -51,7 +52,12 @@ def statements_of(records: Iterable[Record], source: str | None) -> list[Stateme
 
 
 def decode(kind: str, body: str) -> Record:
-    return _adapter(kind).validate_json(body)
+    try:
+        return _adapter(kind).validate_json(body)
+    except (KeyError, ValueError) as error:
+        raise UnreachableError(
+            "This catalog holds facts that a newer Headwater wrote. Upgrade Headwater to read them."
+        ) from error
 
 
 def _statement(record: Record, source: str | None) -> Statement:

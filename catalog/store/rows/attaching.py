@@ -19,6 +19,11 @@ from .leases import ATTACHMENTS, Progress, hold_lease
 from .loads import Kind, Load, read_loads
 from .staging import Loaded, Parent, finish, slices, stage, watching
 
+_LINKED_BEFORE = (
+    "These rows were linked before their sources were reloaded, and a link binds once. "
+    "To link them to the new rows, load the target again first."
+)
+
 
 @dataclass(frozen=True)
 class Attachment:
@@ -29,15 +34,21 @@ class Attachment:
     at: int | None
     options: object
 
-    def describe(self, tx: Transaction, kind: Kind, job: Name, parents: Sequence[Parent]) -> Load:
-        """It counts toward the job's latest load, so it takes that load's run."""
+    def describe(self, tx: Transaction, kind: Kind, job: Name, about: Sequence[Parent]) -> Load:
+        """It speaks of the rows of `about`, and counts toward the job's latest load."""
         table = self.table
-        versions = [[parent.dataset, parent.content] for parent in parents]
-        fingerprint = digest(kind, table.file, table.checksum, self.options, job, versions)
         latest = read_loads(tx, "rows/latest_of_job", job=job_id(job))
+        toward = latest[0].id if latest and kind == "discard" else None
+        versions = [[parent.dataset, parent.content] for parent in about]
+        fingerprint = digest(kind, table.file, table.checksum, self.options, job, versions, toward)
         run = latest[0].run if latest else fingerprint[:12]
-        key = "l" + fingerprint
-        return Load(key, kind, fingerprint, job, run, table.checksum, table.file, table.sheet)
+        load = Load("l" + fingerprint, kind, fingerprint, job, run, table.checksum, table.file)
+        load.sheet, load.toward, load.run_given = (
+            table.sheet,
+            toward,
+            any(e.run_given for e in latest),
+        )
+        return load
 
     def parent(self, tx: Transaction, names: Names, dataset: Name) -> Parent:
         return Parent(tx, names, dataset, LATEST if self.at is None else self.at)
@@ -60,8 +71,7 @@ def link_rows(
             for side in map(set, zip(*pairs, strict=True))
         )
         latest = max((each.state.latest for each in targets.values()), key=lambda b: b.ingest)
-        parents = [*sources.values(), *targets.values()]
-        load = request.describe(tx, "link", request.job or latest.job, parents)
+        load = request.describe(tx, "link", request.job or latest.job, list(targets.values()))
         load.job_given = request.job is not None or latest.job_given
         load.reads = tuple(
             sources[source].read("lookup" if datasets[source] in lookups else "from", datasets[to])
@@ -73,12 +83,15 @@ def link_rows(
     with hold_lease(db, ATTACHMENTS, progress) as lease:
         load, sources, targets = db.snapshot(prepare)
         if repeated := db.read(lambda tx: read_loads(tx, "rows/loads", ids=[load.id])):
-            return Loaded(repeated[0], repeat=True)
+            stale = [] if repeated[0].reads == load.reads else [_LINKED_BEFORE]
+            return Loaded(repeated[0], repeat=True, warnings=stale)
         lease.cover(load.id)
         with watching(db, [*sources.values(), *targets.values()]):
             chunks = _link_chunks(db, request.table, load, sources, targets, lookups, progress)
             stage(lease, "rows/stage_links", chunks)
-        return finish(
+        batches = [target.state.latest.id for target in targets.values()]
+        others = db.read(lambda tx: tx.run("rows/attached", batches=batches, at=LATEST))
+        loaded = finish(
             db,
             lease,
             load,
@@ -87,6 +100,13 @@ def link_rows(
             attached=list(targets.values()),
             at=request.at,
         )
+    for other in {each["load"]["id"]: Load.of(each["load"]) for each in others}.values():
+        if other.kind == "link" and other.file and other.file == load.file:
+            loaded.warnings.append(
+                f"Links add up, so those that {other.file} gave before still stand. "
+                f"If this corrects them, run `headwater undo {other.ingest}`."
+            )
+    return loaded
 
 
 def _link_chunks(
@@ -174,7 +194,7 @@ def discard_rows(
                 staged += [[row.handle, discard.reason, len(rows) == 1] for row in rows]
                 if not rows:
                     gaps.append(parent.gap(load, discard.key, discard.line, table.place))
-            who = {"job": job.name, "run": load.run, "load": load.id}
+            who = {"job": job.name, "run": load.run, "load": load.id, "batch": load.toward}
             yield {"discards": staged, "gaps": gaps, "who": who}
             progress(f"Staged {load.rows:,} discards")
 

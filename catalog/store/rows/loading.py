@@ -71,6 +71,7 @@ class _Batch:
         self.parents = [Parent(tx, names, pointer.dataset, at) for pointer in file.pointers]
         self._spelling = _spellings(tx, names, request.dataset, file.table.headers)
         highest = tx.run("rows/versions", names=names.ids(request.dataset), **_NO_FILTER)
+        self._relinked = _linked_to_old_rows(tx, names, self.before)
         self.load = self._describe((highest[0]["highest"] or 0) + 1)
 
     def _describe(self, version: int) -> Load:
@@ -92,6 +93,7 @@ class _Batch:
             job=request.job or Name(dataset.namespace, f"load {dataset.name}"),
             job_given=request.job is not None,
             run=request.run or key[1:13],
+            run_given=bool(request.run or file.run_column),
             checksum=table.checksum,
             file=table.file,
             sheet=table.sheet,
@@ -109,7 +111,7 @@ class _Batch:
         """The load that this repeats: the latest, or for an append any since the last change."""
         for batch in reversed(self.before.batches):
             if batch.fingerprint == self.load.fingerprint:
-                return batch
+                return None if batch.id in self._relinked and batch.mode != "append" else batch
             if not batch.mode == self.load.mode == "append":
                 return None
         return None
@@ -284,6 +286,13 @@ class _Batch:
 
     def warnings(self) -> Iterator[str]:
         file = self._request.file
+        for pointer, parent in zip(file.pointers, self.parents, strict=True):
+            theirs, column = parent.state.latest, pointer.columns[0]
+            if not theirs.key and column.casefold() in map(str.casefold, theirs.columns):
+                yield (
+                    f"{parent.dataset.name} was loaded with no --key, so {quoted(column)} was "
+                    f"taken as a position in it, and not as its own {quoted(column)}."
+                )
         if self._blank_keys:
             yield f"{self._blank_keys:,} of the rows have an empty key, so none can point at them."
         if self.load.ambiguous:
@@ -296,6 +305,17 @@ class _Batch:
 
 
 _NO_FILTER = {"at": LATEST, "version": None, "limit": 0}
+
+
+def _linked_to_old_rows(tx: Transaction, names: Names, state: State) -> set[str]:
+    """The latest batch, if links gave it parents that have since been reloaded."""
+    found = tx.run("rows/attached", batches=state.ids[-1:], at=LATEST)
+    return {
+        each["batch"]
+        for each in found
+        for read in Load.of(each["load"]).reads
+        if read.into and state_of(tx, names, read.dataset).ids[-1:] != [read.batch]
+    }
 
 
 def _key_text(state: State) -> str:

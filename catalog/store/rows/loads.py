@@ -3,10 +3,10 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from ....loaders.formats.rows import Role
-from ....loaders.records import Name
+from ....loaders.records import Name, stated
 from ....loaders.times import format_time
 from ..connection import Record, Transaction
 from ..facts.standing import LATEST
@@ -17,12 +17,13 @@ Kind = Literal["rows", "link", "discard"]
 Mode = Literal["replace", "append", "upsert"]
 
 
-class Read(NamedTuple):
-    """A load's pointers bound to the rows that `dataset` had once `ingest` was published."""
+@dataclass(frozen=True)
+class Read:
+    """A load's pointers bound to the rows that `dataset` had when `batch` was its latest."""
 
     dataset: Name
     role: Role
-    ingest: int
+    batch: str
     version: int
     into: Name | None = None  # for a link: the dataset of the rows that it gave these parents
 
@@ -47,7 +48,9 @@ class Load:
     key: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()  # those whose values are stored
     reads: tuple[Read, ...] = ()
+    toward: str | None = None  # for discards: the batch of their job that they count toward
     job_given: bool = True
+    run_given: bool = False
     rows: int = 0
     generated: int = 0
     dangling: int = 0
@@ -72,22 +75,39 @@ class Load:
             "_at": self.at,
             "_job": job_id(self.job),
             "_name": self.name,
-            "_details": json.dumps({each: getattr(self, each) for each in _DETAILS}),
+            "_details": json.dumps({each: stated(getattr(self, each)) for each in _DETAILS}),
         }
 
     @classmethod
     def of(cls, node: Record) -> "Load":
-        load = cls(**{each: node.get(each) for each in _PLAIN}, **json.loads(node["_details"]))
+        known = {**node, **json.loads(node["_details"])}
+        load = cls(**{each.name: known[each.name] for each in fields(cls) if each.name in known})
         load.at, load.key, load.columns = node["_at"], tuple(load.key), tuple(load.columns)
         load.job, load.dataset = Name(*load.job), load.dataset and Name(*load.dataset)
         load.reads = tuple(
-            Read(Name(*dataset), role, ingest, version, into and Name(*into))
-            for dataset, role, ingest, version, into in load.reads
+            Read(
+                Name(*each["dataset"]),
+                each["role"],
+                each["batch"],
+                each["version"],
+                Name(*each["into"]) if "into" in each else None,
+            )
+            for each in known["reads"]
         )
         return load
 
 
-_DETAILS = ("fingerprint", "job", "job_given", "dataset", "series", "offset", "reads")
+_DETAILS = (
+    "fingerprint",
+    "job",
+    "job_given",
+    "run_given",
+    "toward",
+    "dataset",
+    "series",
+    "offset",
+    "reads",
+)
 _PLAIN = tuple(each.name for each in fields(Load) if each.name not in (*_DETAILS, "at"))
 
 

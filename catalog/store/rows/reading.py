@@ -6,8 +6,10 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ....loaders.formats.tables import Value
+from ....loaders.records import Run
 from ..connection import Record
 from ..facts.standing import LATEST
+from ..ids import job_id, run_key
 from ..view.reader import Lookup, View
 from .keys import RowRef, find_keys, property_name
 from .loads import Load, State, read_loads, state_of
@@ -69,16 +71,42 @@ class RowReader:
         )
         return [Load.of(node) for node in found[0]["latest"]], found[0]["count"]
 
+    def datasets(self) -> list[str]:
+        """Those into which rows have ever been loaded."""
+        return self._tx.values("rows/datasets")
+
+    def of_run(self, run: Run) -> list[Load]:
+        ids = {"key": run_key(run.job, run.id), "job": job_id(run.job), "run": run.id}
+        loads = read_loads(self._tx, "rows/of_run", at=self.view.at, **ids)
+        return sorted(loads, key=lambda load: (load.ingest, load.summary))
+
+    def is_current(self, batch: str) -> bool:
+        load = self.loads.get(batch)
+        state = load and self.state(self.dataset(load))
+        return bool(load and state and state.batches and load.ingest >= state.batches[0].ingest)
+
     def count(self, state: State) -> int:
-        superseded = sum(
-            self._tx.values("rows/count_superseded", batch=batch.id, upserts=upserts)[0]
-            for batch in state.batches
-            if (upserts := state.upserts_after(batch))
-        )
-        return sum(batch.rows for batch in state.batches) - superseded
+        total = sum(batch.rows for batch in state.batches)
+        if upserts := state.upserts_after(state.batches[0]):
+            order = {batch.id: position for position, batch in enumerate(state.batches)}
+            series = sorted({batch.series or batch.id for batch in state.batches})
+            query = "rows/count_superseded"
+            total -= self._tx.values(query, upserts=upserts, order=order, series=series)[0]
+        return total
 
     def with_key(self, state: State, key: str) -> list[RowRef]:
         return sorted(find_keys(self._tx, state, [key]).get(key, []))
+
+    def earlier(self, dataset: str, rows: Sequence[RowRef], limit: int) -> list[RowRef]:
+        """Superseded rows that have the keys of these, and that something points at."""
+        keys = sorted({row.key for row in rows})
+        given = {"names": self.view.names.ids(dataset), "keys": keys, "at": self.view.at}
+        found = [RowRef(*each) for each in self._tx.values("rows/earlier", limit=limit, **given)]
+        return sorted(set(found) - self.current(found))
+
+    def touching(self, batch: str) -> list[Load]:
+        """The batches that point into this one, by their own pointers or through links."""
+        return read_loads(self._tx, "rows/touching", batch=batch, at=self.view.at)
 
     def with_values(self, state: State, wanted: Mapping[str, str], limit: int) -> list[RowRef]:
         """Rows whose columns hold these texts. It reads every row: values are not indexed."""
@@ -101,7 +129,7 @@ class RowReader:
         current: set[RowRef] = set()
         for load in self.loads(by_batch).values():
             state, candidates = self.state(self.dataset(load)), by_batch[load.id]
-            if not state.batches or load.ingest < state.batches[0].ingest:
+            if not self.is_current(load.id):
                 continue
             if state.upserts_after(load):
                 found = find_keys(self._tx, state, {row.key for row in candidates})
@@ -123,7 +151,8 @@ class RowReader:
         """Each row's edges, with at most `cap` to any one batch."""
         unread = {row.handle: row for row in rows if (row.handle, down) not in self._edges}
         query = "rows/children" if down else "rows/parents"
-        groups = self._tx.values(query, handles=list(unread), cap=cap)[0] if unread else []
+        given = {"handles": list(unread), "cap": cap, "present": self.view.at == LATEST}
+        groups = self._tx.values(query, **given)[0] if unread else []
         self._edges |= {(handle, down): [] for handle in unread}
         loads = self.loads({key for group in groups for key in group[1:3] if key})
         loads |= self.loads({row.batch for row in unread.values()})

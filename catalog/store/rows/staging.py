@@ -61,7 +61,7 @@ class Parent:
 
     def read(self, role: Role, into: Name | None = None) -> Read:
         latest = self.state.latest
-        return Read(self.dataset, role, latest.ingest, latest.version or 0, into)
+        return Read(self.dataset, role, latest.id, latest.version or 0, into)
 
     def find(self, db: Database, keys: Iterable[str]) -> dict[str, list[RowRef]]:
         wanted = sorted(set(keys))  # in the index's order, which is kinder to its cache

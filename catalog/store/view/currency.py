@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import dropwhile
 
 from ....loaders.records import Name, Write
 from ..facts.standing import Fact
@@ -39,12 +40,20 @@ def current_writes(
         successors = [later for later in writes[position + 1 :] if _retires(later, fact)]
         rivals = [later.record for later in successors if not agrees(later, fact)]
         datasets = _tells_datasets(fact.record) and not any(map(_tells_datasets, rivals))
+        if fact.record.partial and _reloaded_and_relinked(writes[position + 1 :]):
+            continue
         columns = fact.record.edges is not None and all(each.edges is None for each in rivals)
         if datasets or columns:
             last = successors[-1] if successors else fact
             exact = inputs[last.id] == inputs[fact.id] or agrees(last, fact)
             current.append(CurrentWrite(fact, datasets, columns, exact))
     return current
+
+
+def _reloaded_and_relinked(later: list[Fact[Write]]) -> bool:
+    """A replace with no pointers, and the links or appends after it, report together."""
+    loads = (fact.record for fact in later if fact.record.partial)
+    return any(load.inputs for load in dropwhile(lambda load: load.mode != "overwrite", loads))
 
 
 def _tells_datasets(write: Write) -> bool:

@@ -3,13 +3,11 @@
 from collections.abc import Callable, Iterator
 from itertools import product
 
-from ....loaders.records import ColumnEdge, Gap, Name
+from ....loaders.records import STRONGEST_BASIS_FIRST, ColumnEdge, Gap, Name
 from ..ids import column_id, dataset_of, job_id
 from .currency import CurrentWrite
 from .model import ColumnInfo, Edge
 from .schema import Schema
-
-_STRONGEST_FIRST = ("captured", "parsed", "reported", "declared", "inferred")
 
 
 class IncomingLineage:
@@ -128,7 +126,7 @@ class IncomingLineage:
 
 
 def _doubt(edge: Edge) -> tuple[bool, int, bool]:
-    return not edge.exact, _STRONGEST_FIRST.index(edge.basis), edge.wildcard
+    return not edge.exact, STRONGEST_BASIS_FIRST.index(edge.basis), edge.wildcard
 
 
 def _edge(write: CurrentWrite, source: str, target: str) -> Edge:

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from ....loaders.records import Gap, Name, Plan, Run, digest
+from ....loaders.times import parse_time
 from ..ids import INDEXED_LENGTH, name_id
 from .model import ColumnInfo, DatasetInfo, DatasetView, Edge, JobInfo
 
@@ -147,6 +148,7 @@ def run(key: str, each: Run) -> Properties:
             "_key": key,
         },
         "plan": each.plan,
+        "ended": parse_time(each.ended) if each.ended else None,
         "times": list(each.operation_times),
         "versions": [[*version, True] for version in writes]
         + [[*version, False] for version in reads],

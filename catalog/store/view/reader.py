@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable
 from functools import cache, partial
 from typing import Generic, TypeVar
 
+from ....loaders.records import Run
 from ..connection import Transaction
 from ..facts.standing import LATEST
-from ..ids import dataset_of, is_column
+from ..ids import INDEXED_LENGTH, dataset_of, is_column
 from ..names import Names
 from . import properties
 from .model import ColumnInfo, DatasetInfo, DatasetView, Edge, JobInfo, Use
@@ -74,6 +75,26 @@ class View(ABC):
         """The ids of all datasets and all jobs."""
         datasets = self.datasets(self.tx.values("names/datasets"))
         return list(datasets), list(self.jobs(self.tx.values("facts/labels")))
+
+    def jobs_named(self, name: str) -> list[JobInfo]:
+        ids = self.tx.values("facts/labelled", kind="job", label=name[:INDEXED_LENGTH])
+        return [job for job in self.jobs(ids).values() if job.name.name == name]
+
+    def job_names(self) -> set[str]:
+        """Every name that a job has had, to suggest from."""
+        return {each["label"] for each in self.tx.run("facts/labels")}
+
+    def runs_named(self, run: str) -> list[Run]:
+        keys = self.tx.values("facts/labelled", kind="run", label=run[:INDEXED_LENGTH])
+        return [each for _, each in sorted(self.resolver.runs(keys).items()) if each.id == run]
+
+    def runs_of(self, job: str, limit: int) -> tuple[list[Run], int]:
+        """A job's latest runs and then its declared ones, and how many it has in all."""
+        groups = self.tx.run("facts/runs_of", job=job, at=self.at, limit=limit)
+        groups.sort(key=lambda group: group["declared"])
+        runs = list(self.resolver.runs(key for group in groups for key in group["runs"]).values())
+        executed = sum(group["count"] for group in groups if not group["declared"])
+        return runs, executed + sum(run.state == "declared" for run in runs)
 
     def _columns_of(self, ids: list[str]) -> dict[str, list[ColumnInfo]]:
         found: dict[str, list[ColumnInfo]] = {each: [] for each in ids}

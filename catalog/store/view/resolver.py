@@ -197,18 +197,28 @@ def _union(groups: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
 
 
 def _joined(facts: list[Fact[Run]]) -> Run:
-    """A run is the union of what was said of it, and a failure sticks."""
+    """A run is the union of what was said of it. A failure sticks until a retry begins."""
     runs = [fact.record for fact in facts]
+    begun = max((parse_time(run.started) for run in runs if run.started), default=None)
+    failures = [
+        fact.record
+        for fact in facts
+        if fact.record.state == "failed" and (begun is None or begun <= _ended(fact))
+    ]
     planned = next((fact for fact in reversed(facts) if fact.record.plan), facts[-1])
     stated = format_time(planned.at)
     times = planned.record.operation_times
     return replace(
         planned.record,
-        state="failed" if any(run.state == "failed" for run in runs) else runs[-1].state,
+        state="failed" if failures else runs[-1].state,
         started=min((run.started for run in runs if run.started), key=parse_time, default=stated),
         ended=max((run.ended for run in runs if run.ended), key=parse_time, default=None),
-        error=next((run.error for run in reversed(runs) if run.error), None),
+        error=failures[-1].error if failures else None,
         reads=tuple(dict.fromkeys(each for run in runs for each in run.reads)),
         writes=tuple(dict.fromkeys(each for run in runs for each in run.writes)),
         operation_times=tuple(time or stated for time in times),
     )
+
+
+def _ended(fact: Fact[Run]) -> int:
+    return parse_time(fact.record.ended) if fact.record.ended else fact.at

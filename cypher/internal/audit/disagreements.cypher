@@ -1,8 +1,9 @@
 // Which rows of this batch name an origin among the batches `origins`, while their relative
 // pointers lead to other rows of those batches?
-// Parameters: $batch, $origins, $at, $limit
+// Parameters: $batch, $upserts, $origins, $at, $limit
 MATCH (r:Row) USING INDEX SEEK r:Row(_batch, _key)
 WHERE r._batch = $batch AND r._key IS NOT NULL
+WITH r WHERE NOT EXISTS { UNWIND $upserts AS upsert MATCH (:Row {_batch: upsert, _key: r._key}) }
 WITH r, [(r)-[:ORIGINATES_FROM]->(o) WHERE o._batch IN $origins | o] AS named
 WHERE named <> []
 CALL (r) {
@@ -11,7 +12,7 @@ CALL (r) {
     AND (type(e) = 'DERIVED_FROM' OR startNode(e) <> r)
     AND (e.link IS NULL OR EXISTS { MATCH (l:Load {id: e.link}) WHERE l._at <= $at }))
   WITH DISTINCT far
-  WITH far WHERE far._batch IN $origins
+  WITH far WHERE far:Row AND far._batch IN $origins
   WITH far ORDER BY far._batch, far._position
   RETURN collect(far) AS reached
 }

@@ -28,6 +28,7 @@ CREATE INDEX run_key IF NOT EXISTS FOR (n:Run) ON (n._key);
 CREATE INDEX plan_id IF NOT EXISTS FOR (n:Plan) ON (n.id);
 CREATE INDEX version_id IF NOT EXISTS FOR (n:Version) ON (n.id);
 CREATE INDEX version_name IF NOT EXISTS FOR (n:Version) ON (n._name);
+CREATE INDEX version_time IF NOT EXISTS FOR (n:Version) ON (n._name, n._at);
 CREATE TEXT INDEX dataset_search IF NOT EXISTS FOR (n:Dataset) ON (n._search);
 CREATE TEXT INDEX column_search IF NOT EXISTS FOR (n:Column) ON (n._search);
 CREATE TEXT INDEX job_search IF NOT EXISTS FOR (n:Job) ON (n._search);

@@ -1,4 +1,5 @@
-// Does this database hold anything, and if it is a catalog, of which format?
+// Does this database hold anything? If it is a catalog, of which format, and with how many indexes?
 // Parameters: none
 WITH EXISTS { MATCH (n) } AS occupied
-RETURN occupied, head(COLLECT { MATCH (c:Catalog {product: 'headwater'}) RETURN c.format }) AS format
+OPTIONAL MATCH (c:Catalog {product: 'headwater'})
+RETURN occupied, c.format AS format, coalesce(c._indexes, 0) AS indexes

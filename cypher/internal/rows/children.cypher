@@ -1,17 +1,23 @@
 // Which rows point to these? For each current batch and link load, the first `cap` of them.
-// A replaced batch is read whole, since any of its rows may lead on to a current one.
-// Parameters: $handles, $cap
+// A replaced batch is read whole, since any of its rows may lead on to a current one. But in the
+// `present` it is passed over if no load touches it, since then none can.
+// Parameters: $handles, $present, $cap
 UNWIND $handles AS handle
 MATCH (near) WHERE elementId(near) = handle
 CALL (near) {
   MATCH (near)<-[e:DERIVED_FROM|ORIGINATES_FROM]-(far)
-  WITH far, e ORDER BY far._position, type(e), e.via
   RETURN far._batch AS batch, e.link AS link, collect(e) AS edges
 }
 MATCH (b:Batch {id: batch})
-WITH handle, batch, link, edges,
-     coalesce(CASE WHEN EXISTS { (b)<-[:CURRENT]-() } THEN $cap END, size(edges)) AS cap
-RETURN collect([handle, batch, link, size(edges) > cap, [e IN edges[..cap] | [
+WITH handle, batch, link, edges, EXISTS { (b)<-[:CURRENT]-() } AS current, b
+WHERE current OR NOT $present OR EXISTS { (b)<-[:_TOUCHES]-() }
+WITH handle, batch, link, edges, coalesce(CASE WHEN current THEN $cap END, size(edges)) AS cap
+CALL (edges) {
+  UNWIND edges AS e
+  WITH e ORDER BY startNode(e)._position, type(e), e.via
+  RETURN collect(e) AS ordered
+}
+RETURN collect([handle, batch, link, size(edges) > cap, [e IN ordered[..cap] | [
   startNode(e)._position, startNode(e)._key, elementId(startNode(e)),
   type(e) = 'ORIGINATES_FROM', properties(e), startNode(e)._run
 ]]])

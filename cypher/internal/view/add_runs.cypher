@@ -11,5 +11,7 @@ MATCH (d:Dataset {id: n._dataset})
 MERGE (v:Version {id: version[1]})
 ON CREATE SET v._name = n.id
 MERGE (d)-[:HAS_VERSION]->(v)
-FOREACH (wrote IN CASE WHEN version[2] THEN [1] ELSE [] END | CREATE (r)-[:WROTE]->(v))
+FOREACH (wrote IN CASE WHEN version[2] THEN [1] ELSE [] END |
+  CREATE (r)-[:WROTE]->(v) SET v._at = coalesce(v._at, run.ended)
+)
 FOREACH (read IN CASE WHEN version[2] THEN [] ELSE [1] END | CREATE (r)-[:READ]->(v))

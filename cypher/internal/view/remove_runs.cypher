@@ -3,6 +3,7 @@
 UNWIND $keys AS key
 MATCH (r:Run {_key: key})
 WITH r, [(r)-[:READ|WROTE]->(v) | v.id] AS versions
+FOREACH (v IN [(r)-[:WROTE]->(v) WHERE v.number IS NULL | v] | REMOVE v._at)
 DETACH DELETE r
 WITH versions
 UNWIND versions AS version
