@@ -9,12 +9,14 @@
 The names listed here are the library's whole public surface. Every module below is private.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ..loaders.errors import HeadwaterError, InputError, NotFoundError, UnreachableError
 
 if TYPE_CHECKING:
     from ..loaders.operations import Recorder
+    from ..loaders.pipeline import Pipeline, transformation
     from .front.catalog import Catalog
 
 __all__ = [
@@ -22,19 +24,22 @@ __all__ = [
     "HeadwaterError",
     "InputError",
     "NotFoundError",
+    "Pipeline",
     "Recorder",
     "UnreachableError",
+    "transformation",
 ]
 
+# Imported on use, so that `headwater --help` loads neither the driver nor pandas.
+_HOMES = {
+    "Catalog": ".front.catalog",
+    "Pipeline": "..loaders.pipeline",
+    "Recorder": "..loaders.operations",
+    "transformation": "..loaders.pipeline",
+}
 
-def __getattr__(name: str) -> type:
-    # On use, so that `headwater --help` need not import the driver.
-    if name == "Catalog":
-        from .front.catalog import Catalog
 
-        return Catalog
-    if name == "Recorder":
-        from ..loaders.operations import Recorder
-
-        return Recorder
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)
