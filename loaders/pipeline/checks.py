@@ -66,9 +66,11 @@ def _check_port(port: Port, properties: Properties, case: Instance) -> None:
     name = port.label
     try:
         derives = port.declared.derives
-        evaluate(map(Same, derives), case.output)
+        evaluate(map(Same, derives if len(case.output) else ()), case.output)
+        if not len(case.input):
+            return
         evaluate((Same(each) for sources in derives.values() for each in sources), case.input)
-        for claim, test in claims_of(properties) if len(case.input) else ():
+        for claim, test in claims_of(properties, alone=port.alone):
             if refutation := test(case):
                 small, refutation = _shrunk(test, case, refutation)
                 raise DeclarationError(
@@ -97,9 +99,11 @@ def probes(frame: pd.DataFrame) -> list[int]:
     window = frame.iloc[: 100 * _ROWS_SHOWN]
     for name in random.permutation(len(frame.columns))[:4]:
         index = RowIndex([window.iloc[:, name]], len(window))
-        repeated = np.flatnonzero(index.sizes(index.groups) > 1)
-        chosen += index.members(index.groups[repeated[0]])[:2].tolist() if len(repeated) else []
-    nulls = frame.isna().to_numpy()
+        repeated = index.repeated()
+        chosen += (
+            index.members(int(index.groups[repeated[0]]))[:2].tolist() if len(repeated) else []
+        )
+    nulls = frame.isna().to_numpy(bool)
     chosen += [int(each) for each in nulls.argmax(axis=0)[nulls.any(axis=0)][:4]]
     for start in random.integers(0, count - _RUN, 4):
         chosen += range(start, start + _RUN)

@@ -12,11 +12,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .frames import Positions, Row, RowIndex, data, rows_of
-from .mappings import Formula, Same, evaluate, names_in
+from .frames import NONE, Positions, Row, RowIndex, data, rows_of
+from .graph import StepError
+from .mappings import Same, evaluate, names_in
 from .properties import Key, Properties
 from .searches import Budget, Partitions, Subsets
-from .tracers import sides, values_behind
+from .tracers import sides, values_behind, widened
 
 _GROUPS_PROBED = 10
 _SEARCHED_ROWS = 6  # the search through a plain aggregator takes two to this power calls
@@ -57,7 +58,12 @@ class Instance:
     def result(self, positions: Sequence[int]) -> pd.DataFrame:
         key = tuple(sorted(positions))
         if key not in self._results:
-            self._results[key] = data(self.transform(self.frame.take(list(key))))
+            try:
+                self._results[key] = data(self.transform(self.frame.take(list(key))))
+            except StepError:
+                if key:
+                    raise
+                self._results[key] = self.output.iloc[:0]  # many functions fail on an empty frame
         return self._results[key]
 
     def rows(self, positions: Sequence[int]) -> list[Row]:
@@ -68,7 +74,16 @@ class Instance:
 
     def own(self, positions: Sequence[int]) -> set[Row]:
         """The same, less what the other inputs give by themselves."""
-        return set(Counter(self.rows(positions)) - Counter(self.rows([])))
+        return set(Counter(self.rows(positions)) - self._baseline)
+
+    @cached_property
+    def _baseline(self) -> Counter[Row]:
+        return Counter(self.rows([]))
+
+    @cached_property
+    def without_input(self) -> "Instance":
+        """What the other inputs give by themselves."""
+        return self.part([], [])
 
     def items(self, positions: Sequence[int]) -> list[list[int]]:
         equal = defaultdict(list)
@@ -79,6 +94,12 @@ class Instance:
     def holds(self, rows: pd.DataFrame) -> bool:
         """Whether the real output has all these rows."""
         columns = [each for each in self.output.columns if each in rows.columns]
+        found = self.output_index(tuple(columns)).find(
+            evaluate(map(Same, columns), rows), len(rows)
+        )
+        rows = rows.take(np.flatnonzero(found < 0))
+        if not len(rows):
+            return True
         # The exact values narrow the output cheaply. Floats are then compared more loosely.
         exact = [each for each in columns if self.output[each].dtype.kind != "f"]
         index = self.output_index(tuple(exact))
@@ -96,7 +117,7 @@ class Instance:
 Test = Callable[[Instance], Refutation | None]
 
 
-def claims_of(properties: Properties) -> Iterator[tuple[str, Test]]:
+def claims_of(properties: Properties, *, alone: bool) -> Iterator[tuple[str, Test]]:
     """Each thing that the properties say, in words and as a test. The cheapest come first."""
     if properties.total:
         name = "a filter" if properties.filter else "a backward total-map"
@@ -104,12 +125,13 @@ def claims_of(properties: Properties) -> Iterator[tuple[str, Test]]:
     elif properties.forward or properties.backward:
         names = ", ".join(map(str, {**properties.backward, **properties.forward}))
         yield f"to map {names}", partial(mapped, properties)
-    if not properties.total and properties.backward_key:
+    if properties.backward_key:
         yield "a backward key-map", partial(input_key, properties.backward_key)
     if properties.preserved_key:
         name = "a forward key-map" if properties.forward_key else "a key-preserving aggregator"
         yield name, partial(output_key, properties.preserved_key)
-    if properties.dispatcher:
+    # Only a function of one input is ever combined, and so traced as a dispatcher despite a map.
+    if properties.dispatcher and (alone or not (properties.total or properties.backward_key)):
         yield "to take one row at a time", dispatches
     if properties.complete:
         yield "to use every row", partial(is_complete, properties)
@@ -123,31 +145,53 @@ def claims_of(properties: Properties) -> Iterator[tuple[str, Test]]:
         yield "to be traced by its procedure", partial(is_traced, properties)
 
 
-def _grouped(properties: Properties, case: Instance) -> tuple[RowIndex, list[Formula], Positions]:
-    """The input's groups under all the mappings, and the group that each output maps to."""
+def _grouped(
+    properties: Properties, case: Instance
+) -> tuple[RowIndex, Callable[[pd.DataFrame], Positions]]:
+    """The input's groups under all the mappings, and how to find the group of each output."""
     pairs = sides(properties, list(case.input.columns))
     evaluate(map(Same, properties.backward), case.input)  # refuses a column that it lacks
     index = RowIndex(evaluate((a for a, _ in pairs), case.input), len(case.input))
-    formulas = [b for _, b in pairs]
-    return index, formulas, index.find(evaluate(formulas, case.output), len(case.output))
+
+    def groups_of(output: pd.DataFrame) -> Positions:
+        if not len(output):
+            return NONE
+        groups = index.find(evaluate((b for _, b in pairs), output), len(output))
+        if properties.filter:
+            groups[widened(output, list(case.input.columns))] = -1
+        return groups
+
+    return index, groups_of
 
 
 def mapped(properties: Properties, case: Instance) -> Refutation | None:
     """Each output maps to a group of the input, and that group alone gives just those outputs."""
-    if properties.filter and case.alone and set(case.input.columns) != set(case.output.columns):
+    reshaped = len(case.output) and set(case.input.columns) != set(case.output.columns)
+    if properties.filter and case.alone and reshaped:
         return Refutation("it does not return the columns that it is given", case.probes[:1])
-    index, formulas, groups = _grouped(properties, case)
+    index, groups_of = _grouped(properties, case)
+    groups = groups_of(case.output)
     if case.alone and (groups < 0).any():
-        names = list({name: None for each in formulas for name in sorted(names_in(each), key=str)})
-        stray = case.output[names].iloc[[int(groups.argmin())]].to_dict("records")[0]
+        pairs = sides(properties, list(case.input.columns))
+        names = [n for n in case.output.columns if any(n in names_in(b) for _, b in pairs)]
+        stray = _record(case.output, int(groups.argmin()), names)
         return Refutation(f"an output row, with {stray}, maps to no input row", [])
-    columns = list(case.output.columns)
     for group in list(dict.fromkeys(index.groups[case.probes].tolist()))[:_GROUPS_PROBED]:
         members = index.members(group).tolist()
-        made = case.result(members)
-        if not case.alone and len(made):
-            made = made[index.find(evaluate(formulas, made), len(made)) == group]
-        if set(rows_of(made, columns)) != set(rows_of(case.output[groups == group])):
+        made, real = case.result(members), case.output.take(np.flatnonzero(groups == group))
+        if not case.alone:
+            inside = groups_of(made) == group
+            if not inside.all() and not case.without_input.holds(
+                made.take(np.flatnonzero(~inside))
+            ):
+                return Refutation("some rows give an output that does not map to them", members)
+            made = made.take(np.flatnonzero(inside))
+        # A pivot of a few rows lacks the columns that only other rows fill.
+        columns = [each for each in case.output.columns if each in made.columns or not len(made)]
+        differing = set(rows_of(made, columns)) ^ set(rows_of(real, columns))
+        if differing and not case.alone:
+            differing -= set(rows_of(case.without_input.output, columns))
+        if differing:
             return Refutation(_DEPENDS, members)
     return None
 
@@ -156,24 +200,24 @@ _DEPENDS = "what it makes of some rows depends on which other rows are there"
 
 
 def input_key(key: Key, case: Instance) -> Refutation | None:
-    """Rows that have the same key are the same."""
-    index = RowIndex.of(case.input, key)
-    repeated = np.flatnonzero(index.sizes(index.groups) > 1)
-    whole, first = RowIndex.of(case.input.take(repeated)).groups, {}
-    for position, group, row in zip(repeated, index.groups[repeated], whole, strict=True):
-        other, other_row = first.setdefault(group, (position, row))
-        if other_row != row:
-            return Refutation(
-                f"two different input rows have the same {_named(key)}", [other, position]
-            )
-    return None
+    clash = _clash(key, case.input)
+    why = f"two different input rows have the same {_named(key)}"
+    return Refutation(why, clash) if clash else None
 
 
 def output_key(key: Key, case: Instance) -> Refutation | None:
-    index = RowIndex(evaluate(map(Same, key), case.output), len(case.output))
-    if (index.sizes(index.groups) > 1).any():
-        return Refutation(f"two output rows have the same {_named(key)}", [])
-    return None
+    why = f"two different output rows have the same {_named(key)}"
+    return Refutation(why, []) if len(case.output) and _clash(key, case.output) else None
+
+
+def _clash(key: Key, frame: pd.DataFrame) -> list[int]:
+    """Two rows that have the same key and yet differ, if there are any."""
+    index = RowIndex(evaluate(map(Same, key), frame), len(frame))
+    repeated = index.repeated()
+    whole = RowIndex.of(frame.take(repeated)).groups
+    _, firsts, places = np.unique(index.groups[repeated], return_index=True, return_inverse=True)
+    odd = np.flatnonzero(whole != whole[firsts[places]])
+    return repeated[[firsts[places[odd[0]]], odd[0]]].tolist() if len(odd) else []
 
 
 def dispatches(case: Instance) -> Refutation | None:
@@ -190,8 +234,8 @@ def dispatches(case: Instance) -> Refutation | None:
 def is_complete(properties: Properties, case: Instance) -> Refutation | None:
     why = "a row gives no output. For a groupby, pass dropna=False if its keys can be null"
     if properties.forward or properties.backward or properties.total:
-        index, _, groups = _grouped(properties, case)
-        if len(unused := np.flatnonzero(~np.isin(index.groups, groups))):
+        index, groups_of = _grouped(properties, case)
+        if len(unused := np.flatnonzero(~np.isin(index.groups, groups_of(case.output)))):
             return Refutation(why, unused[:1].tolist())
     return next((Refutation(why, [each]) for each in case.probes if not case.rows([each])), None)
 
@@ -201,7 +245,7 @@ def preserves(key: Key, case: Instance) -> Refutation | None:
     for probe in case.probes:
         if len(case.own([probe])) != 1:
             return Refutation("one row alone does not give exactly one output row", [probe])
-        if case.alone and not case.holds(case.result([probe])[list(key)]):
+        if case.alone and not case.holds(case.result([probe]).reindex(columns=list(key))):
             return Refutation(
                 f"a row's {_named(key)} depends on which other rows are there", [probe]
             )
@@ -250,12 +294,18 @@ def is_traced(properties: Properties, case: Instance) -> Refutation | None:
         _, named = values_behind(provided, output, columns, case.input, apart=False)
         groups = index.find(evaluate(map(Same, columns), named), len(named))
         rows = index.expand(np.unique(groups[groups >= 0]))[1].tolist()
-        about = f"for the output row {output.to_dict('records')[0]}, the procedure names"
+        about = (
+            f"for the output row {_record(output, 0, list(output.columns))}, the procedure names"
+        )
         if case.alone and (groups < 0).any():
             return Refutation(f"{about} a row that is not in the input", rows)
         if rows_of(output)[0] not in case.rows(rows):
             return Refutation(f"{about} rows that do not give it", rows)
     return None
+
+
+def _record(frame: pd.DataFrame, position: int, names: list[Hashable]) -> dict[Hashable, object]:
+    return dict(zip(names, rows_of(frame.take([position]), names)[0], strict=True))
 
 
 def _named(key: Sequence[Hashable]) -> str:

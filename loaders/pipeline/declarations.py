@@ -87,6 +87,9 @@ def _parse(declared: Declaration) -> Declared:
     if (indirect or declared.get("black_box")) and properties.best != "black_box":
         word = "indirect" if indirect else "a black box"
         raise InputError(f"it cannot be both {word} and a {properties.best.replace('_', ' ')}.")
+    output = declared.get("output")
+    if output is not None and (not isinstance(output, int) or output < 0):
+        raise InputError("output is a frame's place in the tuple that it returns, from 0.")
     derives = declared.get("derives", {})
     if not isinstance(derives, Mapping):
         raise InputError('write derives as {"output column": ["input column", ...]}.')
@@ -102,11 +105,12 @@ def _parse(declared: Declaration) -> Declared:
 
 def properties_of(declared: Declaration) -> Properties:
     def mapping(name: str) -> dict[Hashable, Formula]:
-        spec = declared.get(name, ())
+        spec: Any = declared.get(name, False)
+        says_all = spec is True and name == "backward_total_map"
+        if spec is None or spec is False or says_all:
+            return {}
         try:
-            return (
-                {} if spec is True and name == "backward_total_map" else parse_mapping(spec or ())
-            )
+            return parse_mapping(spec)
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
 
@@ -118,7 +122,11 @@ def properties_of(declared: Declaration) -> Properties:
     is_filter = bool(declared.get("filter"))
     if is_filter and any(Same(name) != each for name, each in (forward | backward).items()):
         raise InputError("a filter leaves every column as it is, so it can map none to another.")
-    total = is_filter or bool(declared.get("backward_total_map"))
+    total = (
+        is_filter
+        or declared.get("backward_total_map") is True
+        or bool(mapping("backward_total_map"))
+    )
     preserved_key = tuple(forward_key) or tuple(mapping("key_preserving_aggregator")) or None
     context_free = bool(preserved_key or declared.get("context_free_aggregator"))
     aggregator = bool(context_free or declared.get("aggregator"))

@@ -1,11 +1,11 @@
 """Rows as values. Equal rows cannot be told apart, and a null equals a null."""
 
-import math
 from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 Positions = NDArray[np.intp]
@@ -25,24 +25,31 @@ def protected(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.copy(deep=pd.__version__.startswith("2."))
 
 
-def rows_of(frame: pd.DataFrame, columns: Sequence[Hashable] | None = None) -> list[Row]:
+def exact_rows(frame: pd.DataFrame, columns: Sequence[Hashable] | None = None) -> list[Row]:
     """Each row as a tuple. A column that a small input did not produce counts as null."""
     frame = data(frame)
     blank = [None] * len(frame)
     values = [
-        [_comparable(each) for each in frame[name].tolist()] if name in frame.columns else blank
+        [each if type(each) in (str, int) else _hashable(each) for each in frame[name].tolist()]
+        if name in frame.columns
+        else blank
         for name in (frame.columns if columns is None else columns)
     ]
     return list(zip(*values, strict=True)) if values else [()] * len(frame)
 
 
-def _comparable(value: Any) -> Hashable:
-    if isinstance(value, float):
-        # A sum's last digits can depend on how many rows were added at once.
-        if math.isnan(value):
-            return None
-        return value if math.isinf(value) or value.is_integer() else float(f"{value:.12g}")
-    return value if type(value) in (str, int) else _hashable(value)
+def rounded(row: Row) -> Row:
+    """A float's last digits can depend on how many rows were worked on at once."""
+    return tuple(float(f"{each:.12g}") if _is_fraction(each) else each for each in row)
+
+
+def rows_of(frame: pd.DataFrame, columns: Sequence[Hashable] | None = None) -> list[Row]:
+    """Rows that can be compared between two calls of a function."""
+    return list(map(rounded, exact_rows(frame, columns)))
+
+
+def _is_fraction(value: object) -> bool:
+    return isinstance(value, float) and not value.is_integer()
 
 
 def _hashable(value: Any) -> Hashable:
@@ -95,6 +102,10 @@ class RowIndex:
         known[known] = self.sizes(groups[known]) > 0
         return np.where(known, groups, -1)
 
+    def repeated(self) -> Positions:
+        """The rows that share their group with another."""
+        return np.flatnonzero(self.sizes(self.groups) > 1)
+
     def sizes(self, groups: Positions) -> Positions:
         return self._starts[groups + 1] - self._starts[groups]
 
@@ -115,7 +126,10 @@ def column(frame: pd.DataFrame, name: Hashable) -> pd.Series:
 
 
 def _plain(values: pd.Series) -> pd.Series:
-    if isinstance(values.dtype, pd.CategoricalDtype):
+    nested = isinstance(values.dtype, pd.ArrowDtype) and pa.types.is_nested(
+        values.dtype.pyarrow_dtype
+    )
+    if nested or isinstance(values.dtype, pd.CategoricalDtype | pd.IntervalDtype):
         values = values.astype(object)
     if values.dtype == object and pd.api.types.infer_dtype(values) != "string":
         # Built from an array, so that pandas does not make tuples into a MultiIndex.
@@ -127,11 +141,17 @@ def _plain(values: pd.Series) -> pd.Series:
 def _factorized(values: pd.Series) -> tuple[Positions, pd.Index]:
     """Nulls take the code after the last value's."""
     codes, uniques = pd.factorize(_plain(values).array)
-    return np.where(codes < 0, len(uniques), codes), pd.Index(uniques, tupleize_cols=False)
+    return np.where(codes < 0, len(uniques), codes), _as_index(uniques)
+
+
+def _as_index(values: Any) -> pd.Index:
+    """Objects stay objects: an index of intervals, say, would match by overlap."""
+    dtype = object if pd.api.types.is_object_dtype(values.dtype) else None
+    return pd.Index(values, dtype=dtype, tupleize_cols=False)
 
 
 def _coded(values: pd.Series, known: pd.Index) -> Positions:
-    wanted = pd.Index(_plain(values).array, tupleize_cols=False)
+    wanted = _as_index(_plain(values).array)
     if pd.api.types.is_bool_dtype(wanted) != pd.api.types.is_bool_dtype(known):
         wanted, known = wanted.astype(object), known.astype(object)  # as after an outer join
     return np.where(wanted.isna(), len(known), known.get_indexer(wanted))

@@ -63,6 +63,9 @@ class Table:
         self._call.several = True
         return self._call.output(output)
 
+    def __setitem__(self, name: Any, value: Any) -> None:
+        raise InputError(self._not_a_frame(f"[{name!r}]"))
+
     def __iter__(self) -> Iterator["Table"]:
         count = self._call.declared_outputs if self._call else 0
         if count < 2:

@@ -63,6 +63,8 @@ class Hops:
         self.cost = Cost()
 
     def back(self, hop: Hop, positions: Positions, *, apart: bool) -> Links:
+        if not len(positions):
+            return Links.of([])
         columns = self._results.columns
         wanted = data(self._results.frames[hop.target].take(positions))
         for step in reversed(hop.steps[1:]):
@@ -70,6 +72,8 @@ class Hops:
                 behind = columns[step.parts[0].source]
                 owners, wanted = values_behind(step.properties, wanted, behind, apart=apart)
             positions = positions[owners]
+            if not len(wanted):
+                return Links.of([])
         with _naming(hop.steps[0]):
             links = self._tracer(hop).trace(wanted, self._budget, apart=apart)
         return links._replace(outputs=positions[links.outputs])
@@ -109,6 +113,15 @@ def _naming(step: Step[Port]) -> Iterator[None]:
     except InputError as error:
         labels = " + ".join(port.label for port in step.parts)
         raise InputError(f"The step {labels} cannot be traced: {error}") from error
+
+
+def _row_or_mask(rows: pd.Series, frame: pd.DataFrame) -> Any:
+    if not pd.api.types.is_bool_dtype(rows):
+        is_row = len(rows) and set(rows.index) <= set(frame.columns)  # as `iloc` gives it
+        return rows.to_frame().T.infer_objects() if is_row else rows
+    if len(rows) == len(frame) and not rows.index.equals(frame.index):
+        raise InputError("The mask has another index than the dataset. Make it from run[dataset].")
+    return rows.to_numpy(bool, na_value=False)
 
 
 class PipelineRun:
@@ -197,8 +210,10 @@ class PipelineRun:
         frame = self._results.frames[table]
         if sum(each is not None for each in (rows, key, where)) > 1:
             raise InputError("Choose rows in one way: with rows, key or where.")
-        if isinstance(rows, pd.Series) and rows.dtype == object and set(rows.index) <= set(frame):
-            rows = rows.to_frame().T.infer_objects()  # one row, as `iloc` gives it
+        if where is not None and not isinstance(where, Mapping):
+            raise InputError('Write where as {"column": value}, or give a mask as rows.')
+        if isinstance(rows, pd.Series):
+            rows = _row_or_mask(rows, frame)
         if key is not None and not table._key:
             if str(key).isdecimal() and 1 <= int(key) <= len(frame):
                 return np.array([int(key) - 1])

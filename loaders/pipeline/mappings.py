@@ -102,7 +102,7 @@ def parse_names(spec: object) -> tuple[Hashable, ...]:
     return tuple(spec) if isinstance(spec, Iterable) and not isinstance(spec, str) else (spec,)
 
 
-def parse_mapping(spec: MappingSpec) -> dict[Hashable, Formula]:
+def parse_mapping(spec: object) -> dict[Hashable, Formula]:
     if not isinstance(spec, Mapping):
         return {name: Same(name) for name in parse_names(spec)}
     formulas: dict[Hashable, Formula] = {}

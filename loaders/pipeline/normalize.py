@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 
 import pandas as pd
 
+from .frames import data
 from .mappings import Formula, chained, names_in
 from .properties import GROUPS, Properties
 
@@ -75,17 +76,9 @@ def combine(first: Properties, second: Properties) -> Properties:
         return _combine_procedures(first, second)
     one_to_one = first.dispatcher and first.aggregator
     preserved_key = second.preserved_key if one_to_one else None
-    if first.preserved_key and second.forward_key:
-        formulas = (second.forward[name] for name in second.forward_key if name in second.forward)
-        needed = {name for each in formulas for name in names_in(each)}
-        if needed and needed <= set(first.preserved_key):
-            preserved_key = second.forward_key
-    renames_only = second.total and second.aggregator
-    context_free = bool(
-        preserved_key
-        or (one_to_one and second.context_free)
-        or (first.context_free and renames_only)
-    )
+    if _regroups(first, second):
+        preserved_key = second.forward_key
+    context_free = bool(preserved_key or (one_to_one and second.context_free))
     # Where a total map lists no column, the column is itself: so chain the other's list too.
     inputs = [*first.backward, *(second.backward if first.total else ())]
     outputs = [*second.forward, *(first.forward if second.filter else ())]
@@ -104,6 +97,14 @@ def combine(first: Properties, second: Properties) -> Properties:
     one_each = one_to_one and second.dispatcher and second.aggregator
     aggregator = context_free or one_each or combined.forward_key is not None
     return replace(combined, aggregator=aggregator)
+
+
+def _regroups(first: Properties, second: Properties) -> bool:
+    """Whether the second groups by nothing but the key that the first preserves."""
+    if not first.preserved_key or not second.forward_key:
+        return False
+    formulas = filter(None, map(second.forward_of, second.forward_key))
+    return all(names_in(each) <= set(first.preserved_key) for each in formulas)
 
 
 def _chain(
@@ -126,7 +127,9 @@ def _combine_procedures(first: Properties, second: Properties) -> Properties:
         assert earlier and later
 
         def both(rows: pd.DataFrame, *given: pd.DataFrame) -> Any:
-            return earlier(later(rows), *given)
+            between = later(rows)
+            found = isinstance(between, pd.DataFrame) and len(between)
+            return earlier(data(between), *given) if found else between
 
         return Properties(procedure=both, procedure_needs_input=first.needs_input)
     return Properties()

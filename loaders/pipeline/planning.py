@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from .frames import data
+from .frames import RowIndex, data
 from .graph import Call, Graph, Port, Table
 from .normalize import Step, normalize
 from .properties import Key
@@ -59,7 +59,7 @@ def lay_out(graph: Graph, sources: Mapping[Table, pd.DataFrame], *, combine: boo
     for sequence in _sequences(traced, Counter(port.source for port in ports)):
         steps = [singles[port] for port in sequence]
         for position, step in enumerate(normalize(steps) if combine else steps):
-            if position == 0 or step.properties.needs_input:
+            if position == 0 or not combine or step.properties.needs_input:
                 hops.append(Hop((step,)))
             else:
                 hops[-1] = Hop((*hops[-1].steps, step))
@@ -90,10 +90,11 @@ def _is_key(frame: pd.DataFrame, key: Key) -> bool:
     """A dataset's key is only a label, and may repeat."""
     if not key:
         return False
-    try:
-        return not data(frame).duplicated(list(key)).any()
-    except TypeError:  # a list or the like, which pandas cannot hash
-        return False
+    frame = data(frame)
+    # For objects, `duplicated` cannot hash a list, and tells None from NaN.
+    if any(frame[name].dtype.kind == "O" and frame[name].dtype != "str" for name in key):
+        return not len(RowIndex.of(frame, key).repeated())
+    return not frame.duplicated(list(key)).any()
 
 
 def _sequences(ports: list[Port], readers: Counter[Table]) -> list[list[Port]]:

@@ -5,11 +5,11 @@ row, the input rows behind it. Rows are positions, and outputs are tuples of val
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations
 from typing import Protocol
 
-from .frames import Row
+from .frames import Row, rounded
 
 Transform = Callable[[Sequence[int]], list[Row]]
 
@@ -18,6 +18,22 @@ class Search(Protocol):
     def lineage(self, output: Row) -> tuple[Sequence[int], bool]:
         """The inputs behind an output, and whether they are exactly those."""
         ...
+
+
+class _Makers:
+    """The inputs behind each output. Floats are rounded only if nothing matches exactly."""
+
+    def __init__(self) -> None:
+        self._exact: dict[Row, list[int]] = defaultdict(list)
+        self._near: dict[Row, list[int]] = defaultdict(list)
+
+    def add(self, outputs: Iterable[Row], inputs: Sequence[int]) -> None:
+        for output in set(outputs):
+            self._exact[output] += inputs
+            self._near[rounded(output)] += inputs
+
+    def of(self, output: Row) -> list[int]:
+        return self._exact.get(output) or sorted(set(self._near.get(rounded(output), ())))
 
 
 class Scan:
@@ -34,14 +50,13 @@ class Scan:
         baseline: Counter[Row],
     ) -> None:
         self._key = key
-        self._inputs: dict[Row, list[int]] = defaultdict(list)
+        self._makers = _Makers()
         for equal_rows in items:
             made = Counter(transform(equal_rows[:1])) - baseline
-            for each in set(map(key, made)):
-                self._inputs[each] += equal_rows
+            self._makers.add(map(key, made), equal_rows)
 
     def lineage(self, output: Row) -> tuple[Sequence[int], bool]:
-        return self._inputs.get(self._key(output), ()), True
+        return self._makers.of(self._key(output)), True
 
 
 class Partitions:
@@ -58,13 +73,12 @@ class Partitions:
                 partition += equal_rows
             else:
                 self.partitions.append(list(equal_rows))
-        self._inputs: dict[Row, list[int]] = defaultdict(list)
+        self._makers = _Makers()
         for partition in self.partitions:
-            for output in transform(sorted(partition)):
-                self._inputs[output] += partition
+            self._makers.add(transform(sorted(partition)), partition)
 
     def lineage(self, output: Row) -> tuple[Sequence[int], bool]:
-        return self._inputs.get(output, ()), True
+        return self._makers.of(output), True
 
 
 class Budget:
@@ -90,9 +104,10 @@ class Subsets:
         self._results: dict[frozenset[int], Counter[Row]] = {frozenset(): Counter()}
         self._found: dict[Row, frozenset[int]] = {}
         self._rest = frozenset(range(len(items)))  # what no output has claimed
-        self._results[self._rest] = Counter(transform(self._rows(self._rest)))
+        self._results[self._rest] = self._made(self._rest)
 
     def lineage(self, output: Row) -> tuple[Sequence[int], bool]:
+        output = rounded(output)
         if output not in self._found:
             subset = self._search(output)
             if subset is None:
@@ -138,8 +153,11 @@ class Subsets:
             if self._budget.left <= 0:
                 raise _OutOfBudgetError
             self._budget.left -= 1
-            self._results[subset] = Counter(self._transform(self._rows(subset)))
+            self._results[subset] = self._made(subset)
         return self._results[subset]
+
+    def _made(self, subset: frozenset[int]) -> Counter[Row]:
+        return Counter(map(rounded, self._transform(self._rows(subset))))
 
     def _rows(self, subset: frozenset[int]) -> list[int]:
         return sorted(row for item in subset for row in self._items[item])

@@ -25,7 +25,8 @@ def suggestion(port: Port, case: Instance, *, declared: bool = False) -> str:
 
 def _holds(declaration: Any, case: Instance) -> bool:
     try:
-        return not any(test(case) for _, test in claims_of(properties_of(declaration)))
+        claims = claims_of(properties_of(declaration), alone=case.alone)
+        return not any(test(case) for _, test in claims)
     except InputError:
         return False
 
@@ -34,6 +35,8 @@ def _candidates(case: Instance) -> Iterator[dict[str, Any]]:
     """Best first."""
     if not len(case.input) or not len(case.output):
         return
+    if not case.alone and _only_removes(case):
+        yield {"indirect": "filter"}
     shared = [name for name in case.input.columns if name in case.output.columns]
     if len(shared) == len(case.input.columns):
         yield (
@@ -59,6 +62,12 @@ def _candidates(case: Instance) -> Iterator[dict[str, Any]]:
     yield {"aggregator": True, **keeps}
     if keeps:
         yield keeps
+
+
+def _only_removes(case: Instance) -> bool:
+    """As the subtracted side of a difference does."""
+    without = case.without_input
+    return without.holds(case.output) and not case.holds(without.output)
 
 
 def _keys(columns: list[Hashable]) -> list[tuple[Hashable, ...]]:

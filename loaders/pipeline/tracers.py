@@ -7,9 +7,11 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..errors import InputError
-from .frames import NONE, Positions, Row, RowIndex, data, protected, rows_of
+from .frames import NONE, Positions, Row, RowIndex, data, exact_rows, protected
+from .graph import StepError
 from .links import Links
 from .mappings import Formula, Same, evaluate
 from .properties import Properties
@@ -29,6 +31,12 @@ def sides(properties: Properties, columns: Sequence[Hashable]) -> list[tuple[For
     pairs = [(formula, Same(name)) for name, formula in properties.forward.items()]
     backward = ((Same(name), properties.backward_of(name)) for name in columns)
     return list(dict.fromkeys([*pairs, *((a, b) for a, b in backward if b is not None)]))
+
+
+def widened(output: pd.DataFrame, columns: Sequence[Hashable]) -> NDArray[np.bool_]:
+    """The rows with a value outside these columns. A union has them from its other inputs."""
+    others = [name for name in output.columns if name not in columns]
+    return np.asarray(output[others].notna(), bool).sum(axis=1) > 0
 
 
 def values_behind(
@@ -68,7 +76,9 @@ def _provided(
         result = properties.procedure(protected(rows), *given)
     except Exception as error:
         raise InputError(f"its tracing procedure raised {type(error).__name__}: {error}") from error
-    if not isinstance(result, pd.DataFrame) or not set(columns) <= set(data(result).columns):
+    if not isinstance(result, pd.DataFrame) or (
+        len(result) and not set(columns) <= set(data(result).columns)
+    ):
         raise InputError(
             "its tracing procedure must return a DataFrame of input rows, with the columns "
             f"{', '.join(map(str, columns))}."
@@ -108,6 +118,8 @@ class Tracer:
                 properties, wanted, self._columns, self._data, apart=apart
             )
         groups = self._index.find(evaluate((b for _, b in self._sides), wanted), len(wanted))
+        if properties.filter:
+            groups[widened(wanted, self._columns)] = -1
         outputs = np.flatnonzero(groups >= 0)
         if properties.best in _SEARCHED:
             self._budget.left = budget
@@ -126,6 +138,8 @@ class Tracer:
         if properties.group == 1 or properties.is_provided:
             return [(Same(name), Same(name)) for name in self._columns]
         pairs = sides(properties, self._columns)
+        if not self._alone:
+            return pairs  # a row that another input gave may have the same key
         if properties.best == "backward_key_map":
             return [
                 (Same(n), properties.backward_of(n) or Same(n))
@@ -144,16 +158,25 @@ class Tracer:
 
     def _search(self, wanted: pd.DataFrame, outputs: Positions, groups: Positions) -> Links:
         asked: dict[tuple[int, Row], list[int]] = defaultdict(list)
-        rows = rows_of(wanted, self._outputs)
+        rows = exact_rows(wanted, self._outputs)
         for position in outputs.tolist():
             asked[int(groups[position]), rows[position]].append(position)
         for group in {group for group, _ in asked} - self._searches.keys():
             self._searches[group] = self._start_search(self._index.members(group))
-        return Links.of((own, *self._searches[g].lineage(row)) for (g, row), own in asked.items())
+        return Links.of((own, *self._lineage(group, row)) for (group, row), own in asked.items())
+
+    def _lineage(self, group: int, row: Row) -> tuple[Sequence[int], bool]:
+        inputs, exact = self._searches[group].lineage(row)
+        if self._alone and not inputs:
+            # The row came from somewhere, so the declaration fails on a row that no check tried.
+            return self._index.members(group).tolist(), False
+        return inputs, exact
 
     def _start_search(self, members: Positions) -> Search:
         equal: dict[Row, list[int]] = defaultdict(list)
-        for position, row in zip(members.tolist(), rows_of(self._data.iloc[members]), strict=True):
+        for position, row in zip(
+            members.tolist(), exact_rows(self._data.take(members)), strict=True
+        ):
             equal[row].append(position)
         items, best = list(equal.values()), self._properties.best
         if best == "aggregator":
@@ -167,13 +190,16 @@ class Tracer:
 
     @cached_property
     def _baseline(self) -> Counter[Row]:
-        return Counter() if self._alone else Counter(self.results([]))
+        try:
+            return Counter() if self._alone else Counter(self.results([]))
+        except StepError:  # many functions fail on an empty frame
+            return Counter()
 
     def results(self, positions: Sequence[int]) -> list[Row]:
         """What the transformation makes of these rows alone."""
         self.cost.calls += 1
         self.cost.input_rows += len(positions)
-        return rows_of(self._transform(self._frame.take(list(positions))), self._outputs)
+        return exact_rows(self._transform(self._frame.take(list(positions))), self._outputs)
 
 
 _SEARCHED = ("dispatcher", "key_preserving_aggregator", "context_free_aggregator", "aggregator")
