@@ -255,9 +255,10 @@ def preserves(key: Key, case: Instance) -> Refutation | None:
 
 
 def is_context_free(case: Instance) -> Refutation | None:
-    return _partitioned(
-        case, Partitions(case.items(case.probes[:_PAIRED_ROWS]), case.rows).partitions
-    )
+    # Every pair takes a call, so only a small input is tried whole.
+    whole = len(case.probes) == len(case.input)
+    rows = case.probes if whole else case.probes[:_PAIRED_ROWS]
+    return _partitioned(case, Partitions(case.items(rows), case.rows).partitions)
 
 
 def aggregates(case: Instance) -> Refutation | None:

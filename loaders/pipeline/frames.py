@@ -138,9 +138,14 @@ def _plain(values: pd.Series) -> pd.Series:
     return values
 
 
+def _array(values: pd.Series) -> Any:
+    values = _plain(values)
+    return values.to_numpy() if isinstance(values.dtype, np.dtype) else values.array
+
+
 def _factorized(values: pd.Series) -> tuple[Positions, pd.Index]:
     """Nulls take the code after the last value's."""
-    codes, uniques = pd.factorize(_plain(values).array)
+    codes, uniques = pd.factorize(_array(values))
     return np.where(codes < 0, len(uniques), codes), _as_index(uniques)
 
 
@@ -151,7 +156,7 @@ def _as_index(values: Any) -> pd.Index:
 
 
 def _coded(values: pd.Series, known: pd.Index) -> Positions:
-    wanted = _as_index(_plain(values).array)
+    wanted = _as_index(_array(values))
     if pd.api.types.is_bool_dtype(wanted) != pd.api.types.is_bool_dtype(known):
         wanted, known = wanted.astype(object), known.astype(object)  # as after an outer join
     return np.where(wanted.isna(), len(known), known.get_indexer(wanted))
