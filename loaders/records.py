@@ -145,6 +145,7 @@ class Operation:
     expression: str | None = None
     influence: Influence | None = None
     stage: str | None = None
+    traced_as: tuple[str, ...] = ()  # its best property for each input and output, by itself
 
     @property
     def shape(self) -> Shape:
@@ -156,11 +157,22 @@ class Operation:
 
 
 @dataclass(frozen=True)
+class Step:
+    """Operations that are traced as one. They are given by position in the plan, from 0."""
+
+    property: str
+    operations: tuple[int, ...]
+    input: str | None = None  # which of the first one's several inputs it traces to
+    keeps: str | None = None  # the dataset that holds its result, if that is kept
+
+
+@dataclass(frozen=True)
 class Plan:
     """A job's operations in order. It holds no time, so that identical runs share it."""
 
     operations: tuple[Operation, ...]
     fields: tuple[Field, ...]
+    steps: tuple[Step, ...] = ()  # the normalized sequence
 
     @property
     def id(self) -> str:

@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 
 import headwater.catalog
+import pandas as pd
 import pytest
 from headwater import cypher
-from headwater.catalog import Catalog
+from headwater.catalog import Catalog, Pipeline
 from headwater.catalog.cli.program import program
 from headwater.catalog.demo import clinic
 from support import ROOT, copy_job, csv, declare, write
@@ -42,7 +43,7 @@ def test_the_examples_run(catalog, cli, page):
     for language, file, block in BLOCK.findall(text(page)):
         if file:
             write(file, block)
-        elif language == "console":
+        if language == "console":
             run_console(cli, block)
         elif language == "python":
             exec(compile(block, page.name, "exec"), {})
@@ -105,6 +106,11 @@ def test_the_graph_page_lists_all_that_the_database_holds(catalog, driver):
     catalog.rows.load(csv("a.csv", "x", "1"), "a")
     pointers = {"from_": {"a": "p"}, "lookup": {"a": "q"}, "origin": {"a": "q"}}
     catalog.rows.load(csv("b.csv", "p,q", "1,1", ",1", ",", "9,"), "b", **pointers)
+    pipeline = Pipeline("opaque")
+    pipeline.output(
+        "ranked", pipeline.source("plain", pd.DataFrame({"x": [1]})).pipe(pd.DataFrame.rank)
+    )
+    catalog.run(pipeline)
     with pytest.raises(KeyError), catalog.record("failing"):
         raise KeyError
 

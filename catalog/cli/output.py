@@ -28,10 +28,11 @@ def tell(message: str) -> None:
     print("\n".join(map(plain, message.split("\n"))), file=sys.stderr)
 
 
-def receipt(result: Mapping[str, Any], output: str, *lines: str) -> None:
+def receipt(result: Mapping[str, Any] | list[Any], output: str, *lines: str) -> None:
     """Print what a write returned: its warnings, and then `lines` or all of it as JSON."""
-    for warning in result.get("warnings", ()):
-        tell(f"Warning: {warning}")
+    for each in result if isinstance(result, list) else [result]:
+        for warning in each.get("warnings", ()):
+            tell(f"Warning: {warning}")
     if output == "json":
         Progress.clear()
         print(json.dumps(result, indent=2))

@@ -28,7 +28,7 @@ class _Program(click.Group):
         except (click.ClickException, click.exceptions.Exit):
             raise
         except HeadwaterError as error:
-            tell(f"Error: {error}")
+            tell("\n".join([f"Error: {error}", *getattr(error, "__notes__", ())]))
             ctx.exit(UNREACHABLE if isinstance(error, UnreachableError) else BAD_INPUT)
         except KeyboardInterrupt:
             tell("Interrupted.")
@@ -52,6 +52,7 @@ class _Program(click.Group):
         managing.demo,
         writing.ingest,
         writing.rows,
+        writing.run,
         asking.trace,
         asking.impact,
         asking.audit,

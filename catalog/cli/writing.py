@@ -1,5 +1,7 @@
 """The commands that put lineage in."""
 
+import sys
+from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -142,6 +144,37 @@ def _print_load(result: "LoadReceipt", output: str, what: str) -> None:
         receipt(result, output, f"Nothing was stored: ingest {loaded['ingest']} has {what}.")
     else:
         receipt(result, output, f"Ingest {loaded['ingest']}: {what}.")
+
+
+@click.command(short_help="Run a Python pipeline, and store its rows and lineage.")
+@click.argument("file")
+@click.option("--run", metavar="RUN", help="The id of the run. The default is generated.")
+@click.option("--check/--no-check", default=True, help="Test the declarations on the data.")
+@click.option("--dry-run", is_flag=True, help="Run and check, but store nothing.")
+@options.output_format()
+@options.with_catalog
+def run(catalog: "Catalog", file: str, output: str, **given: Any) -> None:
+    """Run FILE as Python would, and store each Pipeline that it makes.
+
+    A step that raises is recorded as a failed run, which stores no rows.
+    """
+    with redirect_stdout(sys.stderr if output == "json" else sys.stdout):
+        results = catalog.run(file, **given)
+    lines = []
+    for result in results:
+        names = {name for step in result["steps"] for name in step["transformations"]}
+        what = (
+            f"run {result['run']} of {result['job']}, with {counted(len(names), 'transformation')} "
+            f"traced in {counted(len(result['steps']), 'step')}{_where([result['namespace']])}"
+        )
+        stored = result["ingest"]
+        lines.append(f"Ingest {stored}: {what}." if stored else f"Nothing was stored of {what}.")
+        lines += [
+            f"  {each['dataset']}: {counted(each['rows'], 'row')}, version {each['version']}"
+            + ("" if each["ingest"] == stored else " (already stored)")
+            for each in result["loads"]
+        ]
+    receipt(results, output, *lines)
 
 
 @click.command(short_help="Join two names of one dataset, or list those joined.")

@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from ... import cypher as queries
@@ -29,6 +30,7 @@ from .session import Session, Texts, checked, count, optional_time, texts
 
 if TYPE_CHECKING:
     from ...loaders.operations import Recorder
+    from ...loaders.pipeline import Pipeline
 
 Key = Value | Sequence[Value]
 
@@ -154,6 +156,26 @@ class Catalog:
                 _log.warning("The run of %s was not recorded: %s", job, error)
             raise
         publish(None)
+
+    def run(
+        self,
+        pipeline: "Pipeline | str | os.PathLike[str]",
+        *,
+        run: str | None = None,
+        check: bool = True,
+        dry_run: bool = False,
+        namespace: str | None = None,
+    ) -> list[receipts.RunReceipt]:
+        """Run a pipeline, or each one that a Python file makes, and store its rows and lineage.
+
+        One that fails is stored as a failed run, with no rows.
+        """
+        from .running import run_pipelines  # it imports pandas
+
+        target = Path(pipeline) if isinstance(pipeline, str | os.PathLike) else pipeline
+        return run_pipelines(
+            self._session, target, run=run, check=check, dry_run=dry_run, namespace=namespace
+        )
 
     @cached_property
     def rows(self) -> Rows:

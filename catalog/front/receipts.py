@@ -5,7 +5,7 @@ from typing import Literal, TypedDict
 
 from ...loaders.records import Dataset, Job, Record, Write
 from ...loaders.times import format_time
-from ..questions.shapes import Load
+from ..questions.shapes import Load, Step
 from ..store.connection import Record as Stored
 
 Status = Literal["stored", "unchanged", "dry_run"]
@@ -35,6 +35,14 @@ class IngestReceipt(Receipt):
 
 class LoadReceipt(Receipt):
     load: Load
+
+
+class RunReceipt(Receipt):
+    namespace: str
+    job: str
+    run: str
+    steps: list[Step]
+    loads: list[Load]  # each table's version, which an earlier ingest may have stored
 
 
 class Ingest(TypedDict):

@@ -25,7 +25,7 @@ def as_trace(found: Found, grain: Grain, *, down: bool) -> Trace:
     nodes = sorted(found.nodes.values(), key=order)
     place = {node["id"]: position for position, node in enumerate(nodes)}
     near, far = ("source", "target") if down else ("target", "source")
-    edges = list({tuple(edge.values()): edge for edge in found.edges}.values())
+    edges = list({repr(edge): edge for edge in found.edges}.values())
     edges.sort(key=lambda edge: (place[edge[near]], place[edge[far]]))
     return {
         "direction": "downstream" if down else "upstream",

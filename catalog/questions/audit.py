@@ -118,7 +118,8 @@ class _Auditor:
                 and (self._stands(load) or load.toward in batches)
             ]
             self._pointing |= {load.id: load for load in discards if self._stands(load)}
-            explaining = batches, links, [load.id for load in discards]
+            # A traced run's row sets and discards belong to its batches.
+            explaining = batches, [*links, *batches], [*(load.id for load in discards), *batches]
             self._tallies[key] = auditing.tally(self.rows, batch, upserts, *explaining, self._limit)
         return self._tallies[key]
 

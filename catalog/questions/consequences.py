@@ -146,13 +146,19 @@ class Consequences:
             clause = f", and nothing says whether it accepts {self._change.to}"
         effect: Effect = "breaks" if gone else "unknown"
         edges = view.edges_from[column]
-        jobs = {use.job for use in view.users[column]} | {e.job_id for e in edges if not e.wildcard}
+        named = (edge for edge in edges if edge.exact and not edge.wildcard)
+        jobs = {use.job for use in view.users[column]} | {edge.job_id for edge in named}
         for job in sorted(jobs):
             yield _step(job, "fails" if gone else "unknown", effect, f"It uses {name}{clause}.")
         for edge in edges:
             if edge.job_id in jobs:
                 why = f"{_how(edge, name)}{clause}."
                 yield from self._targets(edge, "stale" if gone else "unknown", effect, why)
+                continue
+            if not edge.exact:
+                why = f"{edge.job} may use {name}{clause}."
+                yield _step(edge.job_id, "unknown", "unknown", why)
+                yield from self._targets(edge, "unknown", "unknown", why)
                 continue
             fate = self._verb if gone else "retyped"
             why = f"{edge.job} takes {name} without naming it, and it would be {fate}."

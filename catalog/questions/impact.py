@@ -100,9 +100,12 @@ class _Report:
             source, node = edge["source"], found.nodes[edge["target"]]
             if node["id"] in paths:
                 continue
+            if node["type"] == "rowset":
+                paths[node["id"]] = paths[source]
+                continue
             path = paths[node["id"]] = [*paths[source], node["id"]]
             load = rows.loads[node["id"].partition(":")[0]]
-            owner, origin = view.datasets[rows.dataset(load)], found.nodes[source]["name"]
+            owner, origin = view.datasets[rows.dataset(load)], found.nodes[path[-2]]["name"]
             if not node.get("current"):
                 why = f"It came from {origin}, but a later load has superseded it."
                 self._add(node, "safe", why, path, owner.owners)

@@ -7,13 +7,14 @@ from ...loaders.records import digest
 from ..store.connection import Record
 from ..store.rows.keys import RowRef
 from ..store.rows.loads import Load, Read
-from ..store.rows.reading import Contents, RowEdge, RowReader
+from ..store.rows.reading import Contents, RowEdge, RowReader, SetContents
 from ..store.view.model import Edge as ViewEdge
 from . import nodes
 from .answer import Found
 from .cells import CellSteps, Narrowed, value_of
 from .schema_trace import column_end, undeclared
 from .shapes import Edge, End, Gap, Node
+from .show import step_details
 from .walk import Bounds, Step, Walk, reachable, walk
 
 _READ_AHEAD = 1000
@@ -44,6 +45,7 @@ class RowTrace:
         self._origins = origins
         self._cells = CellSteps(rows, down=down, indirect=indirect)
         self._current: set[RowRef] = set()
+        self._sets: dict[RowRef, SetContents] = {}
         self._tracked: dict[str, set[str]] = {}
         self.untracked: list[tuple[str, ViewEdge]] = []  # rows, and readers with no row lineage
 
@@ -75,9 +77,9 @@ class RowTrace:
     def _walk(self, starts: Sequence[Cell], bounds: Bounds) -> Walk[Cell, Link]:
         self._current |= self._rows.current(cell.row for cell in starts)
         if self._down:
-            walked = walk(starts, self._expand, bounds, self._if_current)
+            walked = walk(starts, self._expand, bounds, self._if_current, _is_set)
             return self._without_dead_ends(walked, bounds)
-        return walk(starts, self._expand, bounds)
+        return walk(starts, self._expand, bounds, is_junction=_is_set)
 
     def _if_current(self, cell: Cell) -> Cell | None:
         """Superseded rows may turn out to lead nowhere, so they do not use up the limit."""
@@ -94,14 +96,25 @@ class RowTrace:
             self._rows.edges(reached, down=self._down, cap=bounds.cap)
 
     def _expand(self, frontier: Sequence[Cell], cap: int | None) -> dict[Cell, list[Step]]:
+        self._sets |= self._rows.sets([cell.row for cell in frontier if cell.row.is_set])
+        frontier = [cell for cell in frontier if not self._is_whole_source(cell.row)]
         edges = self._rows.edges([cell.row for cell in frontier], down=self._down, cap=cap)
         self._current |= self._rows.current({e.far for each in edges.values() for e in each})
         return {cell: list(self._steps(cell, edges[cell.row])) for cell in frontier}
 
+    def _is_whole_source(self, row: RowRef) -> bool:
+        """A row set that is all of a source says more as one node than as its rows."""
+        if self._down or not row.is_set or not self._sets[row].whole:
+            return False
+        dataset = self._dataset(row)
+        return not (self._view.edges_into[dataset] or self._rows.loads[row.batch].reads)
+
     def _steps(self, cell: Cell, edges: list[RowEdge]) -> Iterator[Step[Cell, Link]]:
         for edge in edges:
             skips_steps = edge.absolute and not edge.sole
-            if cell.column is None and (self._origins or not skips_steps):
+            if (edge.far if self._down else cell.row).is_set:  # between a set and its member
+                yield Step(Cell(edge.far, cell.column), Link(edge, None), edge.more)
+            elif cell.column is None and (self._origins or not skips_steps):
                 yield Step(Cell(edge.far, None), Link(edge, None), edge.more)
             elif cell.column is not None and not skips_steps:
                 for each in self._cells.narrow(self._rows.loads[cell.row.batch], cell.column, edge):
@@ -119,7 +132,7 @@ class RowTrace:
         def expand(frontier: Sequence[Cell], _: int | None) -> dict[Cell, list[Step]]:
             return {cell: [s for s in walked.steps[cell] if s.far in live] for cell in frontier}
 
-        kept: Walk[Cell, Link] = walk(walked.starts, expand, bounds)
+        kept: Walk[Cell, Link] = walk(walked.starts, expand, bounds, is_junction=_is_set)
         kept.cut |= walked.cut
         kept.truncated |= walked.truncated
         return kept
@@ -131,8 +144,12 @@ class RowTrace:
         found = Found(truncated=walked.truncated)
         for cell, depth in walked.depths.items():
             steps = walked.steps[cell]
-            node = found.nodes[cell.id] = self._node(cell, depth, contents[cell.row])
-            end, gaps = (self._downstream_end if self._down else self._upstream_end)(cell, node)
+            if cell.row.is_set:
+                node, end, gaps = self._set_node(cell, depth), "source", []
+            else:
+                node = self._node(cell, depth, contents[cell.row])
+                end, gaps = (self._downstream_end if self._down else self._upstream_end)(cell, node)
+            found.nodes[cell.id] = node
             found.gaps += gaps
             if cell in walked.cut:
                 node["end"] = "limit"
@@ -172,11 +189,31 @@ class RowTrace:
             "end": None,
         }
 
+    def _set_node(self, cell: Cell, depth: int) -> Node:
+        load, (count, whole) = self._rows.loads[cell.row.batch], self._sets[cell.row]
+        namespace, dataset = self._view.datasets[self._dataset(cell.row)].name
+        name = f"{dataset}[{'all ' * whole}{count:,} row{'s' * (count != 1)}]"
+        return {
+            "id": cell.id,
+            "type": "rowset",
+            "namespace": namespace,
+            "dataset": dataset,
+            "column": cell.column,
+            "name": name if cell.column is None else f"{name}.{cell.column}",
+            "version": load.version,
+            "count": count,
+            "file": load.file,
+            "sheet": load.sheet,
+            "run": load.run,
+            "depth": depth,
+            "end": None,
+        }
+
     def _edge(self, near: Cell, step: Step[Cell, Link]) -> Edge:
         rows, narrowed = step.edge
         columns = narrowed.edge if narrowed else None
         source, target = (near, step.far) if self._down else (step.far, near)
-        return {
+        edge: Edge = {
             "source": source.id,
             "target": target.id,
             "kind": "indirect" if columns and columns.indirect else "direct",
@@ -188,6 +225,10 @@ class RowTrace:
             "job": rows.load.job.name,
             "run": rows.run,
         }
+        if rows.steps and rows.load.plan:
+            steps = step_details(self._rows.plans[rows.load.plan])
+            edge["steps"] = [steps[position - 1] for position in rows.steps]
+        return edge
 
     def _upstream_end(self, cell: Cell, node: Node) -> tuple[End, list[Gap]]:
         """Why the walk would stop here if it found no step, and what is unknown either way."""
@@ -245,17 +286,15 @@ class RowTrace:
         return "gap" if gaps else None, gaps
 
     def _discards(self, row: RowRef) -> list[Record]:
-        """A row's discards, less those that a later load of the same job has taken back."""
+        """A row's discards, less those that a later load of the same job has taken the place of."""
         rows = self._rows
         if not (discards := rows.notes[row.handle].discards):
             return []
         children = rows.edges([row], down=True, cap=1)[row]
         users = {edge.load.job.name for edge in children if rows.is_current(edge.far.batch)}
-        return [
-            each
-            for each in discards
-            if each["job"] not in users or "batch" not in each or rows.is_current(each["batch"])
-        ]
+        current = [e for e in discards if "batch" not in e or rows.is_current(e["batch"])]
+        users |= {each["job"] for each in current}
+        return [each for each in discards if each in current or each["job"] not in users]
 
     def _dataset(self, row: RowRef) -> str:
         return self._rows.dataset(self._rows.loads[row.batch])
@@ -297,6 +336,10 @@ class RowTrace:
             "from there on. Declare the job's operations in a catalog file.",
             "at": near.id,
         }
+
+
+def _is_set(cell: Cell) -> bool:
+    return cell.row.is_set
 
 
 def _unsure_discard(node: Node, job: str) -> Gap:

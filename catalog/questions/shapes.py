@@ -26,7 +26,7 @@ class Node(TypedDict):
     """A cell is a row node with `column` set, and only that column in `values`."""
 
     id: str
-    type: Literal["dataset", "column", "row", "job"]
+    type: Literal["dataset", "column", "row", "rowset", "job"]
     namespace: str
     dataset: str | None
     column: str | None
@@ -35,6 +35,7 @@ class Node(TypedDict):
     end: End | None
     version: NotRequired[int | None]
     key: NotRequired[str]
+    count: NotRequired[int]  # of a row set's rows
     values: NotRequired[dict[str, Value]]
     current: NotRequired[bool]  # false for a row that a later load has superseded
     file: NotRequired[str | None]
@@ -43,6 +44,16 @@ class Node(TypedDict):
     job: NotRequired[str | None]  # the job and run that loaded the row
     run: NotRequired[str | None]
     discards: NotRequired[list[Discard]]
+
+
+class Step(TypedDict):
+    """A step of a pipeline's normalized sequence."""
+
+    position: int
+    property: str
+    transformations: list[str]
+    input: str | None  # which of a function's several inputs it traces to
+    keeps: str | None  # the dataset that holds its result, if that is kept
 
 
 class Edge(TypedDict):
@@ -58,6 +69,7 @@ class Edge(TypedDict):
     expression: str | None
     job: str | None
     run: str | None
+    steps: NotRequired[list[Step]]  # between rows of a pipeline, in the order that they ran
 
 
 class Trace(TypedDict):
@@ -261,6 +273,7 @@ class OperationDetails(TypedDict):
     description: str | None
     expression: str | None
     time: str | None
+    traced_as: list[str]  # in a pipeline: its own best property, for each input and output
 
 
 class RunSummary(TypedDict):
@@ -281,6 +294,7 @@ class JobDetails(Named):
     tags: list[str]
     datasets: list[Accessor]
     operations: list[OperationDetails]
+    steps: list[Step]
     runs: list[RunSummary]  # the latest ones, newest first
     run_count: int
 
@@ -291,6 +305,7 @@ class RunDetails(RunSummary):
     wrote: list[Named]
     loads: list[Load]
     operations: list[OperationDetails]
+    steps: list[Step]
 
 
 Details = Overview | DatasetDetails | JobDetails | RunDetails

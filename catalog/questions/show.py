@@ -93,6 +93,7 @@ def job_details(view: View, job: JobInfo) -> shapes.JobDetails:
             for key, plan in plans.items()
             for operation in _operations(plan, next((r for r in runs if r.plan == key), None))
         ],
+        "steps": [step for plan in plans.values() for step in step_details(plan)],
         "runs": list(map(_run, runs)),
         "run_count": run_count,
     }
@@ -116,6 +117,7 @@ def run_details(view: View, run: str, job: JobInfo | None, scope: Scope) -> shap
         "wrote": _datasets(view, (view.names.dataset(each.dataset) for each in found.writes)),
         "loads": list(map(load_details, RowReader(view).of_run(found))),
         "operations": [operation for plan in plans for operation in _operations(plan, found)],
+        "steps": [step for plan in plans for step in step_details(plan)],
     }
 
 
@@ -139,6 +141,19 @@ def load_details(load: loads.Load) -> shapes.Load:
         "dangling": load.dangling,
         "ambiguous": load.ambiguous,
     }
+
+
+def step_details(plan: Plan) -> list[shapes.Step]:
+    return [
+        {
+            "position": position,
+            "property": step.property,
+            "transformations": [plan.operations[each].name for each in step.operations],
+            "input": step.input,
+            "keeps": step.keeps,
+        }
+        for position, step in enumerate(plan.steps, 1)
+    ]
 
 
 def _row_count(rows: RowReader, dataset: DatasetInfo) -> int | None:
@@ -174,6 +189,7 @@ def _operations(plan: Plan, run: Run | None) -> list[shapes.OperationDetails]:
             "shape": operation.shape,
             "description": operation.description,
             "expression": operation.expression,
+            "traced_as": list(operation.traced_as),
             "time": times.get(position, run.started if run else None),
         }
         for position, operation in enumerate(plan.operations)

@@ -58,44 +58,57 @@ def walk(
     expand: Expand[N, E],
     bounds: Bounds,
     counted_as: Callable[[N], Hashable] = lambda node: node,
+    is_junction: Callable[[N], bool] = lambda _: False,
 ) -> Walk[N, E]:
     """Nodes are taken in the order of their steps.
 
-    The limit counts the distinct values of `counted_as`, other than None.
+    The limit counts the distinct values of `counted_as`, other than None. The steps from a
+    junction add no depth, and are taken all or none.
     """
     found: Walk[N, E] = Walk()
     counted: set[Hashable] = set()
+    size = _BULK_CHUNK if bounds.limit is None else _CHUNK
+
+    def fits(nodes: Iterable[N], depth: int) -> bool:
+        new = {counted_as(node) for node in nodes} - {None} - counted
+        has_room = bounds.limit is None or len(counted) + len(new) <= bounds.limit
+        return has_room and (bounds.depth is None or depth <= bounds.depth)
 
     def admit(node: N, depth: int) -> bool:
-        key = counted_as(node)
-        no_room = len(counted) == bounds.limit and key is not None and key not in counted
-        if no_room or (bounds.depth is not None and depth > bounds.depth):
+        if not fits([node], depth):
             found.truncated = True
             return False
-        if key is not None:
-            counted.add(key)
+        counted.update({counted_as(node)} - {None})
         found.depths[node] = depth
         return True
 
-    frontier = [node for node in dict.fromkeys(starts) if admit(node, 0)]
-    size = _BULK_CHUNK if bounds.limit is None else _CHUNK
-    while frontier:
+    def advance(frontier: list[N], length: int) -> list[N]:
         reached: list[N] = []
         for start in range(0, len(frontier), size):
             chunk = frontier[start : start + size]
             # Once it is full, all that is left to learn of a node is whether it leads anywhere.
             full = found.truncated and len(counted) == bounds.limit
-            steps = expand(chunk, 1 if full else bounds.cap)
+            expanded = expand(chunk, 1 if full else bounds.cap)
             for near in chunk:
-                for step in steps.get(near, ()):
-                    if step.far not in found.depths and admit(step.far, found.depths[near] + 1):
+                steps, depth = expanded.get(near, ()), found.depths[near] + length
+                if length == 0 and not fits((step.far for step in steps), depth):
+                    steps = ()
+                    found.cut.add(near)
+                for step in steps:
+                    if step.far not in found.depths and admit(step.far, depth):
                         reached.append(step.far)
                     if step.far in found.depths:
                         found.steps[near].append(step)
                     if step.more or step.far not in found.depths:
                         found.cut.add(near)
-                        found.truncated = True
-        frontier = reached
+                found.truncated |= near in found.cut
+        return reached
+
+    frontier = [node for node in dict.fromkeys(starts) if admit(node, 0)]
+    while frontier:
+        reached = advance(frontier, 1)
+        junctions = list(filter(is_junction, reached))
+        frontier = [node for node in reached if not is_junction(node)] + advance(junctions, 0)
     return found
 
 

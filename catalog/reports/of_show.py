@@ -5,7 +5,7 @@ from typing import Any
 
 from ..questions import shapes
 from .model import Block, Document, Note, Sheet, Span, facts, section
-from .wording import count, gap_section, listed, one_line
+from .wording import count, gap_section, listed, one_line, property_name
 
 # For each type of details, its lists of parts: the key, and each part's `record` and shape in CSV.
 _PARTS: dict[str, dict[str, tuple[str, type]]] = {
@@ -22,6 +22,7 @@ _PARTS: dict[str, dict[str, tuple[str, type]]] = {
     "job": {
         "datasets": ("dataset", shapes.Accessor),
         "operations": ("operation", shapes.OperationDetails),
+        "steps": ("step", shapes.Step),
         "runs": ("run", shapes.RunSummary),
     },
     "run": {
@@ -29,6 +30,7 @@ _PARTS: dict[str, dict[str, tuple[str, type]]] = {
         "wrote": ("wrote", shapes.Named),
         "loads": ("load", shapes.Load),
         "operations": ("operation", shapes.OperationDetails),
+        "steps": ("step", shapes.Step),
     },
 }
 
@@ -108,6 +110,7 @@ def _job(job: shapes.JobDetails) -> list[Block]:
         ),
         *_accessors("Datasets", job["datasets"], job["namespace"]),
         *_operations(job["operations"]),
+        *_steps(job["steps"]),
         *section(
             _latest("Runs", len(runs), job["run_count"]),
             ("Run", "State", "Started", "Ended", "Error"),
@@ -130,6 +133,7 @@ def _run(run: shapes.RunDetails) -> list[Block]:
         ),
         *_loads("Loads", run["loads"], None),
         *_operations(run["operations"]),
+        *_steps(run["steps"]),
     ]
 
 
@@ -168,6 +172,7 @@ def _operations(operations: Sequence[shapes.OperationDetails]) -> list[Block]:
             Span(it["name"], "name"),
             it["type"],
             it["shape"],
+            listed(map(property_name, it["traced_as"])),
             it.get("dataset"),
             _fields(it["inputs"]),
             _fields(it["outputs"]),
@@ -178,8 +183,22 @@ def _operations(operations: Sequence[shapes.OperationDetails]) -> list[Block]:
         )
         for it in operations
     ]
-    what = ("Name", "Type", "Shape", "Dataset", "Inputs", "Outputs", "Influence")
+    what = ("Name", "Type", "Shape", "Traced as", "Dataset", "Inputs", "Outputs", "Influence")
     return section("Operations", (*what, "Expression", "Description", "Time"), rows)
+
+
+def _steps(steps: Sequence[shapes.Step]) -> list[Block]:
+    rows = [
+        (
+            it["position"],
+            " + ".join(it["transformations"]),
+            it["input"],
+            property_name(it["property"]),
+            it["keeps"],
+        )
+        for it in steps
+    ]
+    return section("Normalized sequence", ("Step", "Combines", "Input", "Traced as", "Keeps"), rows)
 
 
 def _fields(fields: Sequence[shapes.FieldDetails]) -> str:

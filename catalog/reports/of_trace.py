@@ -60,7 +60,9 @@ def _summary(trace: Trace) -> str:
         return f"No {trace['direction']} {trace['grain']} lineage {found}."
     reached = [node for node in nodes if node["depth"]]
     kinds = Counter(
-        "cell" if node["type"] == "row" and node.get("column") is not None else node["type"]
+        "cell"
+        if node["type"] == "row" and node.get("column") is not None
+        else node["type"].replace("rowset", "row set")
         for node in reached
     )
     if not kinds:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from ..questions.shapes import Discard, Edge, Node, Value
 from .model import Span
-from .wording import listed, one_line
+from .wording import listed, one_line, step_text
 
 _VALUES_OF_A_ROW = 8
 _LENGTH_IN_A_ROW = 32
@@ -47,8 +47,8 @@ def _value(value: Value, length: int) -> str:
 
 
 def edge_marks(edge: Edge) -> list[Span]:
-    """How an edge differs from a known, exact flow of values."""
-    marks: list[Span] = []
+    """An edge's steps, the last first, and how it differs from a known, exact flow of values."""
+    marks = [Span(step_text(step), "muted") for step in reversed(edge.get("steps", ()))]
     if edge["kind"] == "indirect":
         subtype = edge.get("subtype")
         marks.append(Span(f"indirect: {subtype}" if subtype else "indirect", "muted"))

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from ..questions.shapes import Gap, Node
+from ..questions.shapes import Gap, Node, Step
 from .model import Block, Span, section
 
 CUT_SHORT = "This answer is cut short. Pass --limit 0 to see all of it."
@@ -27,6 +27,16 @@ def some(names: Sequence[str]) -> str:
 def one_line(text: str | None) -> str:
     """Code or prose whose line breaks are only layout."""
     return " ".join(filter(None, map(str.strip, re.split(r"[\r\n]+", text)))) if text else ""
+
+
+def property_name(name: str) -> str:
+    return (
+        name.replace("_map", "-map").replace("y_p", "y-p").replace("t_f", "t-f").replace("_", " ")
+    )
+
+
+def step_text(step: Step) -> str:
+    return f"{' + '.join(step['transformations'])}: {property_name(step['property'])}"
 
 
 def json_text(value: object, indent: int | None = None) -> str:

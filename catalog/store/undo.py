@@ -1,13 +1,11 @@
 """Listing ingests, and taking one back."""
 
-from contextlib import nullcontext
-
 from ...loaders.errors import InputError, NotFoundError
 from .connection import Database, Record, Transaction
 from .facts import aliases, journal
 from .names import Names
 from .publishing import Publication, publish
-from .rows.leases import ATTACHMENTS, Progress, hold_lease
+from .rows.leases import ATTACHMENTS, Progress, hold_leases
 from .rows.loads import Load, mark_current, read_loads, state_of
 from .view.refresh import refresh
 
@@ -19,56 +17,62 @@ def list_ingests(db: Database, limit: int) -> list[Record]:
 def undo(db: Database, ingest: int, progress: Progress) -> Record:
     """Make the catalog what it would be had this ingest never been made. Returns its record."""
 
-    def look(tx: Transaction) -> tuple[Load, str] | None:
-        load = _undoable(tx, ingest)[1]
-        if load and load.kind == "rows" and load.dataset:
-            return load, Names(tx).dataset(load.dataset)
-        return load and (load, ATTACHMENTS)
+    def look(tx: Transaction) -> dict[str, str]:
+        """Each load, under the key of a lease."""
+        names, keys = Names(tx), {}
+        for load in _undoable(tx, ingest)[1]:
+            key = names.dataset(load.name) if load.kind == "rows" and load.name else ATTACHMENTS
+            keys[load.id if key in keys else key] = load.id  # an alias may have joined two since
+        return keys
 
     def work(publication: Publication) -> Record:
         tx = publication.tx
-        record, load = _undoable(tx, ingest)
+        record, loads = _undoable(tx, ingest)
         publication.keep = True
-        if load:
+        for load in loads:
             tx.run("rows/unpublish", load=load.id)
         regrouped = aliases.remove(tx, ingest) if "alias" in record["kind"] else set()
         subjects = journal.remove(tx, ingest)
         names = refresh(tx, subjects, regrouped).names
-        mark_current(tx, names, {*regrouped, *([load.name] if load and load.name else [])})
+        mark_current(tx, names, {*regrouped, *(load.name for load in loads if load.name)})
         tx.run("facts/remove_unused_names", ids=sorted(subjects | regrouped))
         tx.run("ingests/mark_undone", ingest=ingest, now=publication.now)
         return record | {"undone": publication.now}
 
     # Its rows vanish from every answer in the one transaction, and are deleted afterwards
-    # under a lease, so that the next load finishes the job if this process is killed.
-    found = db.read(look)
-    with hold_lease(db, found[1], progress) if found else nullcontext() as lease:
-        if lease and found:
-            lease.cover(found[0].id)
+    # under leases, so that the next load finishes the job if this process is killed.
+    covered = db.read(look)
+    with hold_leases(db, covered, progress) as leases:
+        for key, load in covered.items():
+            leases[key].cover(load)
         return publish(db, work)
 
 
-def _undoable(tx: Transaction, ingest: int) -> tuple[Record, Load | None]:
+def _undoable(tx: Transaction, ingest: int) -> tuple[Record, list[Load]]:
     found = tx.values("ingests/get", ingest=ingest) if 0 < ingest < 2**63 else []
     if not found:
         raise NotFoundError(f"There is no ingest {ingest}. `headwater ingests` lists them.")
     if "undone" in found[0]:
         raise InputError(f"Ingest {ingest} has already been undone.")
     loads = read_loads(tx, "rows/load_of_ingest", ingest=ingest)
-    if loads and (later := read_loads(tx, "rows/pointing_into", load=loads[0].id)):
-        listed = "; ".join(f"ingest {each.ingest} ({each.summary})" for each in later[:5])
+    later = dict.fromkeys(tx.values("rows/reusing", ingest=ingest), "a run with the same rows")
+    for load in loads:
+        later |= {e.ingest: e.summary for e in read_loads(tx, "rows/pointing_into", load=load.id)}
+    later.pop(ingest, None)
+    if later:
+        listed = "; ".join(f"ingest {n} ({later[n]})" for n in sorted(later, reverse=True)[:5])
         more = f"; and {len(later) - 5} more" if len(later) > 5 else ""
         raise InputError(
             f"Ingest {ingest} cannot be undone, because later rows point into it: "
             f"{listed}{more}. Undo those first, the latest first."
         )
-    if loads and (later := _orphaned(tx, loads[0])):
+    for orphan in filter(None, (_orphaned(tx, load) for load in loads)):
         raise InputError(
-            f"Ingest {ingest} cannot be undone, because ingest {later.ingest} ({later.summary}) "
+            f"Ingest {ingest} cannot be undone, because ingest {orphan.ingest} ({orphan.summary}) "
             "adds to its rows, with keys that would clash with those that it replaced. "
             "Undo that first."
         )
-    return found[0], loads[0] if loads else None
+    return found[0], loads
 
 
 def _orphaned(tx: Transaction, load: Load) -> Load | None:

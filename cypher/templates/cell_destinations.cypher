@@ -27,9 +27,11 @@ WITH reduce(
     WITH COLLECT {
       UNWIND walk.frontier AS near
       WITH near, near.row AS row, near.part AS part
-      MATCH (row)<-[e:DERIVED_FROM|ORIGINATES_FROM]-(next)
-      WHERE (type(e) = 'DERIVED_FROM' OR e.sole)
-        AND (e.link IS NULL OR EXISTS { MATCH (:Load {id: e.link}) })
+      MATCH (row)<-[own:DERIVED_FROM|ORIGINATES_FROM]-(other)
+      WHERE (type(own) = 'DERIVED_FROM' OR own.sole)
+        AND (own.link IS NULL OR EXISTS { MATCH (:Load {id: own.link}) })
+      OPTIONAL MATCH (other:RowSet)<-[onward:DERIVED_FROM]-(beyond)
+      WITH near, row, part, coalesce(onward, own) AS e, coalesce(beyond, other) AS next
       MATCH (batch:Batch {id: next._batch}) USING INDEX SEEK batch:Batch(id)
       MATCH (batch)<-[:ADDED]-()<-[:HAS_VERSION]-(there)
       MATCH (load:Load {id: coalesce(e.link, next._batch)}) USING INDEX SEEK load:Load(id)
@@ -58,6 +60,7 @@ WITH [step.far.row, step.far.part] AS cell, min(step.depth) AS depth, max(step.f
      collect(step.near) AS before
 WITH cell, cell[0] AS row, depth, exact, before
 MATCH (batch:Batch {id: row._batch})<-[:ADDED]-(version)<-[:HAS_VERSION]-(dataset)
+WHERE row:Row
 WITH cell, row, depth, exact, before, batch, version, dataset, EXISTS { (dataset)-[:CURRENT]->(batch) } AND NOT EXISTS {
   MATCH (dataset)-[:CURRENT]->(later {mode: 'upsert'}) WHERE later.ingest > batch.ingest
   MATCH (:Row {_batch: later.id, _key: row._key})

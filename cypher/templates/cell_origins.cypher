@@ -27,9 +27,11 @@ WITH reduce(
     WITH COLLECT {
       UNWIND walk.frontier AS near
       WITH near, near.row AS row, near.part AS part
-      MATCH (row)-[e:DERIVED_FROM|ORIGINATES_FROM]->(next)
-      WHERE (type(e) = 'DERIVED_FROM' OR e.sole)
-        AND (e.link IS NULL OR EXISTS { MATCH (:Load {id: e.link}) })
+      MATCH (row)-[own:DERIVED_FROM|ORIGINATES_FROM]->(other)
+      WHERE (type(own) = 'DERIVED_FROM' OR own.sole)
+        AND (own.link IS NULL OR EXISTS { MATCH (:Load {id: own.link}) })
+      OPTIONAL MATCH (other:RowSet)-[onward:DERIVED_FROM]->(beyond)
+      WITH near, row, part, own AS e, coalesce(beyond, other) AS next
       MATCH (batch:Batch {id: next._batch}) USING INDEX SEEK batch:Batch(id)
       MATCH (batch)<-[:ADDED]-()<-[:HAS_VERSION]-(there)
       MATCH (load:Load {id: coalesce(e.link, row._batch)}) USING INDEX SEEK load:Load(id)
@@ -61,6 +63,7 @@ WITH reached, COLLECT { UNWIND befores AS before UNWIND before AS near RETURN ne
 UNWIND [found IN reached WHERE NOT found[0] IN derived] AS found
 WITH found[0] AS cell, found[0][0] AS row, found[1] AS depth, found[2] AS exact
 MATCH (batch:Batch {id: row._batch})<-[:ADDED]-(version)<-[:HAS_VERSION]-(dataset)
+WHERE row:Row
 WITH depth, dataset, version, row, batch, exact,
      CASE WHEN 'Column' IN labels(cell[1]) THEN cell[1].name END AS column
 RETURN depth, dataset.namespace AS namespace, dataset.name AS dataset, version.number AS version,

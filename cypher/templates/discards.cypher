@@ -8,12 +8,12 @@ MATCH (given:Name {prefix: left($dataset, 1000)}) USING INDEX SEEK given:Name(pr
 WHERE given.name = $dataset AND coalesce($namespace, given.namespace) = given.namespace
 MATCH (given)-[:NAMES]->(named)
 WITH DISTINCT named
-MATCH (named)-[:HAS_VERSION]->()-[:ADDED]->()<-[:_TOUCHES]-(load {kind: 'discard'})
+MATCH (named)-[:HAS_VERSION]->()-[:ADDED]->()<-[:_TOUCHES]-(load)
 WHERE coalesce($job, load.job) = load.job
 WITH DISTINCT named, load
 MATCH (discard:Discard {load: load.id}) USING INDEX SEEK discard:Discard(load)
 MATCH (discard)<-[:HAS_DISCARD]-(row)
-MATCH (batch:Batch {id: row._batch})
+MATCH (batch:Batch {id: row._batch})<-[:ADDED]-()<-[:HAS_VERSION]-(holder) WHERE holder = named
 RETURN DISTINCT named.namespace AS namespace, named.name AS dataset, batch.version AS version,
        row._key AS key, batch.file AS file, row._line AS line, discard.job AS job,
        discard.run AS run, discard.reason AS reason, discard.exact AS exact,

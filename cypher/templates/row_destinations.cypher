@@ -21,6 +21,7 @@ CALL (start) {
 }
 WITH row, min(depth) AS depth
 MATCH (batch:Batch {id: row._batch})<-[:ADDED]-(version)<-[:HAS_VERSION]-(dataset)
+WHERE row:Row
 WITH row, depth, batch, version, dataset, EXISTS { (dataset)-[:CURRENT]->(batch) } AND NOT EXISTS {
   MATCH (dataset)-[:CURRENT]->(later {mode: 'upsert'}) WHERE later.ingest > batch.ingest
   MATCH (:Row {_batch: later.id, _key: row._key})

@@ -25,6 +25,7 @@ WHERE NOT EXISTS {
   WHERE next <> row AND (e.link IS NULL OR EXISTS { MATCH (:Load {id: e.link}) })
 }
 MATCH (batch:Batch {id: row._batch})<-[:ADDED]-(version)<-[:HAS_VERSION]-(dataset)
+WHERE row:Row
 RETURN depth, dataset.namespace AS namespace, dataset.name AS dataset, version.number AS version,
        row._key AS key, batch.file AS file, row._line AS line, batch.job AS job,
        coalesce(row._run, batch.run) AS run, row._generated IS NOT NULL

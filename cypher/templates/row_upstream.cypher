@@ -24,6 +24,7 @@ CALL (start) {
 }
 WITH row, min(depth) AS depth
 MATCH (batch:Batch {id: row._batch})<-[:ADDED]-(version)<-[:HAS_VERSION]-(dataset)
+WHERE row:Row
 RETURN depth, dataset.namespace AS namespace, dataset.name AS dataset, version.number AS version,
        row._key AS key, batch.file AS file, row._line AS line, batch.job AS job,
        coalesce(row._run, batch.run) AS run, row._batch + ':' + row._position AS id, row

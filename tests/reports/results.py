@@ -156,6 +156,14 @@ OPERATION = {
     **{"name": "parse", "type": "transform", "dataset": None, "shape": "simple"},
     **{"inputs": [{"name": "raw", "type": "text"}], "outputs": [{"name": "fee", "type": None}]},
     **{"influence": None, "description": "Read the fee", "expression": "CAST(raw)", "time": None},
+    "traced_as": [],
+}
+STEP = {
+    "position": 1,
+    "property": "filter",
+    "transformations": ["a", "b"],
+    "input": "x",
+    "keeps": "y",
 }
 RUN_SUMMARY = {
     **{"id": "r2", "job": "split", "namespace": "clinic", "state": "fail"},
@@ -193,6 +201,7 @@ JOB = named(
     owners=["bo"],
     datasets=[named("staging", access="read")],
     operations=[OPERATION],
+    steps=[STEP],
     runs=[RUN_SUMMARY],
     run_count=30,
     **DESCRIBED,
@@ -203,6 +212,7 @@ RUN = RUN_SUMMARY | {
     "wrote": [named("charges")],
     "loads": [LOAD],
     "operations": [OPERATION],
+    "steps": [STEP],
 }
 RECORDS = [
     {"name": "charges", "rows": 1200, "current": True, "keys": ["id"]},

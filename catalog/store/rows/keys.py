@@ -9,7 +9,10 @@ from .loads import State
 
 
 class RowRef(NamedTuple):
-    """A row. `handle` is Neo4j's own id for it, which is good only while a command runs."""
+    """A row. `handle` is Neo4j's own id for it, which is good only while a command runs.
+
+    A row set goes as a row of its members' batch, at position 0 and with its id for a key.
+    """
 
     batch: str
     position: int
@@ -17,8 +20,12 @@ class RowRef(NamedTuple):
     handle: str
 
     @property
+    def is_set(self) -> bool:
+        return self.position == 0
+
+    @property
     def id(self) -> str:
-        return f"{self.batch}:{self.position}"
+        return self.key if self.is_set else f"{self.batch}:{self.position}"
 
 
 def find_keys(tx: Transaction, state: State, keys: Iterable[str]) -> dict[str, list[RowRef]]:

@@ -10,8 +10,8 @@ import socket
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -26,7 +26,7 @@ ATTACHMENTS = "attachments"  # links and discards can span datasets, so they sha
 _LIFETIME_SECONDS = 60
 _POLL_SECONDS = 0.2
 _SWEEP_SIZE = 20_000
-_SWEEPS = ("links", "rows", "gaps", "discards", "notes")
+_SWEEPS = ("links", "rows", "sets", "gaps", "discards", "notes")
 
 _held: set[str] = set()  # this process's live tokens
 
@@ -130,6 +130,15 @@ def hold_lease(db: Database, key: str, progress: Progress) -> Iterator[Lease]:
                 return
         progress("Waiting for another load to finish")
         time.sleep(_POLL_SECONDS)
+
+
+@contextmanager
+def hold_leases(
+    db: Database, keys: Iterable[str], progress: Progress
+) -> Iterator[dict[str, Lease]]:
+    """Several leases, taken in one order by everyone so that no two writers wait on each other."""
+    with ExitStack() as held:
+        yield {key: held.enter_context(hold_lease(db, key, progress)) for key in sorted(keys)}
 
 
 def _process() -> Record:

@@ -69,10 +69,9 @@ class _Batch:
         at = LATEST if request.at is None else request.at
         self.before = state_of(tx, names, request.dataset)
         self.parents = [Parent(tx, names, pointer.dataset, at) for pointer in file.pointers]
-        self._spelling = _spellings(tx, names, request.dataset, file.table.headers)
-        highest = tx.run("rows/versions", names=names.ids(request.dataset), **_NO_FILTER)
+        self._spelling = spellings(tx, names, request.dataset, file.table.headers)
         self._relinked = _linked_to_old_rows(tx, names, self.before)
-        self.load = self._describe((highest[0]["highest"] or 0) + 1)
+        self.load = self._describe(next_version(tx, names, request.dataset))
 
     def _describe(self, version: int) -> Load:
         request, file = self._request, self._request.file
@@ -153,19 +152,8 @@ class _Batch:
 
     def _nodes(self, rows: Rows) -> list[dict[str, object]]:
         load = self.load
-        names = [*map(property_name, load.columns), "_batch", "_position", "_key", "_line"]
-        positions = range(load.rows + 1, load.rows + 1 + len(rows.lines))
-        keys = rows.keys or [str(load.offset + position) for position in positions]
-        nodes: list[dict[str, object]] = [
-            dict(zip(names, (*values, load.id, position, key, line), strict=True))
-            for values, position, key, line in zip(
-                rows.values, positions, keys, rows.lines, strict=True
-            )
-        ]
-        load.rows += len(nodes)
-        self._blank_keys += keys.count("")
-        for node in nodes if load.series else ():
-            node["_series"] = load.series
+        nodes = row_nodes(load, rows)
+        self._blank_keys += (rows.keys or []).count("")
         if rows.runs:
             runs = [run or load.run for run in rows.runs]
             self._count_runs(runs)
@@ -304,7 +292,26 @@ class _Batch:
             yield f"{quoted(hidden[0])} is omitted, but it is the key, and keys are stored."
 
 
-_NO_FILTER = {"at": LATEST, "version": None, "limit": 0}
+def row_nodes(load: Load, rows: Rows) -> list[dict[str, object]]:
+    """The properties of the load's next rows, which it counts."""
+    names = [*map(property_name, load.columns), "_batch", "_position", "_key", "_line"]
+    positions = range(load.rows + 1, load.rows + 1 + len(rows.lines))
+    keys = rows.keys or [str(load.offset + position) for position in positions]
+    nodes: list[dict[str, object]] = [
+        dict(zip(names, (*values, load.id, position, key, line), strict=True))
+        for values, position, key, line in zip(
+            rows.values, positions, keys, rows.lines, strict=True
+        )
+    ]
+    load.rows += len(nodes)
+    for node in nodes if load.series else ():
+        node["_series"] = load.series
+    return nodes
+
+
+def next_version(tx: Transaction, names: Names, dataset: Name) -> int:
+    found = tx.run("rows/versions", names=names.ids(dataset), at=LATEST, version=None, limit=0)
+    return (found[0]["highest"] or 0) + 1
 
 
 def _linked_to_old_rows(tx: Transaction, names: Names, state: State) -> set[str]:
@@ -322,7 +329,7 @@ def _key_text(state: State) -> str:
     return ", ".join(state.latest.key) or "the position of each row"
 
 
-def _spellings(
+def spellings(
     tx: Transaction, names: Names, dataset: Name, headers: tuple[str, ...]
 ) -> dict[str, str]:
     """Each header as the dataset already spells it."""

@@ -49,6 +49,7 @@ class Load:
     columns: tuple[str, ...] = ()  # those whose values are stored
     reads: tuple[Read, ...] = ()
     toward: str | None = None  # for discards: the batch of their job that they count toward
+    plan: str | None = None  # for a traced run: the plan whose steps its edges name
     job_given: bool = True
     run_given: bool = False
     rows: int = 0

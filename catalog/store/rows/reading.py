@@ -23,6 +23,7 @@ class RowEdge(NamedTuple):
     basis: str
     exact: bool
     via: str | None
+    steps: tuple[int, ...]  # positions in the load's plan
     run: str
     more: bool  # further edges to the same batch were left unread
 
@@ -41,6 +42,11 @@ class Contents(NamedTuple):
     run: str
 
 
+class SetContents(NamedTuple):
+    size: int
+    whole: bool  # it is all the rows of a version
+
+
 class RowReader:
     """It shows nothing of a load that is staged, undone, or later than the view's time."""
 
@@ -52,6 +58,7 @@ class RowReader:
         self._states: dict[tuple[str, int], State] = {}
         self.loads = Lookup(self._loads)
         self.attached = Lookup(self._attached)  # the links and discards of each batch
+        self.plans = Lookup(view.resolver.plans)
         self.notes = Lookup(self._notes)  # by handle
 
     def dataset(self, load: Load) -> str:
@@ -124,7 +131,7 @@ class RowReader:
     def current(self, rows: Iterable[RowRef]) -> set[RowRef]:
         """Those of these rows that no later load has replaced or superseded."""
         by_batch = defaultdict(list)
-        for row in rows:
+        for row in (each for each in rows if not each.is_set):
             by_batch[row.batch].append(row)
         current: set[RowRef] = set()
         for load in self.loads(by_batch).values():
@@ -170,6 +177,7 @@ class RowReader:
                         edge["basis"],
                         edge["exact"],
                         edge.get("via"),
+                        tuple(edge.get("steps", ())),
                         run if run and not link else load.run,
                         more,
                     )
@@ -180,9 +188,17 @@ class RowReader:
             )
         return {row: self._edges[row.handle, down] for row in rows}
 
-    def contents(self, rows: Sequence[RowRef]) -> dict[RowRef, Contents]:
+    def sets(self, rows: Sequence[RowRef]) -> dict[RowRef, SetContents]:
+        self._fetch(rows)
+        nodes = {row: self._nodes[row.handle] for row in rows}
+        return {row: SetContents(node["count"], node["whole"]) for row, node in nodes.items()}
+
+    def _fetch(self, rows: Sequence[RowRef]) -> None:
         if unread := [row.handle for row in rows if row.handle not in self._nodes]:
             self._nodes |= dict(self._tx.values("rows/contents", handles=unread)[0])
+
+    def contents(self, rows: Sequence[RowRef]) -> dict[RowRef, Contents]:
+        self._fetch(rows)
         found = {}
         for row in rows:
             node, load = self._nodes[row.handle], self.loads[row.batch]

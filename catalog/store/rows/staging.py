@@ -155,7 +155,7 @@ def finish(
         lease.renew(tx)
         _check_parents(tx, [*parents, *attached])
         if before and load.dataset and state_of(tx, Names(tx), load.dataset).ids != before.ids:
-            raise _overtaken(load.dataset)
+            raise overtaken(load.dataset)
         built_on = [each.state for each in (*parents, *attached)] + ([before] if before else [])
         times = [state.latest.at for state in built_on if state.batches]
         load.at = max([publication.now, *times]) if at is None else at
@@ -189,10 +189,10 @@ def _check_parents(tx: Transaction, parents: Sequence[Parent]) -> None:
     for parent in parents:
         published = read_loads(tx, "rows/loads", ids=parent.state.ids)
         if {each.ingest for each in published} != {each.ingest for each in parent.state.batches}:
-            raise _overtaken(parent.dataset)
+            raise overtaken(parent.dataset)
 
 
-def _overtaken(dataset: Name) -> HeadwaterError:
+def overtaken(dataset: Name) -> HeadwaterError:
     return InputError(
         f"An undo or an alias changed {quoted(dataset.name)} while this load was running. "
         "Nothing of it was published. Run it again."

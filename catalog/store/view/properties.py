@@ -120,6 +120,7 @@ def plan(key: str, each: Plan) -> Properties:
                 "type": operation.type,
                 "shape": operation.shape,
                 "stage": operation.stage,
+                "traced_as": list(operation.traced_as) or None,
                 "description": operation.description,
                 "expression": operation.expression,
                 "influence": operation.influence,
@@ -131,7 +132,14 @@ def plan(key: str, each: Plan) -> Properties:
         for position, operation in enumerate(each.operations, 1)
     ]
     fields = [{"name": field.name, "type": field.type} for field in each.fields]
-    return {"id": key, "operations": operations, "fields": fields}
+    steps = [
+        {
+            "operations": list(step.operations),
+            "properties": {"position": n, "property": step.property, "input": step.input},
+        }
+        for n, step in enumerate(each.steps, 1)
+    ]
+    return {"id": key, "operations": operations, "fields": fields, "steps": steps}
 
 
 def run(key: str, each: Run) -> Properties:

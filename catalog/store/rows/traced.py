@@ -1,0 +1,280 @@
+"""Storing a traced run: several batches that point into each other, all published or none."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from ....loaders import records
+from ....loaders.errors import InputError
+from ....loaders.records import Name, digest
+from ....loaders.traced import INTERMEDIATE, RowLineage, TracedRun, TracedTable
+from ..connection import Database, Transaction
+from ..ids import job_id, name_id
+from ..names import Names
+from ..publishing import Publication, publish
+from ..view.reader import view_at
+from .keys import RowRef
+from .leases import Lease, Progress, hold_leases
+from .loading import next_version, row_nodes, spellings
+from .loads import Load, Read, State, mark_current, state_of
+from .matching import same_rows
+from .staging import overtaken, stage
+
+_CHUNK = 20_000
+
+
+@dataclass
+class Stored:
+    ingest: int
+    loads: list[Load]  # the version of each table, which an earlier ingest may have stored
+    warnings: list[str]
+
+
+@dataclass
+class _Target:
+    """A table of the run, and the batch that holds its rows."""
+
+    table: TracedTable
+    before: State
+    load: Load
+    is_new: bool = True
+    rows: list[RowRef] = field(default_factory=list)  # by position in the table
+    bound: set[str] = field(default_factory=set)  # the batches that it points into
+
+
+def store_traced(db: Database, traced: TracedRun, progress: Progress) -> Stored:
+    run = next(each for each in traced.records if isinstance(each, records.Run))
+    own = [table.dataset for table in traced.tables]
+    left = db.snapshot(lambda tx: _left_behind(tx, run.job, own))
+    keys = db.read(lambda tx: list(map(Names(tx).dataset, [*own, *left])))
+    if len(set(keys)) < len(keys):
+        twice = next(name for name, key in zip(own, keys, strict=False) if keys.count(key) > 1)
+        raise InputError(f"An alias makes {twice.name!r} one with another dataset of this run.")
+    with hold_leases(db, keys, progress) as leases:
+        writer = _Writer(db, run, progress)
+        for table, key in zip(traced.tables, keys, strict=False):
+            writer.add(table, leases[key])
+        return publish(db, lambda p: writer.publish(p, traced.records, left, list(leases.values())))
+
+
+def _left_behind(tx: Transaction, job: Name, own: Sequence[Name]) -> list[Name]:
+    """The intermediate results that the job's last run kept, and this one does not."""
+    view = view_at(tx, None)
+    written = [use.node for use in view.uses.get(job_id(job)) or () if use.access == "write"]
+    kept = (each for each in view.datasets(written).values() if INTERMEDIATE in each.tags)
+    return [each.name for each in kept if each.name not in own]
+
+
+class _Writer:
+    def __init__(self, db: Database, run: records.Run, progress: Progress) -> None:
+        self._db = db
+        self._run = run
+        self._progress = progress
+        self._targets: dict[Name, _Target] = {}
+        self._warnings: list[str] = []
+
+    def add(self, table: TracedTable, lease: Lease) -> None:
+        target = self._targets[table.dataset] = self._db.snapshot(
+            lambda tx: self._target(tx, table)
+        )
+        latest = target.before.latest if target.before.batches else None
+        if latest and latest.fingerprint == target.load.fingerprint:
+            target.load, target.is_new = latest, False
+        elif latest and table.lineage is None:
+            # Rows that someone else loaded may have lineage of their own, which a copy would cut.
+            theirs = latest.job != self._run.job
+            if theirs and (found := same_rows(self._db, target.before, table.file)):
+                target.load, target.is_new, target.rows = latest, False, found
+            elif theirs:
+                self._warnings.append(
+                    f"{table.dataset.name} differs from its version {latest.version}, so it is "
+                    "stored as a new version, whose rows have no parents."
+                )
+        if target.is_new:
+            lease.cover(target.load.id)
+            stage(lease, "rows/stage_rows", self._rows(target))
+        target.rows = target.rows or self._db.read(lambda tx: _rows_of(tx, target.load))
+        for number, lineage in enumerate(table.lineage or () if target.is_new else ()):
+            parent = self._targets[lineage.parent]
+            stage(lease, "rows/stage_edges", self._edges(target, parent, lineage))
+            self._sets(lease, target, parent, lineage, number)
+            stage(lease, "rows/stage_discards", self._discards(target, parent, lineage))
+            target.bound.update(row.batch for row in parent.rows if not lineage.influences)
+
+    def _target(self, tx: Transaction, table: TracedTable) -> _Target:
+        names, file, run = Names(tx), table.file, self._run
+        before = state_of(tx, names, table.dataset)
+        parents = [(each, self._targets[each.parent].load) for each in table.lineage or ()]
+        lineage = [(vars(each), parent.id) for each, parent in parents]
+        fingerprint = digest(
+            [table.dataset, file.table.file, file.table.checksum, file.key, table.lines],
+            [run.job, run.plan, lineage] if parents else None,
+        )
+        spelt = spellings(tx, names, table.dataset, file.table.headers)
+        reads = (
+            Read(each.parent, "lookup" if each.influences else "from", load.id, load.version or 0)
+            for each, load in parents
+        )
+        load = Load(
+            id="b" + digest(fingerprint, before.ids[-1:]),
+            kind="rows",
+            fingerprint=fingerprint,
+            job=run.job,
+            run=run.id,
+            run_given=False,  # a later run may take the batch over unchanged
+            checksum=file.table.checksum,
+            file=file.table.file,
+            sheet=file.table.sheet,
+            dataset=table.dataset,
+            mode="replace",
+            version=next_version(tx, names, table.dataset),
+            key=tuple(spelt[each] for each in file.key),
+            columns=tuple(spelt[each] for each in file.stored),
+            reads=tuple(dict.fromkeys(reads)),
+            plan=run.plan if parents else None,
+        )
+        return _Target(table, before, load)
+
+    def _rows(self, target: _Target) -> Iterator[dict[str, object]]:
+        load, lines = target.load, target.table.lines
+        for rows in target.table.file.chunks():
+            if lines is not None:
+                rows.lines = list(lines[load.rows : load.rows + len(rows.lines)])
+            yield {"rows": row_nodes(load, rows), "gaps": [], "relative": [], "absolute": []}
+            self._progress(f"Staged {load.rows:,} rows of {target.table.dataset.name}")
+
+    def _edges(
+        self, target: _Target, parent: _Target, lineage: RowLineage
+    ) -> Iterator[dict[str, object]]:
+        for exact, (rows, parents) in lineage.edges.items():
+            pairs = [
+                (target.rows[a].handle, parent.rows[b].handle)
+                for a, b in zip(rows, parents, strict=True)
+            ]
+            yield from _chunks(pairs, _edge(lineage, exact))
+
+    def _sets(
+        self, lease: Lease, target: _Target, parent: _Target, lineage: RowLineage, number: int
+    ) -> None:
+        load = target.load.id
+        nodes = [
+            {
+                "id": (key := f"{load}:set{number}.{position}"),
+                "load": load,
+                "count": len(each.parents),
+                "whole": len(each.parents) == len(parent.rows),
+                # It is read with the same queries as a row of its members' batch.
+                **{"_batch": parent.load.id, "_position": 0, "_key": key},
+            }
+            for position, each in enumerate(lineage.sets, 1)
+        ]
+        handles: list[str] = []
+        for start in range(0, len(nodes), _CHUNK):
+            part = nodes[start : start + _CHUNK]
+            handles += lease.write(lambda tx, part=part: tx.values("rows/stage_sets", sets=part)[0])
+        sets = list(zip(handles, lineage.sets, strict=True))
+        members = [
+            (handle, parent.rows[row].handle) for handle, each in sets for row in each.parents
+        ]
+        stage(
+            lease,
+            "rows/stage_edges",
+            _chunks(members, {"basis": "declared", "exact": True, "link": load}),
+        )
+        for exact in (True, False):
+            users = [
+                (target.rows[r].handle, handle)
+                for handle, e in sets
+                if e.exact == exact
+                for r in e.rows
+            ]
+            stage(lease, "rows/stage_edges", _chunks(users, _edge(lineage, exact)))
+
+    def _discards(
+        self, target: _Target, parent: _Target, lineage: RowLineage
+    ) -> Iterator[dict[str, object]]:
+        load = target.load
+        who = {"job": load.job.name, "run": load.run, "load": load.id, "batch": load.id}
+        for start in range(0, len(lineage.dropped), _CHUNK):
+            dropped = lineage.dropped[start : start + _CHUNK]
+            discards = [[parent.rows[row].handle, lineage.reason, True] for row in dropped]
+            yield {"discards": discards, "gaps": [], "who": who}
+
+    def publish(
+        self,
+        publication: Publication,
+        found: list[records.Record],
+        left: list[Name],
+        leases: list[Lease],
+    ) -> Stored:
+        tx, run, targets = publication.tx, self._run, list(self._targets.values())
+        names = Names(tx)
+        for lease in leases:
+            lease.renew(tx)
+        for target in targets:
+            if state_of(tx, names, target.table.dataset).ids != target.before.ids:
+                raise overtaken(target.table.dataset)
+        at = max([publication.now, *(b.at for each in targets for b in each.before.batches[-1:])])
+        ingest = publication.begin("run", [run.job.name], at)
+        emptied = [self._emptied(tx, names, dataset) for dataset in left]
+        versions = {
+            each.table.dataset: records.Version(
+                each.load.dataset or each.table.dataset, each.load.id
+            )
+            for each in targets
+        }
+        written = [each.table.dataset for each in targets if each.table.lineage is not None]
+        done = replace(
+            run,
+            reads=tuple(version for name, version in versions.items() if name not in written),
+            writes=(
+                *map(versions.__getitem__, written),
+                *(records.Version(n, e.id) for n, e in zip(left, emptied, strict=True)),
+            ),
+        )
+        # A source that is already stored keeps the schema that it has.
+        known = {e.table.dataset for e in targets if not e.is_new and e.table.lineage is None}
+        facts = [
+            e
+            for e in found
+            if e is not run and not (isinstance(e, records.Dataset) and e.dataset in known)
+        ]
+        facts += [records.Write(run.job, name, "declared", "overwrite", edges=()) for name in left]
+        publication.add_run(ingest, at, run.id, [*facts, done])
+        new = [(each.load, each.bound) for each in targets if each.is_new]
+        for load, bound in (*new, *((each, set()) for each in emptied)):
+            load.ingest, load.at = ingest, at
+            batches = sorted({*bound, *(read.batch for read in load.reads)})
+            touched = [
+                {"batch": each, "bound": each in bound, "attached": False} for each in batches
+            ]
+            tx.run("rows/publish", load=load.properties(), touched=touched)
+        tx.run("rows/reuse", ingest=ingest, batches=[e.load.id for e in targets if not e.is_new])
+        mark_current(tx, Names(tx), map(name_id, [*self._targets, *left]))
+        return Stored(
+            ingest, [each.load for each in targets], [*publication.warnings, *self._warnings]
+        )
+
+    def _emptied(self, tx: Transaction, names: Names, dataset: Name) -> Load:
+        """An empty version, so that a result which is no longer kept leads nowhere."""
+        key = "b" + digest("emptied", dataset, state_of(tx, names, dataset).ids[-1:])
+        load = Load(
+            key, "rows", key, self._run.job, self._run.id, "", dataset=dataset, mode="replace"
+        )
+        load.version = next_version(tx, names, dataset)
+        return load
+
+
+def _edge(lineage: RowLineage, exact: bool) -> dict[str, object]:
+    return {"basis": "declared", "exact": exact, "via": lineage.via, "steps": list(lineage.steps)}
+
+
+def _chunks(
+    pairs: list[tuple[str, str]], properties: dict[str, object]
+) -> Iterator[dict[str, object]]:
+    for start in range(0, len(pairs), _CHUNK):
+        children, parents = zip(*pairs[start : start + _CHUNK], strict=True)
+        yield {"children": list(children), "parents": list(parents), "properties": properties}
+
+
+def _rows_of(tx: Transaction, load: Load) -> list[RowRef]:
+    return [RowRef(load.id, *each) for each in sorted(tx.values("rows/of_batch", batch=load.id)[0])]
