@@ -639,3 +639,21 @@ def test_ids_do_not_change_between_releases(catalog, load):
         "b0bcd3c1ebc6f84a0bf12",
         "p7ffc4a18435711110125",
     ]
+
+
+def test_many_rows_that_point_at_the_same_many_take_linear_edges(catalog, load):
+    load("raw", "id", *["x"] * 30)
+    receipt = load("out", "n,id", *(f"{n},x" for n in range(40)), key="n", from_={"raw": "id"})
+    assert catalog.query("MATCH (:Row|RowSet)-[e:DERIVED_FROM]->() RETURN count(e) AS n") == [
+        {"n": 70}
+    ]
+    trace = catalog.trace("out", key=7)
+    assert [node["depth"] for node in trace["nodes"] if node["type"] == "row"] == [0, *[1] * 30]
+    assert (trace["exact"], receipt["load"]["ambiguous"], catalog.audit()["ok"]) == (
+        False,
+        40,
+        True,
+    )
+    assert len(catalog.impact("raw", key="x")["affected"]) == 42
+    catalog.undo(receipt["ingest"])
+    assert catalog.query("MATCH (s:RowSet) RETURN s") == []

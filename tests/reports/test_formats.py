@@ -93,8 +93,8 @@ def test_a_trace_in_csv_has_a_line_for_each_start_edge_and_gap():
         (*SAMPLES["search"], "match truncated"),
         (*SAMPLES["catalog"], "dataset job"),
         ("show", DATASET, "dataset column column alias upstream downstream job load gap"),
-        (*SAMPLES["job"], "job dataset operation run"),
-        (*SAMPLES["run"], "run read wrote load operation"),
+        (*SAMPLES["job"], "job dataset operation step run"),
+        (*SAMPLES["run"], "run read wrote load operation step"),
     ],
 )
 def test_csv_says_what_each_line_is(kind, result, records):

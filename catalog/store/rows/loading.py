@@ -1,6 +1,6 @@
 """Loading a file of rows, with the pointers that they carry."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -14,10 +14,13 @@ from ..facts.standing import LATEST
 from ..ids import name_id
 from ..names import Names
 from ..view.resolver import Resolver
-from .keys import property_name
-from .leases import Progress, hold_lease
+from .keys import RowRef, property_name
+from .leases import Lease, Progress, hold_lease
 from .loads import Load, Mode, State, state_of
+from .sets import NewSet, stage_sets
 from .staging import Loaded, Parent, finish, slices, stage, watching
+
+_FLAT_MATCHES = 20  # rows that share a pointer which matches more go through a row set
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ def load_rows(db: Database, request: RowLoad, progress: Progress) -> Loaded:
         batch.check()
         lease.cover(batch.load.id)
         with watching(db, batch.parents):
-            stage(lease, "rows/stage_rows", batch.chunks(db, progress))
+            stage(lease, "rows/stage_rows", batch.chunks(db, lease, progress))
         loaded = finish(
             db,
             lease,
@@ -65,6 +68,8 @@ class _Batch:
         self._runs: set[str] = set()
         self._last_run = ""
         self._blank_keys = 0
+        self._crowded: dict[int, set[str]] = defaultdict(set)  # by pointer: keys that match many
+        self._sets: dict[int, dict[str, list[RowRef]]] = defaultdict(dict)
         file, names = request.file, Names(tx)
         at = LATEST if request.at is None else request.at
         self.before = state_of(tx, names, request.dataset)
@@ -141,11 +146,11 @@ class _Batch:
                 f"{format_time(previous.at)}. Load a dataset's rows in order of time."
             )
 
-    def chunks(self, db: Database, progress: Progress) -> Iterator[dict[str, object]]:
+    def chunks(self, db: Database, lease: Lease, progress: Progress) -> Iterator[dict[str, object]]:
         for rows in self._request.file.chunks():
             nodes = self._nodes(rows)
             self._mark_generated(rows, nodes)
-            yield from self._bind(db, rows, nodes)
+            yield from self._bind(rows, nodes, self._match(db, lease, rows))
             progress(f"Staged {self.load.rows:,} rows")
         if self._runs:  # the file names its runs, and the load goes by that of its last row
             self.load.run = self._last_run
@@ -183,8 +188,27 @@ class _Batch:
         pointers = zip(self._request.file.pointers, rows.pointers, strict=True)
         return [keys for pointer, keys in pointers if pointer.role in roles]
 
+    def _match(self, db: Database, lease: Lease, rows: Rows) -> list[list[list[RowRef] | None]]:
+        """For each pointer and row, the rows that it matches, or a row set in their place."""
+        matched = []
+        for number, (pointer, keys) in enumerate(
+            zip(self._request.file.pointers, rows.pointers, strict=True)
+        ):
+            sets = self._sets[number]
+            found = self.parents[number].find(db, (key for key in keys if key and key not in sets))
+            crowded = [key for key, each in found.items() if len(each) > _FLAT_MATCHES]
+            if crowded and pointer.role != "origin":
+                uses, seen = Counter(keys), self._crowded[number]
+                shared = [key for key in crowded if uses[key] > 1 or key in seen]
+                seen.update(crowded)
+                new = [NewSet(f"{number}.{digest(key)[:12]}", sorted(found[key])) for key in shared]
+                for key, handle in zip(shared, stage_sets(lease, self.load.id, new), strict=True):
+                    sets[key] = [RowRef("", 0, key, handle)]
+            matched.append(list(map((found | sets).get, keys)))
+        return matched
+
     def _bind(
-        self, db: Database, rows: Rows, nodes: list[dict[str, object]]
+        self, rows: Rows, nodes: list[dict[str, object]], matched: list[list[list[RowRef] | None]]
     ) -> Iterator[dict[str, object]]:
         """The parameters that stage these rows, with their edges and gaps.
 
@@ -192,10 +216,6 @@ class _Batch:
         more, in garbage collection and packing, than all the rest of the load.
         """
         load, file = self.load, self._request.file
-        matched = [
-            list(map(parent.find(db, filter(None, keys)).get, keys))
-            for parent, keys in zip(self.parents, rows.pointers, strict=True)
-        ]
         relative = self._pointer_keys(rows, "from")
         for part in slices(range(len(nodes)), lambda i: sum(len(m[i] or ()) for m in matched)):
             edges: dict[str, list[dict[str, object]]] = {"relative": [], "absolute": []}
@@ -208,11 +228,12 @@ class _Batch:
                 for child, index in enumerate(part):
                     if matches := found[index]:
                         sole = absolute and not any(other[index] for other in relative)
-                        children, handles = kinds[sole, len(matches) == 1]
+                        exact = len(matches) == 1 and not matches[0].is_set
+                        children, handles = kinds[sole, exact]
                         for row in matches:
                             children.append(child)
                             handles.append(row.handle)
-                        load.ambiguous += len(matches) > 1
+                        load.ambiguous += not exact
                     elif keys[index]:
                         gap = parent.gap(load, keys[index], rows.lines[index], file.table.place)
                         gaps.append([child, gap])

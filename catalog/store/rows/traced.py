@@ -17,9 +17,8 @@ from .leases import Lease, Progress, hold_leases
 from .loading import next_version, row_nodes, spellings
 from .loads import Load, Read, State, mark_current, state_of
 from .matching import same_rows
+from .sets import CHUNK, NewSet, stage_edges, stage_sets
 from .staging import overtaken, stage
-
-_CHUNK = 20_000
 
 
 @dataclass
@@ -95,8 +94,7 @@ class _Writer:
         target.rows = target.rows or self._db.read(lambda tx: _rows_of(tx, target.load))
         for number, lineage in enumerate(table.lineage or () if target.is_new else ()):
             parent = self._targets[lineage.parent]
-            stage(lease, "rows/stage_edges", self._edges(target, parent, lineage))
-            self._sets(lease, target, parent, lineage, number)
+            self._edges(lease, target, parent, lineage, number)
             stage(lease, "rows/stage_discards", self._discards(target, parent, lineage))
             target.bound.update(row.batch for row in parent.rows if not lineage.influences)
 
@@ -143,59 +141,38 @@ class _Writer:
             self._progress(f"Staged {load.rows:,} rows of {target.table.dataset.name}")
 
     def _edges(
-        self, target: _Target, parent: _Target, lineage: RowLineage
-    ) -> Iterator[dict[str, object]]:
-        for exact, (rows, parents) in lineage.edges.items():
-            pairs = [
-                (target.rows[a].handle, parent.rows[b].handle)
-                for a, b in zip(rows, parents, strict=True)
-            ]
-            yield from _chunks(pairs, _edge(lineage, exact))
-
-    def _sets(
         self, lease: Lease, target: _Target, parent: _Target, lineage: RowLineage, number: int
     ) -> None:
-        load = target.load.id
-        nodes = [
-            {
-                "id": (key := f"{load}:set{number}.{position}"),
-                "load": load,
-                "count": len(each.parents),
-                "whole": len(each.parents) == len(parent.rows),
-                # It is read with the same queries as a row of its members' batch.
-                **{"_batch": parent.load.id, "_position": 0, "_key": key},
-            }
-            for position, each in enumerate(lineage.sets, 1)
+        sets = [
+            NewSet(
+                f"{number}.{n}",
+                [parent.rows[row] for row in e.parents],
+                len(e.parents) == len(parent.rows),
+            )
+            for n, e in enumerate(lineage.sets, 1)
         ]
-        handles: list[str] = []
-        for start in range(0, len(nodes), _CHUNK):
-            part = nodes[start : start + _CHUNK]
-            handles += lease.write(lambda tx, part=part: tx.values("rows/stage_sets", sets=part)[0])
-        sets = list(zip(handles, lineage.sets, strict=True))
-        members = [
-            (handle, parent.rows[row].handle) for handle, each in sets for row in each.parents
-        ]
-        stage(
-            lease,
-            "rows/stage_edges",
-            _chunks(members, {"basis": "declared", "exact": True, "link": load}),
-        )
-        for exact in (True, False):
-            users = [
-                (target.rows[r].handle, handle)
-                for handle, e in sets
-                if e.exact == exact
-                for r in e.rows
+        handles = stage_sets(lease, target.load.id, sets)
+        for exact, (rows, parents) in lineage.edges.items():
+            ends = [
+                (row, parent.rows[other].handle) for row, other in zip(rows, parents, strict=True)
             ]
-            stage(lease, "rows/stage_edges", _chunks(users, _edge(lineage, exact)))
+            for handle, each in zip(handles, lineage.sets, strict=True):
+                ends += [(row, handle) for row in each.rows if each.exact == exact]
+            properties = {
+                "basis": "declared",
+                "exact": exact,
+                "via": lineage.via,
+                "steps": list(lineage.steps),
+            }
+            stage_edges(lease, [(target.rows[row].handle, far) for row, far in ends], properties)
 
     def _discards(
         self, target: _Target, parent: _Target, lineage: RowLineage
     ) -> Iterator[dict[str, object]]:
         load = target.load
         who = {"job": load.job.name, "run": load.run, "load": load.id, "batch": load.id}
-        for start in range(0, len(lineage.dropped), _CHUNK):
-            dropped = lineage.dropped[start : start + _CHUNK]
+        for start in range(0, len(lineage.dropped), CHUNK):
+            dropped = lineage.dropped[start : start + CHUNK]
             discards = [[parent.rows[row].handle, lineage.reason, True] for row in dropped]
             yield {"discards": discards, "gaps": [], "who": who}
 
@@ -262,18 +239,6 @@ class _Writer:
         )
         load.version = next_version(tx, names, dataset)
         return load
-
-
-def _edge(lineage: RowLineage, exact: bool) -> dict[str, object]:
-    return {"basis": "declared", "exact": exact, "via": lineage.via, "steps": list(lineage.steps)}
-
-
-def _chunks(
-    pairs: list[tuple[str, str]], properties: dict[str, object]
-) -> Iterator[dict[str, object]]:
-    for start in range(0, len(pairs), _CHUNK):
-        children, parents = zip(*pairs[start : start + _CHUNK], strict=True)
-        yield {"children": list(children), "parents": list(parents), "properties": properties}
 
 
 def _rows_of(tx: Transaction, load: Load) -> list[RowRef]:
