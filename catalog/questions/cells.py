@@ -4,9 +4,10 @@ import json
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ...loaders.records import Run
+from ...loaders.records import Run, digest
 from ..store.facts.standing import only
 from ..store.ids import column_id, dataset_of, is_column, job_id, run_key
+from ..store.rows.keys import RowRef
 from ..store.rows.loads import Load
 from ..store.rows.reading import RowEdge, RowReader
 from ..store.view.model import Edge
@@ -14,10 +15,24 @@ from ..store.view.reader import View, view_at
 from .shapes import Value
 
 
+class Cell(NamedTuple):
+    row: RowRef
+    column: str | None  # None: the whole row
+
+    @property
+    def id(self) -> str:
+        return self.row.id if self.column is None else f"{self.row.id}:{digest(self.column)[:12]}"
+
+
 class Narrowed(NamedTuple):
     column: str | None  # None: which is not known, so the whole row
     edge: Edge | None
     exact: bool
+
+
+class Link(NamedTuple):
+    rows: RowEdge
+    columns: Narrowed | None
 
 
 class CellSteps:

@@ -11,9 +11,10 @@ from ..store.view.model import DatasetInfo
 from ..store.view.reader import View
 from . import nodes
 from .answer import order
+from .cells import Cell
 from .consequences import Change, Consequence, Consequences, State
 from .lookup import RowChoice, Scope, find_column, find_dataset, find_rows, find_version
-from .row_trace import Cell, RowTrace
+from .row_trace import RowTrace
 from .shapes import Affected, Effect, Gap, Impact, Node
 from .walk import Bounds, Walk, walk
 
@@ -114,7 +115,7 @@ class _Report:
             self._add_named(owner.id, "changes", f"It holds {node['name']}.", path)
             self._add_named(job_id(load.job), "changes", f"It loaded {node['name']}.", path)
         unsure: dict[State, list[str]] = {}
-        for row, edge in tracer.untracked:
+        for row, edge in tracer.ends.untracked:
             why = f"It reads {nodes.label(view, edge.source)}, and which rows is not known."
             self._add_named(edge.job_id, "unknown", why, paths[row], further=1)
             self._add_named(edge.target, "unknown", why, paths[row], further=1)

@@ -7,8 +7,9 @@ from ..store.rows.reading import RowReader
 from ..store.view.model import DatasetInfo
 from ..store.view.reader import View, view_at
 from .answer import Found, Grain, as_trace, only_the_ends
+from .cells import Cell
 from .lookup import RowChoice, Scope, find_column, find_dataset, find_rows, find_version
-from .row_trace import Cell, RowTrace
+from .row_trace import RowTrace
 from .schema_trace import trace_columns, trace_datasets
 from .shapes import Trace
 from .walk import Bounds

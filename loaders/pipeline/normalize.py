@@ -6,6 +6,7 @@ docs/normalization.md has the reasons.
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 import pandas as pd
@@ -43,13 +44,18 @@ def best_combo(steps: Sequence[Step[T]], pairs: Sequence[Step[T]]) -> int | None
     `pairs[k]` combines steps k and k + 1. All are compared with the same starting sequence,
     so it is enough to compare how each would change its count of steps in each group.
     """
-    candidates = []
-    for k, pair in enumerate(pairs):
-        group, old = pair.properties.group, [step.properties.group for step in steps[k : k + 2]]
-        if group < _BLACK_BOX and group <= max(old):
-            change = [(group == each) - old.count(each) for each in range(_BLACK_BOX, 0, -1)]
-            candidates.append((change, k))
+    groups = [step.properties.group for step in steps]
+    changes = map(_change, groups, groups[1:], (pair.properties.group for pair in pairs))
+    candidates = [(change, k) for k, change in enumerate(changes) if change]
     return min(candidates)[1] if candidates else None
+
+
+@cache
+def _change(first: int, second: int, both: int) -> tuple[int, ...] | None:
+    """How combining changes the count in each group, worst first. None if it is no gain."""
+    if both == _BLACK_BOX or both > max(first, second):
+        return None
+    return tuple((both == n) - (first == n) - (second == n) for n in range(_BLACK_BOX, 0, -1))
 
 
 def _combined(first: Step[T], second: Step[T]) -> Step[T]:

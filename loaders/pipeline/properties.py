@@ -92,7 +92,7 @@ class Properties:
         }
         return next(name for name in GROUPS if holds[name])
 
-    @property
+    @cached_property
     def group(self) -> int:
         return GROUPS[self.best]
 

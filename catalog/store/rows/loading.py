@@ -1,12 +1,11 @@
 """Loading a file of rows, with the pointers that they carry."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ....loaders import records
 from ....loaders.errors import InputError, quoted
-from ....loaders.formats.rows import MAX_RUNS, Pointer, Role, RowFile, Rows
+from ....loaders.formats.rows import MAX_RUNS, Role, RowFile, Rows
 from ....loaders.records import Name, digest
 from ....loaders.times import format_time, now
 from ..connection import Database, Transaction
@@ -14,13 +13,11 @@ from ..facts.standing import LATEST
 from ..ids import name_id
 from ..names import Names
 from ..view.resolver import Resolver
-from .keys import RowRef, property_name
+from .binding import Binder
+from .keys import property_name
 from .leases import Lease, Progress, hold_lease
 from .loads import Load, Mode, State, state_of
-from .sets import NewSet, stage_sets
-from .staging import Loaded, Parent, finish, slices, stage, watching
-
-_FLAT_MATCHES = 20  # rows that share a pointer which matches more go through a row set
+from .staging import Loaded, Parent, finish, stage, watching
 
 
 @dataclass(frozen=True)
@@ -68,8 +65,6 @@ class _Batch:
         self._runs: set[str] = set()
         self._last_run = ""
         self._blank_keys = 0
-        self._crowded: dict[int, set[str]] = defaultdict(set)  # by pointer: keys that match many
-        self._sets: dict[int, dict[str, list[RowRef]]] = defaultdict(dict)
         file, names = request.file, Names(tx)
         at = LATEST if request.at is None else request.at
         self.before = state_of(tx, names, request.dataset)
@@ -147,10 +142,9 @@ class _Batch:
             )
 
     def chunks(self, db: Database, lease: Lease, progress: Progress) -> Iterator[dict[str, object]]:
+        binder = Binder(db, lease, self._request.file, self.parents, self.load)
         for rows in self._request.file.chunks():
-            nodes = self._nodes(rows)
-            self._mark_generated(rows, nodes)
-            yield from self._bind(rows, nodes, self._match(db, lease, rows))
+            yield from binder.chunks(rows, self._nodes(rows))
             progress(f"Staged {self.load.rows:,} rows")
         if self._runs:  # the file names its runs, and the load goes by that of its last row
             self.load.run = self._last_run
@@ -175,85 +169,6 @@ class _Batch:
                 f"{file.table.label}: {quoted(file.run_column or '')} has more than {MAX_RUNS:,} "
                 "values, so it hardly names runs. Check --run-column."
             )
-
-    def _mark_generated(self, rows: Rows, nodes: list[dict[str, object]]) -> None:
-        # An empty look-up says only that the row has no such dimension.
-        telling = self._pointer_keys(rows, "from", "origin")
-        for node, keys in zip(nodes, zip(*telling, strict=True), strict=True) if telling else ():
-            if not any(keys):
-                node["_generated"] = True
-                self.load.generated += 1
-
-    def _pointer_keys(self, rows: Rows, *roles: Role) -> list[list[str]]:
-        pointers = zip(self._request.file.pointers, rows.pointers, strict=True)
-        return [keys for pointer, keys in pointers if pointer.role in roles]
-
-    def _match(self, db: Database, lease: Lease, rows: Rows) -> list[list[list[RowRef] | None]]:
-        """For each pointer and row, the rows that it matches, or a row set in their place."""
-        matched = []
-        for number, (pointer, keys) in enumerate(
-            zip(self._request.file.pointers, rows.pointers, strict=True)
-        ):
-            sets = self._sets[number]
-            found = self.parents[number].find(db, (key for key in keys if key and key not in sets))
-            crowded = [key for key, each in found.items() if len(each) > _FLAT_MATCHES]
-            if crowded and pointer.role != "origin":
-                uses, seen = Counter(keys), self._crowded[number]
-                shared = [key for key in crowded if uses[key] > 1 or key in seen]
-                seen.update(crowded)
-                new = [NewSet(f"{number}.{digest(key)[:12]}", sorted(found[key])) for key in shared]
-                for key, handle in zip(shared, stage_sets(lease, self.load.id, new), strict=True):
-                    sets[key] = [RowRef("", 0, key, handle)]
-            matched.append(list(map((found | sets).get, keys)))
-        return matched
-
-    def _bind(
-        self, rows: Rows, nodes: list[dict[str, object]], matched: list[list[list[RowRef] | None]]
-    ) -> Iterator[dict[str, object]]:
-        """The parameters that stage these rows, with their edges and gaps.
-
-        Edges go as flat lists, a pair for each kind. Lists for each row would cost the client
-        more, in garbage collection and packing, than all the rest of the load.
-        """
-        load, file = self.load, self._request.file
-        relative = self._pointer_keys(rows, "from")
-        for part in slices(range(len(nodes)), lambda i: sum(len(m[i] or ()) for m in matched)):
-            edges: dict[str, list[dict[str, object]]] = {"relative": [], "absolute": []}
-            gaps = []
-            for pointer, parent, keys, found in zip(
-                file.pointers, self.parents, rows.pointers, matched, strict=True
-            ):
-                absolute = pointer.role == "origin"
-                kinds = defaultdict(lambda: ([], []))
-                for child, index in enumerate(part):
-                    if matches := found[index]:
-                        sole = absolute and not any(other[index] for other in relative)
-                        exact = len(matches) == 1 and not matches[0].is_set
-                        children, handles = kinds[sole, exact]
-                        for row in matches:
-                            children.append(child)
-                            handles.append(row.handle)
-                        load.ambiguous += not exact
-                    elif keys[index]:
-                        gap = parent.gap(load, keys[index], rows.lines[index], file.table.place)
-                        gaps.append([child, gap])
-                edges["absolute" if absolute else "relative"] += [
-                    {"properties": self._edge(pointer, *kind), "rows": ends[0], "parents": ends[1]}
-                    for kind, ends in kinds.items()
-                ]
-            yield {"rows": nodes[part[0] : part[-1] + 1], "gaps": gaps, **edges}
-
-    def _edge(self, pointer: Pointer, sole: bool, exact: bool) -> dict[str, object]:
-        pointers = self._request.file.pointers
-        reads = sum(each.dataset == pointer.dataset for each in pointers if each.role != "origin")
-        properties = {
-            "basis": "declared",
-            "exact": exact,
-            "lookup": pointer.role == "lookup" or None,
-            "sole": sole or None,
-            "via": ",".join(pointer.columns) if reads > 1 else None,
-        }
-        return {name: value for name, value in properties.items() if value is not None}
 
     def records(self, at: int) -> list[records.Record]:
         """The facts that the load adds to the view: a schema, a write, and its runs."""

@@ -64,6 +64,9 @@ class RowReader:
     def dataset(self, load: Load) -> str:
         return self.view.names.dataset(load.name or "")
 
+    def dataset_of(self, row: RowRef) -> str:
+        return self.dataset(self.loads[row.batch])
+
     def state(self, dataset: str, ingest: int = LATEST) -> State:
         if (dataset, ingest) not in self._states:
             state = state_of(self._tx, self.view.names, dataset, at=self.view.at, ingest=ingest)

@@ -1,0 +1,79 @@
+"""Rows, cells, row sets and their edges as they appear in results."""
+
+from ..store.rows.reading import Contents, RowReader
+from .cells import Cell, Link, value_of
+from .shapes import Edge, Node
+from .show import step_details
+from .walk import Step
+
+
+def row_node(
+    reader: RowReader, cell: Cell, depth: int, contents: Contents, *, current: bool
+) -> Node:
+    row, load = cell.row, reader.loads[cell.row.batch]
+    namespace, dataset = reader.view.datasets[reader.dataset_of(row)].name
+    name, values = f"{dataset}[{row.key}]", contents.values
+    if cell.column is not None:
+        name, values = f"{name}.{cell.column}", value_of(cell.column, values)
+    return {
+        "id": cell.id,
+        "type": "row",
+        "namespace": namespace,
+        "dataset": dataset,
+        "column": cell.column,
+        "name": name,
+        "version": load.version,
+        "key": row.key,
+        "values": values,
+        "current": current,
+        "file": load.file,
+        "sheet": load.sheet,
+        "line": contents.line,
+        "job": load.job.name,
+        "run": contents.run,
+        "depth": depth,
+        "end": None,
+    }
+
+
+def set_node(reader: RowReader, cell: Cell, depth: int) -> Node:
+    load, (count, whole) = reader.loads[cell.row.batch], reader.sets([cell.row])[cell.row]
+    namespace, dataset = reader.view.datasets[reader.dataset_of(cell.row)].name
+    name = f"{dataset}[{'all ' * whole}{count:,} row{'s' * (count != 1)}]"
+    return {
+        "id": cell.id,
+        "type": "rowset",
+        "namespace": namespace,
+        "dataset": dataset,
+        "column": cell.column,
+        "name": name if cell.column is None else f"{name}.{cell.column}",
+        "version": load.version,
+        "count": count,
+        "file": load.file,
+        "sheet": load.sheet,
+        "run": load.run,
+        "depth": depth,
+        "end": None,
+    }
+
+
+def row_edge(reader: RowReader, near: Cell, step: Step[Cell, Link], *, down: bool) -> Edge:
+    rows, narrowed = step.edge
+    columns = narrowed.edge if narrowed else None
+    source, target = (near, step.far) if down else (step.far, near)
+    edge: Edge = {
+        "source": source.id,
+        "target": target.id,
+        "kind": "indirect" if columns and columns.indirect else "direct",
+        "subtype": columns.subtype if columns else "origin" if rows.absolute else None,
+        "basis": rows.basis,
+        "confidence": None,
+        "exact": rows.exact and (narrowed is None or narrowed.exact),
+        "expression": columns and columns.expression,
+        "job": rows.load.job.name,
+        "run": rows.run,
+    }
+    if rows.steps and rows.load.plan:
+        steps = step_details(reader.plans[rows.load.plan])
+        edge["steps"] = [steps[position - 1] for position in rows.steps]
+    return edge
