@@ -27,7 +27,8 @@ def measure(bench: Bench) -> Iterator[Result]:
     require(written[0][0] == rows, "the load left out rows or edges")
     require(written[0] == written[1], "the bare script and the load write different graphs")
 
-    ours, bare = interleaved(orders.load, orders.load_bare, rounds=rounds, warm_ups=0)
+    # Java is still compiling during the second load, so that one is not timed either.
+    ours, bare = interleaved(orders.load, orders.load_bare, rounds=rounds, warm_ups=1)
     yield Result(
         "Rate of `rows load` / bare UNWIND",
         bare.seconds / ours.seconds,
