@@ -39,7 +39,7 @@ class TracedTable:
     dataset: Name
     file: RowFile
     lineage: list[RowLineage] | None = None
-    lines: Sequence[int] | None = None  # where each row is in its file, if that is known
+    lines: Sequence[int | None] | None = None  # where each row is in its file, if it has one
 
 
 @dataclass

@@ -77,5 +77,10 @@ def run_pipelines(
         receipts.append(receipt)
         return result
 
-    run_with(runner, target)
+    try:
+        run_with(runner, target)
+    except HeadwaterError as error:
+        for each in (each for each in receipts if each["ingest"]):
+            error.add_note(f"Before that, {each['job']} was stored as ingest {each['ingest']}.")
+        raise
     return receipts

@@ -58,7 +58,8 @@ class RowTrace:
         if self._down:
             walked = walk(starts, self._expand, bounds, self._if_current, _is_set)
             return self._without_dead_ends(walked, bounds)
-        return walk(starts, self._expand, bounds, is_junction=_is_set)
+        # Upstream a set stands for its members, so it says more than some of them would.
+        return walk(starts, self._expand, bounds, is_junction=_is_set, all_or_none=True)
 
     def _if_current(self, cell: Cell) -> Cell | None:
         """Superseded rows may turn out to lead nowhere, so they do not use up the limit."""

@@ -59,11 +59,13 @@ def walk(
     bounds: Bounds,
     counted_as: Callable[[N], Hashable] = lambda node: node,
     is_junction: Callable[[N], bool] = lambda _: False,
+    *,
+    all_or_none: bool = False,
 ) -> Walk[N, E]:
     """Nodes are taken in the order of their steps.
 
     The limit counts the distinct values of `counted_as`, other than None. The steps from a
-    junction add no depth, and are taken all or none.
+    junction add no depth, and may be taken `all_or_none`.
     """
     found: Walk[N, E] = Walk()
     counted: set[Hashable] = set()
@@ -91,7 +93,7 @@ def walk(
             expanded = expand(chunk, 1 if full else bounds.cap)
             for near in chunk:
                 steps, depth = expanded.get(near, ()), found.depths[near] + length
-                if length == 0 and not fits((step.far for step in steps), depth):
+                if length == 0 and all_or_none and not fits((step.far for step in steps), depth):
                     steps = ()
                     found.cut.add(near)
                 for step in steps:

@@ -5,6 +5,7 @@
 //   $dataset            the name of the dataset, or an alias
 //   $key                the key of the row; a composite one is a JSON array of texts
 //   $namespace = null   its namespace, or null for any
+//   $limit = null       the most records to list, or null for all
 MATCH (given:Name {prefix: left($dataset, 1000)}) USING INDEX SEEK given:Name(prefix)
 WHERE given.name = $dataset AND coalesce($namespace, given.namespace) = given.namespace
 MATCH (given)-[:NAMES]->(named)
@@ -30,10 +31,13 @@ WITH batch, target, step, parent, e.exact AS exact, row, depth ORDER BY row._pos
 WITH batch, target, step, parent, exact, min(depth) AS depth, collect(DISTINCT row._key) AS keys
 OPTIONAL MATCH (parent:RowSet)-[:DERIVED_FROM]->(member)
 WITH batch, target, step, exact, depth, keys, coalesce(member, parent) AS row
-MATCH (:Batch {id: row._batch})<-[:ADDED]-()<-[:HAS_VERSION]-(source)
-WITH batch, target, step, exact, keys, row, source, depth
+MATCH (read:Batch {id: row._batch})<-[:ADDED]-()<-[:HAS_VERSION]-(source)
+WITH batch, target, step, exact, keys, row, read, source, depth
 ORDER BY depth, target.name, step.position DESC, source.name, row._position, keys
+LIMIT coalesce(toInteger($limit), 9223372036854775807)
 RETURN batch.job AS job, step.position AS step, step.property AS property,
        COLLECT { MATCH (step)-[:COMBINES]->(o) RETURN o.name ORDER BY o.position } AS transformations,
-       target.name AS dataset, keys, source.name AS source_dataset, row._key AS source_key, exact,
+       step.input AS input, target.namespace AS namespace, target.name AS dataset,
+       batch.version AS version, keys, source.namespace AS source_namespace,
+       source.name AS source_dataset, read.version AS source_version, row._key AS source_key, exact,
        row AS source_row

@@ -3,8 +3,13 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from .frames import column, data
 from .graph import Port, Table
+from .lineage import PipelineRun
 from .mappings import Same, names_in
+from .planning import Hop, Layout
 
 
 class Sources(NamedTuple):
@@ -14,7 +19,47 @@ class Sources(NamedTuple):
     explained: bool = True  # false: nothing was declared, so it may come from any column
 
 
-def column_sources(
+def feeding_columns(run: PipelineRun, hops: Sequence[Hop]) -> list[dict[Hashable, Sources]]:
+    """For each of the hops into one table, the input columns that feed each of its columns.
+
+    A column that one input explains is guessed to come from another too only if that one has a
+    column of its name, or gives rows of its own in which it has a value, as in a union.
+    """
+    columns, frame = run._results.columns, data(run._results.frames[hops[0].target])
+    found = [_through(hop.ports, columns) for hop in hops]
+    fed = [np.isin(np.arange(len(frame)), run._hops.whole(hop).outputs) for hop in hops]
+    for name in frame.columns:
+        explaining = [rows for rows, each in zip(fed, found, strict=True) if each[name].explained]
+        if not explaining:
+            continue
+        elsewhere = ~np.logical_or.reduce(explaining) & column(frame, name).notna().to_numpy()
+        for hop, rows, each in zip(hops, fed, found, strict=True):
+            if each[name].explained:
+                continue
+            if name in columns[hop.source]:
+                each[name] = each[name]._replace(columns=frozenset([name]))
+            elif not (rows & elsewhere).any():
+                del each[name]
+    return found
+
+
+def grouping_columns(
+    ports: Sequence[Port], layout: Layout, columns: Mapping[Table, list[Hashable]]
+) -> list[Hashable]:
+    """The first input's columns by which these transformations group rows, if all are known."""
+    found: set[Hashable] = set()
+    for position, port in enumerate(ports):
+        properties = layout.singles[port].properties
+        if properties.aggregator and not properties.dispatcher:
+            sources = _through(ports[: position + 1], columns)
+            keys = [sources[name] for name in properties.forward_key or ()]
+            if not keys or not all(each.exact for each in keys):
+                return []
+            found.update(name for each in keys for name in each.columns)
+    return sorted(found, key=str)
+
+
+def _through(
     ports: Sequence[Port], columns: Mapping[Table, list[Hashable]]
 ) -> dict[Hashable, Sources]:
     """For each column that the last transformation gives, its columns before the first one."""

@@ -9,10 +9,10 @@ import numpy as np
 from .. import records
 from ..errors import InputError
 from ..formats.rows import CHUNK_ROWS, RowFile
-from ..formats.tables import open_table
+from ..formats.tables import ReadOptions, open_table
 from ..records import Name
 from ..traced import INTERMEDIATE, RowLineage, RowSet, TracedRun, TracedTable
-from .columns import column_sources
+from .columns import feeding_columns, grouping_columns
 from .frames import data
 from .graph import Port, Table
 from .lineage import PipelineRun
@@ -71,7 +71,7 @@ class Export:
             records.Step(
                 step.properties.best,
                 tuple(places[port.call] for port in step.parts),
-                _input_name(step.parts[0]),
+                step.parts[0].input_name,
                 self.dataset(hop.target).name if step is hop.steps[-1] else None,
             )
             for hop in layout.hops
@@ -137,10 +137,11 @@ class Export:
         key = [rows.headers[list(frame.columns).index(each)] for each in table._key]
         file = RowFile(rows, key=key, pointers=(), run_column=None, omit=(), keys_only=False)
         traced = TracedTable(name, file, [] if table._call else None)
-        if path := self._pipeline._files.get(table):
-            rows.file = path.name
+        if table in self._pipeline._files:
+            path, sheet = self._pipeline._files[table]
+            rows.file, rows.sheet, traced.lines = path.name, sheet, [None] * len(frame)
             # pandas tells no line numbers. If our reader finds as many rows, they are the same.
-            with suppress(InputError), open_table(path) as own:
+            with suppress(InputError), open_table(path, ReadOptions(sheet=sheet)) as own:
                 lines = [line for chunk in own.chunks(CHUNK_ROWS) for line in chunk.lines]
                 if len(lines) == len(frame):
                     traced.lines, rows.sheet = lines, own.sheet
@@ -176,32 +177,25 @@ class Export:
         layout, edges = run._layout, []
         hops = [hop for hop in layout.hops if hop.target is table]
         influences = [port for port in layout.influences if port.target is table]
-        unknown = set(run._results.columns[table])
-        found = [column_sources(hop.ports, run._results.columns) for hop in hops]
-        # With several inputs, a column that one of them explains is not guessed from the others.
-        unknown -= {name for each in found for name, sources in each.items() if sources.explained}
-        for hop, sources in zip(hops, found, strict=True):
+        for hop, found in zip(hops, feeding_columns(run, hops), strict=True):
             parent, via, theirs = self.dataset(hop.source), _via(hop.ports[0]), headers[hop.source]
-            aggregates = any(
-                not step.properties.dispatcher and step.properties.aggregator for step in hop.steps
-            )
-            for name, each in sources.items():
-                for column in (
-                    sorted(each.columns, key=str) if each.explained or name in unknown else ()
-                ):
-                    subtype = (
-                        "identity"
-                        if each.same
-                        else "aggregation"
-                        if aggregates
-                        else "transformation"
-                    )
-                    edge = records.ColumnEdge(parent, theirs[column], headers[table][name], via=via)
-                    edges.append(replace(edge, subtype=subtype, exact=each.exact))
+            own = [layout.singles[port].properties for port in hop.ports]
+            grouping = any(each.aggregator and not each.dispatcher for each in own)
+            computed = "aggregation" if grouping else "transformation"
+            for name, each in found.items():
+                edge = records.ColumnEdge(
+                    parent, None, headers[table][name], via=via, exact=each.exact
+                )
+                edge = replace(edge, subtype="identity" if each.same else computed)
+                edges += [replace(edge, column=theirs[c]) for c in sorted(each.columns, key=str)]
+            whole = records.ColumnEdge(parent, None, None, "group_by", via=via, exact=False)
+            if grouping and (keys := grouping_columns(hop.ports, layout, run._results.columns)):
+                edges += [replace(whole, column=theirs[name], exact=True) for name in keys]
+            elif grouping:
+                edges.append(whole)
             # Which columns a function tests is not declared, so it may be any.
-            if not all(layout.singles[port].properties.complete for port in hop.ports):
-                kind = "filter" if hop.ports[0].alone else "join"
-                edges.append(records.ColumnEdge(parent, None, None, kind, via=via, exact=False))
+            if not hop.ports[0].alone or not all(each.complete for each in own):
+                edges.append(replace(whole, influence="filter" if hop.ports[0].alone else "join"))
         for port in influences:
             parent = self.dataset(port.source)
             edges.append(
@@ -226,14 +220,10 @@ def _lineage(table: TracedTable) -> list[RowLineage]:
     return table.lineage
 
 
-def _input_name(port: Port) -> str | None:
-    return None if port.alone else port.call.inputs[port.input][0]
-
-
 def _via(port: Port) -> str | None:
     """Which read it is, where one table is given to a function twice."""
     twice = sum(table is port.source for _, table in port.call.inputs) > 1
-    return _input_name(port) if twice else None
+    return port.input_name if twice else None
 
 
 def _droppers(layout: Layout, hops: list[Hop]) -> list[str]:

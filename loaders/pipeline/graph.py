@@ -213,10 +213,13 @@ class Port:
         return len(self.call.inputs) == 1
 
     @property
+    def input_name(self) -> str | None:
+        """Which input it is, if there are several."""
+        return None if self.alone else self.call.inputs[self.input][0]
+
+    @property
     def label(self) -> str:
-        return self.target._label + (
-            "" if self.alone else f" (input {self.call.inputs[self.input][0]})"
-        )
+        return self.target._label + ("" if self.alone else f" (input {self.input_name})")
 
     def apply(self, frame: pd.DataFrame, others: Mapping[Table, pd.DataFrame]) -> pd.DataFrame:
         frames = [

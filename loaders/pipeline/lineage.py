@@ -28,11 +28,10 @@ class StepSummary(TypedDict):
 
 
 def summary(step: Step[Port]) -> StepSummary:
-    first = step.parts[0]
     return {
         "property": step.properties.best,
         "transformations": [port.call.name for port in step.parts],
-        "input": None if first.alone else first.call.inputs[first.input][0],
+        "input": step.parts[0].input_name,
     }
 
 

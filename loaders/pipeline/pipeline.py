@@ -63,7 +63,7 @@ class Pipeline:
         self._budget = budget
         self._graph = Graph()
         self._sources: dict[Table, pd.DataFrame] = {}
-        self._files: dict[Table, Path] = {}
+        self._files: dict[Table, tuple[Path, str | None]] = {}  # with the sheet
         if watching := watcher.get():
             watching.made(self)
 
@@ -78,7 +78,8 @@ class Pipeline:
         """A dataset to start from: a DataFrame, or a file that pandas reads with `options`."""
         table = Table(self._graph, name)
         if isinstance(rows, str | Path):
-            self._files[table] = Path(rows)
+            sheet = options.get("sheet_name")
+            self._files[table] = Path(rows), sheet if isinstance(sheet, str) else None
             rows = _read(Path(rows), options)
         elif options or not isinstance(rows, pd.DataFrame):
             raise InputError(

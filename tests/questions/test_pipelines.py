@@ -253,8 +253,84 @@ def test_a_trace_carries_on_through_rows_that_something_else_stored(catalog):
         1,
     )
 
-    [receipt] = catalog.run(chain(total, frame=FRAME, job="second", source="mid"))
+    with pytest.raises(InputError, match="first wrote that version"):
+        catalog.run(chain(total, frame=FRAME, job="second", source="mid"))
+    [receipt] = catalog.run(chain(total, job="third", output="other"))
     assert "differs from its version 1" in receipt["warnings"][0]
+
+
+@pytest.mark.parametrize("job", ["job", "another"])
+def test_reading_part_of_a_dataset_leaves_it_as_it_was(catalog, job):
+    catalog.run(chain(positive, output="mid"))
+    catalog.run(chain(share, frame=FRAME.loc[[1], ["id", "v"]], job=job, source="mid"))
+    mid = catalog.show("mid")
+    assert (mid["rows"], mid["version_count"], len(mid["columns"])) == (3, 1, 3)
+    assert names(catalog.trace("out", key=1, absolute=True))[1:] == ["raw[2]"]
+    assert catalog.audit("out")["ok"]
+
+
+@pytest.mark.parametrize(
+    ("stored", "read", "same"),
+    [
+        ("007", "7", False),
+        ("007", 7, True),
+        ("NA", "None", False),
+        ("NA", None, True),
+        ("1234567890.121", 1234567890.124, False),
+        ("0.3", 0.1 + 0.2, True),
+        ("2024-01-02", pd.Timestamp("2024-01-02"), True),
+        ("TRUE", True, True),
+    ],
+)
+def test_when_a_source_is_the_rows_that_were_loaded(catalog, stored, read, same):
+    catalog.rows.load(csv("raw.csv", "x,v", f"{stored},1"), "raw")
+    catalog.run(chain(positive, frame=pd.DataFrame({"x": [read], "v": [1]})))
+    assert catalog.show("raw")["version_count"] == (1 if same else 2)
+
+
+def test_a_corrected_declaration_reaches_cells(catalog):
+    def double(frame):
+        return frame.assign(x=frame["v"] * 2)
+
+    for column in ("id", "v"):
+        catalog.run(chain(transformation(double, backward_total_map=True, derives={"x": column})))
+        assert names(catalog.trace("out", key=1, column="x"))[1:] == [f"raw[1].{column}"]
+
+
+def test_a_grouping_column_influences_the_sums(catalog):
+    catalog.run(chain(total))
+    trace = catalog.trace("out", column="v", indirect=True)
+    assert (names(trace)[1:], trace["exact"]) == (["raw.group", "raw.v"], True)
+
+
+def test_a_column_that_one_input_explains_may_come_from_another_too(catalog):
+    @transformation(input="left", backward_key_map="id")
+    @transformation(input="right", backward_key_map="group", keeps="name")
+    def join(left, right):
+        return left.merge(right, how="left")
+
+    pipeline = Pipeline("job")
+    right = pipeline.source("right", pd.DataFrame({"group": ["a"], "name": ["A"]}))
+    pipeline.output("out", join(pipeline.source("left", FRAME), right))
+    catalog.run(pipeline)
+    assert names(catalog.trace("out", key=4, column="group"))[1:] == ["left[4].group"]
+    assert names(catalog.trace("out", column="name"))[1:] == ["right.name"]
+
+
+def test_downstream_a_large_row_set_is_followed_up_to_the_limit(catalog):
+    catalog.run(chain(share))
+    trace = catalog.trace("raw", key=1, down=True, limit=4)
+    assert (names(trace).count("out[1]"), trace["truncated"], trace["exact"]) == (1, True, False)
+
+
+def test_a_line_that_is_not_known_is_not_given(catalog):
+    catalog.run(chain(positive, frame=csv("raw.csv", "v", "1", "2", "3"), skiprows=[1]))
+    assert catalog.trace("out", key=1)["nodes"][1]["line"] is None
+
+
+def test_a_failure_says_what_was_stored_before_it(cli):
+    script = f"exec(open({str(SALES_JUMP)!r}).read())\nraise KeyError"
+    assert "was stored as ingest 1" in cli(f"run {write('job.py', script)}", code=2).stderr
 
 
 def test_a_source_file_gives_its_name_and_lines(catalog):

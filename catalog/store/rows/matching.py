@@ -1,7 +1,7 @@
-"""Recognising a table whose rows the catalog already has, perhaps after a trip through a file."""
+"""Recognising rows that the catalog already has, perhaps after a trip through a file and pandas."""
 
-import math
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
 
@@ -11,46 +11,62 @@ from ..connection import Database, Transaction
 from .keys import RowRef, property_name
 from .loads import State
 
+_NULL_WORDS = {"", "NULL", "null", "NA", "N/A", "n/a", "NaN", "nan", "None", "<NA>", "#N/A"}
 
-def same_rows(db: Database, state: State, file: RowFile) -> list[RowRef] | None:
-    """The stored row for each of the file's, if they are the same rows, in any order.
 
-    Only the columns that both have are compared, and every one of the file's must be among them.
+def same_rows(db: Database, state: State, file: RowFile) -> tuple[list[RowRef], bool] | None:
+    """The stored row for each of the file's, and whether those are all the stored rows.
+
+    The file may have fewer columns, and any order. None if it has a column or row of its own.
     """
     stored = [{column.casefold(): column for column in batch.columns} for batch in state.batches]
-    if any(header.casefold() not in each for header in file.stored for each in stored):
+    rows = [values for chunk in file.chunks() for values in chunk.values]
+    if not rows or any(h.casefold() not in each for h in file.stored for each in stored):
         return None
+    types = {column.name: column.type or "" for column in file.table.columns}
+    readers = list(map(_reader, zip(*rows, strict=True), (types[h] for h in file.stored)))
+
+    def comparable(values: Sequence[Value]) -> tuple[str, ...]:
+        return tuple(read(value) for read, value in zip(readers, values, strict=True))
 
     def read(tx: Transaction) -> dict[tuple[str, ...], list[RowRef]]:
-        rows = defaultdict(list)
+        found = defaultdict(list)
         for batch, columns in zip(state.batches, stored, strict=True):
             names = [property_name(columns[header.casefold()]) for header in file.stored]
             given = {"batch": batch.id, "upserts": state.upserts_after(batch), "properties": names}
             for *row, values in sorted(tx.values("rows/values_of", **given), key=lambda e: e[0]):
-                rows[tuple(map(_loosely, values))].append(RowRef(batch.id, *row))
-        return {values: each[::-1] for values, each in rows.items()}
+                found[comparable(values)].append(RowRef(batch.id, *row))
+        return {values: each[::-1] for values, each in found.items()}
 
-    waiting, found = db.read(read), []
-    for values in (values for chunk in file.chunks() for values in chunk.values):
-        equal = waiting.get(tuple(map(_loosely, values)))
-        if not equal:
+    waiting, matched = db.read(read), []
+    for values in rows:
+        if not (equal := waiting.get(comparable(values))):
             return None
-        found.append(equal.pop())
-    return None if any(waiting.values()) else found
+        matched.append(equal.pop())
+    return matched, not any(waiting.values())
 
 
-def _loosely(value: Value) -> str:
-    """A value as text, the same whether it was read as text or as a number, date or boolean."""
-    text = key_text(value)
+def _reader(values: Sequence[Value], type: str) -> Callable[[Value], str]:
+    """Reads a stored value as pandas did for this column. Text is compared exactly with text."""
+    texts = {each for each in values if isinstance(each, str)}
+    nulls, is_time = _NULL_WORDS - texts, type.startswith(("date", "timestamp"))
+
+    def read(value: Value) -> str:
+        text = key_text(value)
+        if text in nulls:
+            return ""
+        with suppress(ValueError, OverflowError):
+            if is_time:
+                return datetime.fromisoformat(text).isoformat()
+            if not texts:
+                return _number(text)
+        return text if texts else text.lower()
+
+    return read
+
+
+def _number(text: str) -> str:
     with suppress(ValueError):
         return str(int(text))
-    with suppress(ValueError):
-        if math.isfinite(number := float(text)):
-            return key_text(number if number.is_integer() else float(f"{number:.12g}"))
-    if text.lower() in ("true", "false"):
-        return text.lower()
-    is_time = len(text) >= 19 and text[4] == "-" and text[10] in " T" and text[13] == ":"
-    if is_time:
-        with suppress(ValueError):
-            return datetime.fromisoformat(text).isoformat().removesuffix("T00:00:00")
-    return "" if text in ("NULL", "null", "NA", "N/A", "NaN", "nan", "None") else text
+    number = float(text)  # pandas' fast parser can miss the last digit of a float
+    return key_text(number if number.is_integer() else float(f"{number:.15g}"))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from ....loaders import records
 from ....loaders.errors import InputError
-from ....loaders.records import Name, digest
+from ....loaders.records import Name, digest, stated
 from ....loaders.traced import INTERMEDIATE, RowLineage, TracedRun, TracedTable
 from ..connection import Database, Transaction
 from ..ids import job_id, name_id
@@ -36,6 +36,7 @@ class _Target:
     before: State
     load: Load
     is_new: bool = True
+    whole: bool = True  # false: the table is only some of the batch's rows
     rows: list[RowRef] = field(default_factory=list)  # by position in the table
     bound: set[str] = field(default_factory=set)  # the batches that it points into
 
@@ -49,10 +50,10 @@ def store_traced(db: Database, traced: TracedRun, progress: Progress) -> Stored:
         twice = next(name for name, key in zip(own, keys, strict=False) if keys.count(key) > 1)
         raise InputError(f"An alias makes {twice.name!r} one with another dataset of this run.")
     with hold_leases(db, keys, progress) as leases:
-        writer = _Writer(db, run, progress)
+        writer = _Writer(db, run, traced.records, progress)
         for table, key in zip(traced.tables, keys, strict=False):
             writer.add(table, leases[key])
-        return publish(db, lambda p: writer.publish(p, traced.records, left, list(leases.values())))
+        return publish(db, lambda p: writer.publish(p, left, list(leases.values())))
 
 
 def _left_behind(tx: Transaction, job: Name, own: Sequence[Name]) -> list[Name]:
@@ -64,7 +65,12 @@ def _left_behind(tx: Transaction, job: Name, own: Sequence[Name]) -> list[Name]:
 
 
 class _Writer:
-    def __init__(self, db: Database, run: records.Run, progress: Progress) -> None:
+    def __init__(
+        self, db: Database, run: records.Run, found: list[records.Record], progress: Progress
+    ) -> None:
+        self._records = found
+        # Cells are traced by the column edges of their batch's run, so new ones need a new batch.
+        self._column_edges = {e.dataset: stated(e) for e in found if isinstance(e, records.Write)}
         self._db = db
         self._run = run
         self._progress = progress
@@ -78,16 +84,8 @@ class _Writer:
         latest = target.before.latest if target.before.batches else None
         if latest and latest.fingerprint == target.load.fingerprint:
             target.load, target.is_new = latest, False
-        elif latest and table.lineage is None:
-            # Rows that someone else loaded may have lineage of their own, which a copy would cut.
-            theirs = latest.job != self._run.job
-            if theirs and (found := same_rows(self._db, target.before, table.file)):
-                target.load, target.is_new, target.rows = latest, False, found
-            elif theirs:
-                self._warnings.append(
-                    f"{table.dataset.name} differs from its version {latest.version}, so it is "
-                    "stored as a new version, whose rows have no parents."
-                )
+        elif latest and table.lineage is None and (latest.job != self._run.job or latest.reads):
+            self._take_over(target, latest)
         if target.is_new:
             lease.cover(target.load.id)
             stage(lease, "rows/stage_rows", self._rows(target))
@@ -98,19 +96,46 @@ class _Writer:
             stage(lease, "rows/stage_discards", self._discards(target, parent, lineage))
             target.bound.update(row.batch for row in parent.rows if not lineage.influences)
 
+    def _take_over(self, target: _Target, latest: Load) -> None:
+        """Use the rows that something else stored: a copy would cut off the lineage they have."""
+        name = target.table.dataset.name
+        if found := same_rows(self._db, target.before, target.table.file):
+            target.load, target.is_new, (target.rows, target.whole) = latest, False, found
+        elif latest.reads:
+            raise InputError(
+                f"The source {name!r} has rows or columns that version {latest.version} of that "
+                f"dataset lacks, and {latest.job.name} wrote that version. Read it as it was "
+                "written, or give this source another name."
+            )
+        else:
+            self._warnings.append(
+                f"{name} differs from its version {latest.version}, so it is stored as a new one."
+            )
+
     def _target(self, tx: Transaction, table: TracedTable) -> _Target:
         names, file, run = Names(tx), table.file, self._run
         before = state_of(tx, names, table.dataset)
-        parents = [(each, self._targets[each.parent].load) for each in table.lineage or ()]
-        lineage = [(vars(each), parent.id) for each, parent in parents]
+        parents = [(each, self._targets[each.parent]) for each in table.lineage or ()]
+        lineage = [
+            [p.load.id, p.table.file.table.checksum, e.via, e.steps, e.edges, e.sets, e.dropped]
+            for e, p in parents
+        ]
         fingerprint = digest(
             [table.dataset, file.table.file, file.table.checksum, file.key, table.lines],
-            [run.job, run.plan, lineage] if parents else None,
+            [run.job, run.plan, self._column_edges.get(table.dataset), lineage]
+            if parents
+            else None,
         )
         spelt = spellings(tx, names, table.dataset, file.table.headers)
+        # As with a dimension, the rows that it was never given are no hole.
         reads = (
-            Read(each.parent, "lookup" if each.influences else "from", load.id, load.version or 0)
-            for each, load in parents
+            Read(
+                e.parent,
+                "from" if p.whole and not e.influences else "lookup",
+                p.load.id,
+                p.load.version or 0,
+            )
+            for e, p in parents
         )
         load = Load(
             id="b" + digest(fingerprint, before.ids[-1:]),
@@ -135,9 +160,10 @@ class _Writer:
     def _rows(self, target: _Target) -> Iterator[dict[str, object]]:
         load, lines = target.load, target.table.lines
         for rows in target.table.file.chunks():
-            if lines is not None:
-                rows.lines = list(lines[load.rows : load.rows + len(rows.lines)])
-            yield {"rows": row_nodes(load, rows), "gaps": [], "relative": [], "absolute": []}
+            first, nodes = load.rows, row_nodes(load, rows)
+            for node, line in zip(nodes, lines[first : load.rows] if lines else (), strict=False):
+                node["_line"] = line
+            yield {"rows": nodes, "gaps": [], "relative": [], "absolute": []}
             self._progress(f"Staged {load.rows:,} rows of {target.table.dataset.name}")
 
     def _edges(
@@ -147,12 +173,13 @@ class _Writer:
             NewSet(
                 f"{number}.{n}",
                 [parent.rows[row] for row in e.parents],
-                len(e.parents) == len(parent.rows),
+                parent.whole and len(e.parents) == len(parent.rows),
             )
             for n, e in enumerate(lineage.sets, 1)
         ]
         handles = stage_sets(lease, target.load.id, sets)
-        for exact, (rows, parents) in lineage.edges.items():
+        for exact in (True, False):
+            rows, parents = lineage.edges.get(exact, ((), ()))
             ends = [
                 (row, parent.rows[other].handle) for row, other in zip(rows, parents, strict=True)
             ]
@@ -179,7 +206,6 @@ class _Writer:
     def publish(
         self,
         publication: Publication,
-        found: list[records.Record],
         left: list[Name],
         leases: list[Lease],
     ) -> Stored:
@@ -212,7 +238,7 @@ class _Writer:
         known = {e.table.dataset for e in targets if not e.is_new and e.table.lineage is None}
         facts = [
             e
-            for e in found
+            for e in self._records
             if e is not run and not (isinstance(e, records.Dataset) and e.dataset in known)
         ]
         facts += [records.Write(run.job, name, "declared", "overwrite", edges=()) for name in left]
