@@ -100,6 +100,7 @@ class ColumnEdge:
     expression: str | None = None
     via: str | None = None  # which read of `source`, where it is read more than once
     excluding: tuple[str, ...] = ()
+    named: bool = True  # false: the job passes `column` on without naming it
     exact: bool = True
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from ..bench import Bench
 from ..results import Result
-from . import deep_trace, load_rate, load_scaling, start_up, trace_hits
+from . import deep_trace, lazy_tracing, load_rate, load_scaling, start_up, trace_hits
 
 BENCHMARKS: dict[str, Callable[[Bench], Iterable[Result]]] = {
     "load-rate": load_rate.measure,
@@ -12,4 +12,5 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterable[Result]]] = {
     "deep-trace": deep_trace.measure,
     "trace-hits": trace_hits.measure,
     "start-up": start_up.measure,
+    "lazy-tracing": lazy_tracing.measure,
 }

@@ -85,7 +85,7 @@ def _index(rows: int) -> Iterator[Result]:
         for work in (
             lambda: run.trace("report", key=7),
             scan,
-            lambda: frame[frame["customer"].isin(wanted)],
+            lambda: frame[frame["customer"].isin([*wanted])],
         )
     )
     for name, base, target in (

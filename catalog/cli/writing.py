@@ -162,10 +162,9 @@ def run(catalog: "Catalog", file: str, output: str, **given: Any) -> None:
         results = catalog.run(file, **given)
     lines = []
     for result in results:
-        names = {name for step in result["steps"] for name in step["transformations"]}
+        steps = counted(len(result["steps"]), "normalized step")
         what = (
-            f"run {result['run']} of {result['job']}, with {counted(len(names), 'transformation')} "
-            f"traced in {counted(len(result['steps']), 'step')}{_where([result['namespace']])}"
+            f"run {result['run']} of {result['job']}, with {steps}{_where([result['namespace']])}"
         )
         stored = result["ingest"]
         lines.append(f"Ingest {stored}: {what}." if stored else f"Nothing was stored of {what}.")

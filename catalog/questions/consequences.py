@@ -151,7 +151,7 @@ class Consequences:
         for job in sorted(jobs):
             yield _step(job, "fails" if gone else "unknown", effect, f"It uses {name}{clause}.")
         for edge in edges:
-            if edge.job_id in jobs:
+            if edge.job_id in jobs and edge.exact:
                 why = f"{_how(edge, name)}{clause}."
                 yield from self._targets(edge, "stale" if gone else "unknown", effect, why)
                 continue
@@ -203,6 +203,8 @@ class Consequences:
 
 
 def _how(edge: Edge, source: str) -> str:
+    if not edge.exact:
+        return f"{edge.job} may use {source}"
     if edge.indirect:
         return f"{edge.job} uses {source} in a {(edge.subtype or 'condition').replace('_', ' ')}"
     return f"{edge.job} derives it from {source}"

@@ -97,7 +97,7 @@ def _placed(word: str, node: Node) -> str:
         for prefix, value in (
             ("", node.get("file")),
             ("sheet ", node.get("sheet")),
-            ("line ", node.get("line")),
+            ("line " if node.get("file") else "row ", node.get("line")),
             ("run ", node.get("run")),
         )
         if value is not None

@@ -46,6 +46,7 @@ def check_call(
             f"{message} Seed what is random, pass the time in as an argument, "
             "or declare it with black_box=True."
         )
+    _check_influences(call, inputs, outputs)
     notes = []
     for port, properties in ports.items():
         frame = inputs[port.source]
@@ -60,6 +61,23 @@ def check_call(
         if not port.declared.stated:
             notes.append(suggestion(port, case))
     return notes
+
+
+def _check_influences(
+    call: Call, inputs: Mapping[Table, pd.DataFrame], outputs: Sequence[pd.DataFrame]
+) -> None:
+    for number in call.outputs:
+        ports = [Port(call, each, number) for each in range(len(call.inputs))]
+        direct = {
+            n for p in ports if not p.declared.indirect for n in data(inputs[p.source]).columns
+        }
+        for port in (each for each in ports if each.declared.indirect):
+            own = set(data(inputs[port.source]).columns) - direct
+            if given := [name for name in data(outputs[number]).columns if name in own]:
+                raise DeclarationError(
+                    f"{port.label} is declared indirect, but its column {given[0]!r} is in the "
+                    "output. An input that gives values needs a property, such as a key-map."
+                )
 
 
 def _check_port(port: Port, properties: Properties, case: Instance) -> None:

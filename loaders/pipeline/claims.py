@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..errors import InputError
 from .frames import NONE, Positions, Row, RowIndex, data, rows_of
 from .graph import StepError
 from .mappings import Same, evaluate, names_in
@@ -23,6 +24,7 @@ _GROUPS_PROBED = 10
 _SEARCHED_ROWS = 6  # the search through a plain aggregator takes two to this power calls
 _PAIRED_ROWS = 10
 _PROCEDURE_PROBES = 4
+_PILES, _DEALS = 8, 2  # two rows that belong together are parted 63 times in 64
 
 
 class Refutation(NamedTuple):
@@ -127,12 +129,19 @@ def claims_of(properties: Properties, *, alone: bool) -> Iterator[tuple[str, Tes
         yield f"to map {names}", partial(mapped, properties)
     if properties.backward_key:
         yield "a backward key-map", partial(input_key, properties.backward_key)
+    if properties.grouped_by:
+        yield "a forward key-map", partial(output_key, properties.grouped_by)
     if properties.preserved_key:
         name = "a forward key-map" if properties.forward_key else "a key-preserving aggregator"
         yield name, partial(output_key, properties.preserved_key)
     # Only a function of one input is ever combined, and so traced as a dispatcher despite a map.
     if properties.dispatcher and (alone or not (properties.total or properties.backward_key)):
         yield "to take one row at a time", dispatches
+    if alone and (properties.dispatcher or properties.forward or properties.backward):
+        apart = (
+            "one row at a time" if properties.dispatcher else "the rows of each mapped value apart"
+        )
+        yield f"to take {apart}", partial(divides, properties)
     if properties.complete:
         yield "to use every row", partial(is_complete, properties)
     if properties.preserved_key and not properties.forward_key:
@@ -156,6 +165,12 @@ def _grouped(
     def groups_of(output: pd.DataFrame) -> Positions:
         if not len(output):
             return NONE
+        renamed = [b.name for _, b in pairs if isinstance(b, Same) and b.name not in output.columns]
+        if renamed and properties.total:
+            raise InputError(
+                f"the output lacks the input's column {renamed[0]!r}. If it is renamed, "
+                f"write backward_total_map={{{renamed[0]!r}: 'its new name'}}."
+            )
         groups = index.find(evaluate((b for _, b in pairs), output), len(output))
         if properties.filter:
             groups[widened(output, list(case.input.columns))] = -1
@@ -224,15 +239,44 @@ def dispatches(case: Instance) -> Refutation | None:
     """Rows together give what they give one at a time."""
     apart = {row for probe in case.probes for row in case.own([probe])}
     together = set(case.rows(case.probes))
-    if not apart <= together or not case.own(case.probes) <= apart:
+    # With `get_dummies` and the like, each row gives other columns, and `divides` judges it.
+    shapes = {tuple(case.result([probe]).columns) for probe in case.probes if case.rows([probe])}
+    is_ragged = case.alone and bool(shapes - {tuple(case.output.columns)})
+    if not is_ragged and (not apart <= together or not case.own(case.probes) <= apart):
         return Refutation(_DEPENDS, case.probes)
     if case.alone and case.probes and not case.holds(case.result(case.probes)):
         return Refutation(_DEPENDS, case.probes)
     return None
 
 
+def divides(properties: Properties, case: Instance) -> Refutation | None:
+    """Dealt into piles, the whole input gives what it gives at once. It finds what probes miss."""
+    groups = (
+        np.arange(len(case.input))
+        if properties.dispatcher
+        else _grouped(properties, case)[0].groups
+    )
+    for deal in range(_DEALS if len(groups) else 0):
+        piles = np.random.default_rng(deal).permutation(groups.max() + 1)[groups] % _PILES
+        made = []
+        for pile in np.unique(piles):
+            rows = np.flatnonzero(piles == pile)
+            made.append(data(case.transform(case.frame.take(rows))))
+            if len(made[-1]) and not case.holds(made[-1]):
+                return Refutation(_DEPENDS, rows.tolist())
+        whole = pd.concat([each for each in made if len(each)] or made, join="inner")
+        if len(case.output) and not (
+            len(whole)
+            and Instance(case.frame, whole, case.transform, [], alone=True).holds(case.output)
+        ):
+            return Refutation(_DEPENDS, [])
+    return None
+
+
 def is_complete(properties: Properties, case: Instance) -> Refutation | None:
-    why = "a row gives no output. For a groupby, pass dropna=False if its keys can be null"
+    why = "a row gives no output"
+    if properties.forward_key:
+        why += ". If it drops whole groups, as a groupby drops null keys, add complete=False"
     if properties.forward or properties.backward or properties.total:
         index, groups_of = _grouped(properties, case)
         if len(unused := np.flatnonzero(~np.isin(index.groups, groups_of(case.output)))):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .frames import column, data
+from .frames import RowIndex, column, data
 from .graph import Port, Table
 from .lineage import PipelineRun
 from .mappings import Same, names_in
@@ -27,6 +27,10 @@ def feeding_columns(run: PipelineRun, hops: Sequence[Hop]) -> list[dict[Hashable
     """
     columns, frame = run._results.columns, data(run._results.frames[hops[0].target])
     found = [_through(hop.ports, columns) for hop in hops]
+    for hop, each in zip(hops, found, strict=True):
+        for name in (name for name, sources in each.items() if not sources.exact):
+            if name in columns[hop.source] and _is_copied(run, hop, name):
+                each[name] = Sources(frozenset([name]), same=True, exact=False)
     fed = [np.isin(np.arange(len(frame)), run._hops.whole(hop).outputs) for hop in hops]
     for name in frame.columns:
         explaining = [rows for rows, each in zip(fed, found, strict=True) if each[name].explained]
@@ -43,6 +47,35 @@ def feeding_columns(run: PipelineRun, hops: Sequence[Hop]) -> list[dict[Hashable
     return found
 
 
+def _is_copied(run: PipelineRun, hop: Hop, name: Hashable) -> bool:
+    """Whether every output row has the same value in this column as all the rows behind it."""
+    links, frames = run._hops.whole(hop), run._results.frames
+    index = RowIndex.of(data(frames[hop.source]), [name])
+    made = index.find([column(data(frames[hop.target]), name)], len(frames[hop.target]))
+    groups = np.concatenate([links.input_groups, links.output_groups])
+    values = np.concatenate([index.groups[links.inputs], made[links.outputs]])
+    pairs = np.unique(np.column_stack([groups, values]), axis=0)
+    return len(pairs) > 0 and len(pairs) == len(np.unique(groups))
+
+
+def named_columns(ports: Sequence[Port], columns: Mapping[Table, list[Hashable]]) -> set[Hashable]:
+    """The first input's columns that a declaration names. Others merely pass through."""
+    found: set[Hashable] = set()
+    for position, port in enumerate(ports):
+        properties = port.declared.properties
+        names = {
+            *properties.backward,
+            *(n for each in port.declared.derives.values() for n in each),
+        }
+        names.update(name for each in properties.forward.values() for name in names_in(each))
+        names &= set(columns[port.source])
+        if position:
+            earlier = _through(ports[:position], columns)
+            names = {n for name in names if earlier[name].exact for n in earlier[name].columns}
+        found |= names
+    return found
+
+
 def grouping_columns(
     ports: Sequence[Port], layout: Layout, columns: Mapping[Table, list[Hashable]]
 ) -> list[Hashable]:
@@ -50,7 +83,7 @@ def grouping_columns(
     found: set[Hashable] = set()
     for position, port in enumerate(ports):
         properties = layout.singles[port].properties
-        if properties.aggregator and not properties.dispatcher:
+        if properties.groups_rows:
             sources = _through(ports[: position + 1], columns)
             keys = [sources[name] for name in properties.forward_key or ()]
             if not keys or not all(each.exact for each in keys):

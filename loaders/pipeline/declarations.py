@@ -127,6 +127,8 @@ def properties_of(declared: Declaration) -> Properties:
         or declared.get("backward_total_map") is True
         or bool(mapping("backward_total_map"))
     )
+    grouped_by = tuple(forward_key) if forward_key and declared.get("complete") is False else None
+    forward_key = {} if grouped_by else forward_key
     preserved_key = tuple(forward_key) or tuple(mapping("key_preserving_aggregator")) or None
     context_free = bool(preserved_key or declared.get("context_free_aggregator"))
     aggregator = bool(context_free or declared.get("aggregator"))
@@ -138,11 +140,12 @@ def properties_of(declared: Declaration) -> Properties:
         aggregator=aggregator,
         context_free=context_free,
         preserved_key=preserved_key,
+        grouped_by=grouped_by,
         forward=forward,
         backward=backward,
         total=total,
         input_keys=(tuple(backward_key),) if backward_key else (),
-        output_keys=(preserved_key,) if preserved_key else (),
+        output_keys=tuple(filter(None, [preserved_key, grouped_by])),
         procedure=procedure,
         procedure_needs_input=needs_input,
     )

@@ -12,7 +12,7 @@ from ..formats.rows import CHUNK_ROWS, RowFile
 from ..formats.tables import ReadOptions, open_table
 from ..records import Name
 from ..traced import INTERMEDIATE, RowLineage, RowSet, TracedRun, TracedTable
-from .columns import feeding_columns, grouping_columns
+from .columns import feeding_columns, grouping_columns, named_columns
 from .frames import data
 from .graph import Port, Table
 from .lineage import PipelineRun
@@ -108,7 +108,7 @@ class Export:
                     records.ColumnName(edge.source, edge.column)
                     for write in writes
                     for edge in write.edges or ()
-                    if edge.exact and edge.column
+                    if edge.exact and edge.named and edge.column
                 )
             ),
             plan=plan.id,
@@ -180,14 +180,18 @@ class Export:
         for hop, found in zip(hops, feeding_columns(run, hops), strict=True):
             parent, via, theirs = self.dataset(hop.source), _via(hop.ports[0]), headers[hop.source]
             own = [layout.singles[port].properties for port in hop.ports]
-            grouping = any(each.aggregator and not each.dispatcher for each in own)
+            grouping = any(each.groups_rows for each in own)
+            named = named_columns(hop.ports, run._results.columns)
             computed = "aggregation" if grouping else "transformation"
             for name, each in found.items():
                 edge = records.ColumnEdge(
                     parent, None, headers[table][name], via=via, exact=each.exact
                 )
                 edge = replace(edge, subtype="identity" if each.same else computed)
-                edges += [replace(edge, column=theirs[c]) for c in sorted(each.columns, key=str)]
+                edges += [
+                    replace(edge, column=theirs[c], named=c in named)
+                    for c in sorted(each.columns, key=str)
+                ]
             whole = records.ColumnEdge(parent, None, None, "group_by", via=via, exact=False)
             if grouping and (keys := grouping_columns(hop.ports, layout, run._results.columns)):
                 edges += [replace(whole, column=theirs[name], exact=True) for name in keys]
@@ -195,7 +199,8 @@ class Export:
                 edges.append(whole)
             # Which columns a function tests is not declared, so it may be any.
             if not hop.ports[0].alone or not all(each.complete for each in own):
-                edges.append(replace(whole, influence="filter" if hop.ports[0].alone else "join"))
+                joins = not (hop.ports[0].alone or own[0].filter)
+                edges.append(replace(whole, influence="join" if joins else "filter"))
         for port in influences:
             parent = self.dataset(port.source)
             edges.append(

@@ -230,6 +230,11 @@ class Port:
 
 
 def check_columns(frame: pd.DataFrame, what: str) -> None:
+    if isinstance(frame.columns, pd.MultiIndex):
+        raise StepError(
+            f"{what} has columns on several levels. Give each one name, "
+            'as .agg(total=("amount", "sum")) does.'
+        )
     if not frame.columns.is_unique:
         twice = frame.columns[frame.columns.duplicated()][0]
         raise StepError(f"{what} has two columns named {twice!r}. Rename one.")

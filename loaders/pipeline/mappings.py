@@ -97,6 +97,8 @@ def _in_order(formulas: list[Formula]) -> list[Formula]:
 
 
 def parse_names(spec: object) -> tuple[Hashable, ...]:
+    if spec is None:
+        return ()
     if isinstance(spec, bool) or callable(spec):
         raise InputError(f"it takes the names of columns, not {spec!r}.")
     return tuple(spec) if isinstance(spec, Iterable) and not isinstance(spec, str) else (spec,)

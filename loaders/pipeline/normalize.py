@@ -107,7 +107,7 @@ def combine(first: Properties, second: Properties) -> Properties:
 
 def _regroups(first: Properties, second: Properties) -> bool:
     """Whether the second groups by nothing but the key that the first preserves."""
-    if not first.preserved_key or not second.forward_key:
+    if not (first.preserved_key and second.forward_key and second.complete):
         return False
     formulas = filter(None, map(second.forward_of, second.forward_key))
     return all(names_in(each) <= set(first.preserved_key) for each in formulas)

@@ -52,6 +52,7 @@ class Properties:
     aggregator: bool = False
     context_free: bool = False
     preserved_key: Key | None = None
+    grouped_by: Key | None = None  # as a forward key-map that may drop whole groups
     forward: Mapping[Hashable, Formula] = field(default_factory=dict)
     backward: Mapping[Hashable, Formula] = field(default_factory=dict)
     total: bool = False  # every input column that `backward` lacks is in the output as it was
@@ -73,7 +74,7 @@ class Properties:
     @cached_property
     def forward_key(self) -> Key | None:
         keys = self.output_keys if self.complete else ()
-        return next((key for key in keys if all(map(self.forward_of, key))), None)
+        return next((key for key in keys if all(map(self.forward_of, key))), self.grouped_by)
 
     @cached_property
     def best(self) -> Property:
@@ -99,6 +100,10 @@ class Properties:
     @property
     def needs_input(self) -> bool:
         return self.group > 1
+
+    @property
+    def groups_rows(self) -> bool:
+        return bool(self.aggregator or self.grouped_by) and not self.dispatcher
 
     @property
     def is_provided(self) -> bool:

@@ -6,6 +6,7 @@ row, the input rows behind it. Rows are positions, and outputs are tuples of val
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import combinations
 from typing import Protocol
 
@@ -63,6 +64,7 @@ class Partitions:
     """TraceCF: two rows are in one partition if together they give one output."""
 
     def __init__(self, items: Sequence[Sequence[int]], transform: Transform) -> None:
+        self._transform = transform
         self.partitions: list[list[int]] = []
         for equal_rows in items:
             # Context does not matter, so one row can speak for its whole partition.
@@ -78,7 +80,15 @@ class Partitions:
             self._makers.add(transform(sorted(partition)), partition)
 
     def lineage(self, output: Row) -> tuple[Sequence[int], bool]:
-        return self._makers.of(output), True
+        if self._splits_as_it_seems:
+            return self._makers.of(output), True
+        return sorted(row for partition in self.partitions for row in partition), False
+
+    @cached_property
+    def _splits_as_it_seems(self) -> bool:
+        """Pairs cannot show a limit on the number of outputs, as a top ten has. The whole can."""
+        rows = sorted(row for partition in self.partitions for row in partition)
+        return len(self.partitions) < 3 or len(self._transform(rows)) == len(self.partitions)
 
 
 class Budget:

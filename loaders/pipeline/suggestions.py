@@ -14,7 +14,7 @@ _KEYS_TRIED = 30
 
 def suggestion(port: Port, case: Instance, *, declared: bool = False) -> str:
     found = next((each for each in _candidates(case) if _holds(each, case)), None)
-    where: dict[str, Any] = {} if port.alone else {"input": port.call.inputs[port.input][0]}
+    where: dict[str, Any] = {} if port.alone else {"input": port.input_name}
     where |= {"output": port.output} if port.call.several else {}
     opening = "" if declared else f"{port.label} has no declaration, so it is a black box. "
     if found is None:
@@ -56,10 +56,12 @@ def _candidates(case: Instance) -> Iterator[dict[str, Any]]:
     keeps = _others(kept, ())
     yield {"dispatcher": True, **keeps}
     for name in case.output.columns[:_KEYS_TRIED]:
-        if case.output[name].dtype.kind != "f":
+        if case.output[name].dtype.kind != "f" and name not in shared:  # else it would be kept
             yield {"key_preserving_aggregator": name, **keeps}
-    yield {"context_free_aggregator": True, **keeps}
-    yield {"aggregator": True, **keeps}
+    # A top ten also gives fewer rows than it takes, but none fewer of a handful.
+    if len(case.result(case.probes)) < len(case.probes) and len(case.output) < len(case.input):
+        yield {"context_free_aggregator": True, **keeps}
+        yield {"aggregator": True, **keeps}
     if keeps:
         yield keeps
 

@@ -228,3 +228,75 @@ def a_run():
 def test_misuse_names_the_cure(misuse, cure):
     with pytest.raises(InputError, match=re.escape(cure)):
         misuse()
+
+
+RARE = pd.DataFrame({"id": range(5000), "c": [*range(4000), 1, *range(4001, 5000)], "v": 1})
+
+
+@pytest.mark.parametrize(
+    ("function", "declared"),
+    [
+        (lambda f: f.drop_duplicates("c"), {"filter": True}),
+        (lambda f: f[f.duplicated("c", keep=False)], {"filter": True}),
+        (lambda f: f.assign(n=f.groupby("c")["v"].transform("sum")), {"backward_total_map": True}),
+        (lambda f: f.assign(n=f.groupby("c")["v"].transform("sum")), {"keeps": "id"}),
+    ],
+)
+def test_one_pair_of_rows_among_thousands_refutes_a_claim(function, declared):
+    pipeline = Pipeline("job")
+    pipeline.output("out", transformation(function, **declared)(pipeline.source("raw", RARE)))
+    with pytest.raises(InputError, match="depends on which other rows") as refusal:
+        pipeline.run(check=True)
+    assert "key_preserving" not in str(refusal.value)
+    assert str(refusal.value).count("\n") < 20
+
+
+def test_a_top_hundred_is_neither_suggested_nor_traced_as_an_aggregator():
+    def top(frame):
+        return frame.nlargest(20, "id")
+
+    def run(function):
+        pipeline = Pipeline("job")
+        pipeline.output("out", pipeline.source("raw", RARE.head(60), key=None).pipe(function))
+        return pipeline.run()
+
+    assert "aggregator" not in run(top).check()[0]
+    lineage = run(transformation(top, context_free_aggregator=True)).trace("out", key=1)
+    assert (len(lineage["raw"]), lineage.exact) == (60, False)
+
+
+@pytest.mark.parametrize(
+    ("function", "declared", "expected"),
+    [
+        (
+            lambda f: f.groupby("c")[["v"]].sum(),
+            {"forward_key_map": "c", "complete": False},
+            [1, 3],
+        ),
+        (lambda f: pd.get_dummies(f, columns=["c"]), {"backward_key_map": "id"}, [1]),
+    ],
+)
+def test_dropped_groups_and_columns_that_vary_can_be_declared(function, declared, expected):
+    frame = pd.DataFrame({"id": [1, 2, 3, 4], "c": ["a", None, "a", "b"], "v": 1})
+    pipeline = Pipeline("job")
+    pipeline.output("out", transformation(function, **declared)(pipeline.source("raw", frame)))
+    lineage = pipeline.run().trace("out", key=1)
+    assert (lineage["raw"]["id"].tolist(), lineage.exact) == (expected, True)
+
+
+@pytest.mark.parametrize(
+    ("function", "declared", "message"),
+    [
+        (lambda f, _: f.groupby("c").agg({"v": ["sum", "max"]}), {}, "several levels"),
+        (lambda f, _: f.rename(columns={"v": "w"}), {"backward_total_map": True}, "its new name"),
+        (lambda f, other: f.merge(other), {"input": "other", "indirect": "filter"}, "'name' is in"),
+    ],
+)
+def test_common_slips_name_their_cure(function, declared, message):
+    pipeline = Pipeline("job")
+    other = pipeline.source("other", pd.DataFrame({"c": [1], "name": ["x"]}))
+    pipeline.output(
+        "out", transformation(function, **declared)(pipeline.source("raw", RARE.head()), other)
+    )
+    with pytest.raises(InputError, match=message):
+        pipeline.run(check=True)

@@ -128,7 +128,8 @@ def test_linear_costs_hold_for_any_number_of_rows(function, declared, expected, 
 def test_a_context_free_aggregator_is_quadratic_at_worst():
     apart = DISTINCT.assign(k=range(N))
     calls, accesses = cost(sum_without_k, {"context_free_aggregator": True}, frame=apart)
-    assert (calls, accesses) == (N * (N - 1) // 2 + N, N * N)
+    # Each pair, each partition, and all the rows once.
+    assert (calls, accesses) == (N * (N - 1) // 2 + N + 1, N * N + N)
 
 
 def test_an_aggregator_is_exponential_at_worst():

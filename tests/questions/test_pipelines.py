@@ -106,6 +106,21 @@ def test_a_column_that_nothing_explains_comes_inexactly_from_all(catalog):
     assert (names(trace)[1:], trace["exact"]) == (["raw.group", "raw.id", "raw.v"], False)
 
 
+def test_a_column_whose_rows_show_it_to_be_a_copy_is_taken_for_one_inexactly(catalog):
+    catalog.run(chain(transformation(lambda f: f.assign(v=-f["v"]), backward_key_map="id")))
+    trace = catalog.trace("out", column="group")
+    assert (names(trace)[1:], trace["exact"]) == (["raw.group"], False)
+    assert len(catalog.trace("out", column="v")["nodes"]) == 4
+
+
+def test_only_a_column_that_a_declaration_names_is_sure_to_break_the_job(catalog):
+    catalog.run(chain(positive, total))
+    fates = [
+        effects(catalog.impact("raw", column=c, change="drop"))["job"] for c in ("id", "group")
+    ]
+    assert fates == ["unknown", "breaks"]
+
+
 def test_a_black_box_is_one_row_set_with_linear_edges(catalog):
     catalog.run(chain(share, positive, frame=pd.DataFrame({"v": range(1, 51)})))
     assert catalog.query("MATCH (:Row|RowSet)-[e:DERIVED_FROM]->() RETURN count(e) AS n") == [

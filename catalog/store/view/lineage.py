@@ -85,7 +85,7 @@ class IncomingLineage:
         if name is None:
             name, stray = edge.column, column_id(source, edge.column)
             self.strays[stray] = ColumnInfo(stray, name)
-        yield name, target, False, True
+        yield name, target, not edge.named, True
         fields = theirs.nested(name)
         if not inside:
             yield from ((each, target, True, True) for each in fields)
