@@ -15,23 +15,30 @@ from ..timing import Run, Timing, interleaved
 
 def measure(bench: Bench) -> Iterator[Result]:
     scale = 10 if bench.quick else 1
+    yield _overhead(100_000 // scale, Target("at most", 1.3))
+    yield _overhead(1_000_000 // scale, None)
     yield from _sequence(100_000 // scale)
     yield from _index(1_000_000 // scale)
+
+
+def _overhead(rows: int, target: Target | None) -> Result:
+    frame, functions = sales(rows), sixty_steps()
+    plain, lazy = interleaved(
+        _timed(lambda: reduce(lambda rows, function: function(rows), functions, frame)),
+        _timed(as_pipeline(frame, functions).run),
+        rounds=25,
+        warm_ups=3,
+    )
+    figures = f"{_ms(lazy)}; plain {_ms(plain)}"
+    return Result(
+        f"Run ready to trace / plain, {rows:,} rows", lazy.seconds / plain.seconds, target, figures
+    )
 
 
 def _sequence(rows: int) -> Iterator[Result]:
     frame, functions = sales(rows), sixty_steps()
     pipeline = as_pipeline(frame, functions)
-    plain, lazy = interleaved(
-        _timed(lambda: reduce(lambda rows, function: function(rows), functions, frame)),
-        _timed(pipeline.run),
-        rounds=25,
-        warm_ups=3,
-    )
-    figures = f"{_ms(lazy)}; plain {_ms(plain)}"
-    yield Result(
-        "Run ready to trace / plain", lazy.seconds / plain.seconds, Target("at most", 1.3), figures
-    )
+    plain = _timed(lambda: reduce(lambda rows, function: function(rows), functions, frame))
 
     normal, stepwise = (pipeline.run(check=False, normalize=each) for each in (True, False))
     kept = [rows + len(run["report"]) + run.kept_rows for run in (normal, stepwise)]
@@ -66,7 +73,9 @@ def _sequence(rows: int) -> Iterator[Result]:
     )
     check = _timed(normal.check)()
     figures = f"{check.seconds:.2f} s, once, before the first trace"
-    yield Result("Checking declarations / plain run", check.seconds / plain.seconds, None, figures)
+    yield Result(
+        "Checking declarations / plain run", check.seconds / plain().seconds, None, figures
+    )
 
 
 def _index(rows: int) -> Iterator[Result]:

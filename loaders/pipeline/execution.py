@@ -24,7 +24,7 @@ def execute(layout: Layout, given: Mapping[Table, pd.DataFrame], *, check: bool)
     results = Results()
     frames = dict(given)
     readers = Counter(table for call in layout.calls for _, table in call.inputs)
-    results.columns = {table: list(data(frame).columns) for table, frame in frames.items()}
+    results.columns = {table: data(frame).columns.tolist() for table, frame in frames.items()}
     for call in layout.calls:
         tables = [table for _, table in call.inputs]
         inputs = {table: frames[table] for table in tables}
@@ -39,7 +39,7 @@ def execute(layout: Layout, given: Mapping[Table, pd.DataFrame], *, check: bool)
             results.warnings += check_call(call, ports, inputs, made)
         for number, table in call.outputs.items():
             frames.setdefault(table, made[number])
-            results.columns[table] = list(data(frames[table]).columns)
+            results.columns[table] = data(frames[table]).columns.tolist()
         readers.subtract(tables)
         for table in {*tables, *call.outputs.values()} - layout.kept:
             if readers[table] == 0:

@@ -152,9 +152,9 @@ class Call:
         remaining = iter(frames)
 
         def filled(value: Any) -> Any:
-            if tables_in([value]) and not isinstance(value, Table):
-                return type(value)(map(filled, value))
-            return next(remaining) if isinstance(value, Table) else value
+            if isinstance(value, Table):
+                return next(remaining)
+            return type(value)(map(filled, value)) if tables_in([value]) else value
 
         arguments = [filled(each) for each in self.arguments]
         keywords = {name: filled(each) for name, each in self.keywords.items()}
@@ -235,7 +235,7 @@ def check_columns(frame: pd.DataFrame, what: str) -> None:
             f"{what} has columns on several levels. Give each one name, "
             'as .agg(total=("amount", "sum")) does.'
         )
-    if not frame.columns.is_unique:
+    if len(set(frame.columns.tolist())) < frame.shape[1]:  # quicker than `is_unique`
         twice = frame.columns[frame.columns.duplicated()][0]
         raise StepError(f"{what} has two columns named {twice!r}. Rename one.")
 

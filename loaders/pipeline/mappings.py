@@ -43,6 +43,8 @@ def applied(function: Callable[..., Any], arguments: Iterable[Formula]) -> Appli
 
 def chained(formula: Formula, step: Callable[[Hashable], Formula | None]) -> Formula | None:
     """The formula over one step further away, if `step` gives one for each column that it needs."""
+    if isinstance(formula, Same):
+        return step(formula.name)
     replacements = {name: step(name) for name in names_in(formula)}
     if None in replacements.values():
         return None

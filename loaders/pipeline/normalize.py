@@ -88,10 +88,12 @@ def combine(first: Properties, second: Properties) -> Properties:
     # Where a total map lists no column, the column is itself: so chain the other's list too.
     inputs = [*first.backward, *(second.backward if first.total else ())]
     outputs = [*second.forward, *(first.forward if second.filter else ())]
+    one_each = one_to_one and second.dispatcher and second.aggregator
     combined = Properties(
         filter=first.filter and second.filter,
         dispatcher=first.dispatcher and second.dispatcher,
         complete=first.complete and second.complete,
+        aggregator=context_free or one_each,
         context_free=context_free,
         preserved_key=preserved_key,
         forward=_chain(outputs, second.forward_of, first.forward_of),
@@ -100,9 +102,7 @@ def combine(first: Properties, second: Properties) -> Properties:
         input_keys=first.input_keys,
         output_keys=second.output_keys,
     )
-    one_each = one_to_one and second.dispatcher and second.aggregator
-    aggregator = context_free or one_each or combined.forward_key is not None
-    return replace(combined, aggregator=aggregator)
+    return replace(combined, aggregator=True) if combined.forward_key else combined
 
 
 def _regroups(first: Properties, second: Properties) -> bool:

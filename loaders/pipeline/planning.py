@@ -94,6 +94,8 @@ def _is_key(frame: pd.DataFrame, key: Key) -> bool:
     # For objects, `duplicated` cannot hash a list, and tells None from NaN.
     if any(frame[name].dtype.kind == "O" and frame[name].dtype != "str" for name in key):
         return not len(RowIndex.of(frame, key).repeated())
+    if len(key) == 1:
+        return pd.Index(frame[key[0]]).is_unique  # at once, if it is sorted
     return not frame.duplicated(list(key)).any()
 
 

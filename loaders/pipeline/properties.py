@@ -62,10 +62,10 @@ class Properties:
     procedure_needs_input: bool = False
 
     def forward_of(self, name: Hashable) -> Formula | None:
-        return self.forward.get(name, Same(name) if self.filter else None)
+        return self.forward.get(name) or (Same(name) if self.filter else None)
 
     def backward_of(self, name: Hashable) -> Formula | None:
-        return self.backward.get(name, Same(name) if self.total else None)
+        return self.backward.get(name) or (Same(name) if self.total else None)
 
     @cached_property
     def backward_key(self) -> Key | None:
