@@ -1,4 +1,4 @@
-"""Every way of tracing agrees with brute force. HEADWATER_SEEDS=1000 tries more pipelines."""
+"""Every way of tracing agrees with brute force. HEADWATER_TEST_SEEDS=1000 tries more pipelines."""
 
 import os
 
@@ -6,7 +6,7 @@ import pytest
 from headwater.loaders.pipeline.properties import GROUPS
 from pipeline.random_pipelines import random_pipeline
 
-SEEDS = range(int(os.environ.get("HEADWATER_SEEDS", "60")))
+SEEDS = range(int(os.environ.get("HEADWATER_TEST_SEEDS", "60")))
 
 
 def only(position, count):
