@@ -11,8 +11,9 @@ from dataclasses import dataclass, fields, is_dataclass
 from typing import Literal, NamedTuple
 
 Basis = Literal["declared", "reported", "parsed", "captured", "inferred"]
-Influence = Literal["join", "filter", "group_by", "sort", "window", "conditional"]
+Influence = Literal["join", "filter", "group_by", "sort", "window", "conditional", "other"]
 WriteMode = Literal["overwrite", "append"]
+RunState = Literal["declared", "running", "completed", "failed", "aborted", "unknown"]
 Shape = Literal["simple", "aggregation", "expansion", "complex"]
 
 DEFAULT_NAMESPACE = "default"
@@ -77,6 +78,7 @@ class Dataset:
     owners: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     gaps: tuple[Gap, ...] = ()
+    withdrawn: tuple[str, ...] = ()  # of description, owners and tags: what runs said is void
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,7 @@ class ColumnEdge:
     excluding: tuple[str, ...] = ()
     named: bool = True  # false: the job passes `column` on without naming it
     exact: bool = True
+    masking: bool = False  # the value cannot be read back from the target, as with a hash
 
 
 @dataclass(frozen=True)
@@ -110,6 +113,7 @@ class Write:
 
     No `inputs` means that it reports no lineage between datasets, and `edges=None` that it
     reports none between columns. With no `mode` it replaces the same job's earlier writes.
+    One with an `outcome` put no data there, and has no lineage.
     """
 
     job: Name
@@ -122,6 +126,9 @@ class Write:
     edges: tuple[ColumnEdge, ...] | None = None
     generated: tuple[str, ...] = ()  # columns whose value comes from no input
     gaps: tuple[Gap, ...] = ()
+    unexplained: tuple[str, ...] = ()  # columns that it fills from more than `edges` tell
+    outcome: Literal["failed", "emptied", "dropped"] | None = None
+    family: Name | None = None  # the parent job, if its children may each report this one write
 
 
 @dataclass(frozen=True)
@@ -131,6 +138,8 @@ class Field:
     id: int
     name: str
     type: str | None = None
+    expression: str | None = None
+    inputs: tuple[int, ...] = ()  # if given, which of its operation's inputs it is computed from
 
 
 @dataclass(frozen=True)
@@ -147,6 +156,9 @@ class Operation:
     influence: Influence | None = None
     stage: str | None = None
     traced_as: tuple[str, ...] = ()  # its best property for each input and output, by itself
+    follows: tuple[int, ...] = ()  # the operations whose results it takes, by position from 0
+    schema: tuple[int, ...] = ()  # all the fields of its result, in order, where that is known
+    parameters: str | None = None  # a JSON object
 
     @property
     def shape(self) -> Shape:
@@ -202,13 +214,26 @@ class Job:
     accesses: tuple[Access, ...] = ()
     uses: tuple[ColumnName, ...] = ()
     plan: str | None = None  # a Plan's id; the Plan is a record of its own
+    withdrawn: tuple[str, ...] = ()  # as for a dataset
 
 
 class Version(NamedTuple):
-    """The state of a dataset that a run read or wrote. No `id`: the store gives it one."""
+    """The state of a dataset that a run read or wrote.
+
+    With no `id`, a write makes a new one, and a read is of the latest when the run began.
+    """
 
     dataset: Name
     id: str | None = None
+    mode: WriteMode | None = None
+    rows: int | None = None
+    bytes: int | None = None
+    partitions: tuple[str, ...] = ()  # the parts of it that were named, such as `day=2026-03-01`
+
+
+class RunName(NamedTuple):
+    job: Name
+    id: str
 
 
 @dataclass(frozen=True)
@@ -221,7 +246,7 @@ class Run:
 
     job: Name
     id: str
-    state: Literal["declared", "completed", "failed"]
+    state: RunState  # `unknown`: it has only been named, as the parent of another
     started: str | None = None
     ended: str | None = None
     error: str | None = None
@@ -229,6 +254,18 @@ class Run:
     writes: tuple[Version, ...] = ()
     plan: str | None = None
     operation_times: tuple[str | None, ...] = ()
+    attempted: tuple[Name, ...] = ()  # what it set out to write, and has not
+    parent: RunName | None = None
+    sql: str | None = None
 
 
-Record = Dataset | Write | Plan | Job | Run
+@dataclass(frozen=True)
+class Alias:
+    """Two names of one dataset. It holds for all time, unless a user has removed it."""
+
+    other: Name
+    preferred: Name
+    why: Literal["symlink", "mapping"] = "symlink"
+
+
+Record = Dataset | Write | Plan | Job | Run | Alias

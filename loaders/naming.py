@@ -1,0 +1,100 @@
+"""The ways in which tools spell one dataset's name. docs/history.md lists the rules."""
+
+import re
+from functools import lru_cache
+
+from .records import Name
+
+_SCHEMES = {
+    "s3a": "s3",
+    "s3n": "s3",
+    "gcs": "gs",
+    "abfs": "abfss",
+    "wasb": "wasbs",
+    "postgresql": "postgres",
+    "sqlserver": "mssql",
+}
+_PORTS = {
+    "postgres": 5432,
+    "mysql": 3306,
+    "mssql": 1433,
+    "oracle": 1521,
+    "redshift": 5439,
+    "hdfs": 8020,
+    "hive": 9083,
+    "kafka": 9092,
+}
+_FILE_STORES = frozenset({"s3", "gs", "abfss", "wasbs", "adl", "oss", "hdfs", "dbfs", "file"})
+_CASE_BLIND = frozenset(
+    "awsathena databricks db2 duckdb glue hive mssql oracle presto redshift snowflake spark "  # noqa: SIM905
+    "sqlite teradata trino unitycatalog".split()
+)
+
+_NAMESPACE = re.compile(r"([A-Za-z][\w+.-]*)(?::(?://([^/]*))?(/.*)?)?", re.DOTALL)
+_GLUE = re.compile(r"(?:arn:)?aws:glue:(.*)", re.DOTALL)
+_GLUE_RUN = re.compile(r"[-_.]?jr_[0-9a-f]{32,64}(?:_attempt_\d+)?")
+_PARTITION = re.compile(r"[A-Za-z_][\w.-]*=.*", re.DOTALL)
+_PART_FILE = re.compile(r"part-(?:[rm]-)?\d{4,}[\w.-]*|\*[\w.*]*")
+
+
+@lru_cache(4096)
+def canonical(name: Name) -> Name:
+    """The same for all spellings of one dataset. It is for comparing, never for showing."""
+    if glue := _GLUE.fullmatch(name.namespace):
+        table = name.name if "/" in name.name else "table/" + name.name.replace(".", "/", 1)
+        return Name(f"arn:aws:glue:{glue[1]}", table.lower())
+    scheme, host, path = _parts(name.namespace)
+    if not scheme:
+        return name
+    if scheme in _PORTS and host and not re.search(r":\d+$", host):
+        host = f"{host}:{_PORTS[scheme]}"
+    if scheme in _FILE_STORES:
+        host = "" if (scheme, host) == ("file", "localhost") else host
+        whole = "/".join(filter(None, f"{path}/{name.name}".split("/")))
+        rooted = scheme in ("hdfs", "dbfs", "file") and (path or name.name).startswith("/")
+        return Name(f"{scheme}://{host}" if host else scheme, f"/{whole}" if rooted else whole)
+    namespace = f"{scheme}://{host}{path.rstrip('/')}"
+    return Name(namespace, name.name.lower() if scheme in _CASE_BLIND else name.name)
+
+
+@lru_cache(4096)
+def split_partition(name: Name) -> tuple[Name, str | None]:
+    """A table's folder, and the `day=...` partition of it that a path names, if it names one.
+
+    A part file or a final `*` stands for its folder.
+    """
+    if _parts(name.namespace)[0] not in _FILE_STORES:
+        return name, None
+    steps = name.name.rstrip("/").split("/")
+    end = len(steps) - bool(_PART_FILE.fullmatch(steps[-1]))
+    start = end - (end > 1 and not _PARTITION.fullmatch(steps[end - 1]) and "." in steps[end - 1])
+    first = start
+    while first and _PARTITION.fullmatch(steps[first - 1]):
+        first -= 1
+    if first == start:
+        first = start = end
+    if first == len(steps) or not any(steps[:first]):
+        return name, None
+    return Name(name.namespace, "/".join(steps[:first])), "/".join(steps[first:start]) or None
+
+
+def job_name(given: str) -> str:
+    """A job's name without the run id that AWS Glue puts in it."""
+    name = _GLUE_RUN.sub("", given)
+    if name != given:
+        name = re.sub(r"^nativespark[-_]", "", name)
+    return name or given
+
+
+def _parts(namespace: str) -> tuple[str, str, str]:
+    """The scheme, host and path of a namespace. A plain word has none of them."""
+    found = _NAMESPACE.fullmatch(namespace)
+    if not found or (":" not in namespace and namespace not in ("file", "dbfs")):
+        return "", "", ""
+    scheme, host = found[1].lower(), found[2] or ""
+    scheme = _SCHEMES.get(scheme, scheme)
+    if scheme in ("duckdb", "sqlite"):  # the host is a file's name
+        return scheme, host, found[3] or ""
+    if scheme not in ("abfss", "wasbs"):  # there, a container stands before the @
+        host = host.rpartition("@")[2]
+    return scheme, host.lower(), found[3] or ""

@@ -1,0 +1,60 @@
+"""JSON as other tools write it: parsing it within limits, and keeping secrets out of it."""
+
+import json
+import re
+from typing import Any
+
+import orjson
+
+from .errors import InputError
+
+MOST_BYTES = 64 * 2**20  # of one event, plan or request, unpacked
+TOO_DEEP = "It is nested more than 250 levels deep. Flatten it, or leave out the deepest part."
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_LOGIN = re.compile(rb'(://[^\s/:@"\\]{0,256}:)(?!\d{1,5}[;,?])(?:[^\s/"\\]|\\[\\"]){1,512}@')
+_ORACLE_LOGIN = re.compile(rb'(jdbc:oracle:\w+:[^\s/@"\\]{1,256}/)[^\s@"\\]{1,512}@')
+_PARAMETER = re.compile(
+    rb"([?&;](?:\w{0,20}(?:password|passwd|secret|token|signature)|pwd|sig|accountkey)=)"
+    rb'(?:\{[^}"\\]*\}|(?:[^\s&;"\\]|\\\\)*?(?=[\s&;"\\]|:[\w.]+"))',
+    re.IGNORECASE,
+)
+
+
+class JsonError(InputError):
+    """Text that is not JSON. `line` counts from 1."""
+
+    def __init__(self, problem: str, line: int = 1, column: int | None = None) -> None:
+        super().__init__(problem)
+        self.line, self.column = line, column
+
+
+def parse(content: bytes) -> Any:
+    """NaN, a byte order mark, UTF-16 and half a surrogate pair are let pass."""
+    try:
+        return orjson.loads(content)
+    except orjson.JSONDecodeError:
+        pass
+    try:
+        value = json.loads(content, strict=False, parse_constant=lambda _: None, parse_int=_number)
+        text = _SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False))
+        return json.loads(text, parse_constant=lambda _: None)
+    except json.JSONDecodeError as error:
+        problem = f"It is not JSON: {error.msg.removesuffix(' at').lower()}"
+        raise JsonError(f"{problem} at column {error.colno}.", error.lineno, error.colno) from None
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise JsonError("It is not JSON: it holds bytes that are not UTF-8.", line) from None
+    except RecursionError:
+        raise JsonError(TOO_DEEP) from None
+
+
+def masked(text: bytes) -> bytes:
+    """JSON text with stars for the passwords, keys and signatures in its URLs."""
+    if b"@" in text:
+        text = _ORACLE_LOGIN.sub(rb"\1*****@", _LOGIN.sub(rb"\1*****@", text))
+    return _PARAMETER.sub(rb"\1*****", text) if b"=" in text else text
+
+
+def _number(text: str) -> int | float | None:
+    return int(text) if len(text) < 19 else float(text) if len(text) < 300 else None
