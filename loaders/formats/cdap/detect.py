@@ -1,0 +1,5 @@
+"""Telling CDAP's JSON from other formats."""
+
+
+def is_cdap(value: object) -> bool:
+    return False
