@@ -45,8 +45,10 @@ def trace(catalog: "Catalog", dataset: str, where: Pairs, output: str, **given: 
     report("trace", catalog.trace(dataset, where=_conditions(where), **given), output)
 
 
-@click.command(short_help="What would a change reach?")
-@click.argument("dataset")
+@click.command(short_help="What would a change reach, or what did a run affect?")
+@click.argument("dataset", required=False)
+@click.option("--run", metavar="RUN", help="A failed or bad run, in place of DATASET.")
+@click.option("--job", metavar="JOB", help="The run's job, if several have such a run.")
 @click.option("--column", multiple=True, metavar="COL", help="A column that changes.")
 @options.row_choice
 @click.option(
@@ -69,14 +71,17 @@ def trace(catalog: "Catalog", dataset: str, where: Pairs, output: str, **given: 
 @options.with_catalog
 def impact(
     catalog: "Catalog",
-    dataset: str,
+    dataset: str | None,
     where: Pairs,
     fail_on: str | None,
     allow_gaps: bool,
     output: str,
     **given: Any,
 ) -> None:
-    """List what depends on DATASET, a column or a row, with its owners and the path to it."""
+    """List what depends on DATASET, a column or a row, with its owners and the path to it.
+
+    With --run, list what a failed run left stale, or where a completed run's data has gone.
+    """
     result = catalog.impact(dataset, where=_conditions(where), **given)
     report("impact", result, output)
     if fail_on and (failure := _failure(result, fail_on, allow_gaps)):
@@ -92,6 +97,22 @@ def _failure(result: "Impact", fail_on: str, allow_gaps: bool) -> str | None:
     if not allow_gaps and (result["gaps"] or result["truncated"] or "unknown" in effects):
         return "the answer is not complete, so the change may do more. --allow-gaps lets that pass."
     return None
+
+
+@click.command(short_help="How did a dataset change between two times?")
+@click.argument("dataset")
+@click.option(
+    "--from",
+    "from_",
+    metavar="TIME",
+    help="A time, or an age such as 2d. The default is just before its last change.",
+)
+@click.option("--to", metavar="TIME", help="The later time. The default is now.")
+@options.output_format("diff")
+@options.with_catalog
+def diff(catalog: "Catalog", dataset: str, output: str, **given: Any) -> None:
+    """Compare the schema, lineage, owners and tags that DATASET had at two times."""
+    report("diff", catalog.diff(dataset, **given), output)
 
 
 @click.command(short_help="Is every row accounted for?")

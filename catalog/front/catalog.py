@@ -12,10 +12,11 @@ from ... import cypher as queries
 from ...loaders.errors import HeadwaterError, InputError
 from ...loaders.formats.rows import composite_key
 from ...loaders.formats.tables import Value, key_text, to_value
+from ...loaders.records import Run
 from ...loaders.times import Time
-from ..questions import audit, impact, search, shapes, show, trace
+from ..questions import audit, diff, impact, run_impact, search, shapes, show, trace
 from ..questions.consequences import Change
-from ..questions.lookup import RowChoice, find_dataset, find_job
+from ..questions.lookup import RowChoice, Scope, find_dataset, find_job, find_run
 from ..questions.walk import Bounds
 from ..store import publishing, undo
 from ..store.connection import Database
@@ -255,8 +256,10 @@ class Catalog:
 
     def impact(
         self,
-        dataset: str,
+        dataset: str | None = None,
         *,
+        run: str | None = None,
+        job: str | None = None,
         column: Texts | None = None,
         key: Key = None,
         where: Mapping[str, Value] | None = None,
@@ -267,7 +270,19 @@ class Catalog:
         version: int | str | None = None,
         namespace: str | None = None,
     ) -> shapes.Impact:
-        """What would a change reach? It is `values`, `drop`, `rename:NAME` or `retype:TYPE`."""
+        """What would a change reach? It is `values`, `drop`, `rename:NAME` or `retype:TYPE`.
+
+        With `run` in place of a dataset: what has a failed or a bad run affected?
+        """
+        if run is not None:
+            if dataset or column or _row_choice(key, where) or version or change != "values":
+                raise InputError("--run takes no dataset, column, row, version or change.")
+            scope, bounds = self._session.scope(namespace), _bounds(depth, limit)
+            return self._session.ask(
+                lambda view: run_impact.impact(view, _run(view, run, job, scope), bounds), as_of
+            )
+        if dataset is None or job is not None:
+            raise InputError("Give a dataset, or --run. --job only says whose run that is.")
         question = impact.ImpactQuestion(
             dataset,
             self._session.scope(namespace),
@@ -278,6 +293,21 @@ class Catalog:
             _bounds(depth, limit),
         )
         return self._session.ask(lambda view: impact.impact(view, question), as_of)
+
+    def diff(
+        self,
+        dataset: str,
+        *,
+        from_: Time | None = None,
+        to: Time | None = None,
+        namespace: str | None = None,
+    ) -> shapes.Diff:
+        """How do a dataset's schema, lineage, owners and tags differ between two times?
+
+        `to` defaults to now, and `from_` to just before the last change that came before it.
+        """
+        scope, since = self._session.scope(namespace), optional_time(from_)
+        return self._session.ask(lambda view: diff.diff(view, dataset, scope, since), to)
 
     def audit(
         self,
@@ -320,10 +350,11 @@ class Catalog:
         def question(view: View) -> shapes.Details:
             if dataset is not None:
                 return show.dataset_details(view, find_dataset(view, dataset, scope))
-            found = None if job is None else find_job(view, job, scope)
             if run is not None:
-                return show.run_details(view, str(run), found, scope)
-            return show.job_details(view, found) if found else show.overview(view, scope)
+                return show.run_details(view, _run(view, run, job, scope))
+            if job is not None:
+                return show.job_details(view, find_job(view, job, scope))
+            return show.overview(view, scope)
 
         return self._session.ask(question, as_of)
 
@@ -350,6 +381,10 @@ class Catalog:
     def templates(self) -> list[receipts.Template]:
         """The public Cypher templates. This needs no connection."""
         return list(map(templates.describe, queries.template_names()))
+
+
+def _run(view: View, run: str, job: str | None, scope: Scope) -> Run:
+    return find_run(view, str(run), None if job is None else find_job(view, job, scope), scope)
 
 
 def _row_choice(key: Key, where: Mapping[str, Value] | None) -> RowChoice:

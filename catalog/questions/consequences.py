@@ -16,6 +16,8 @@ Condition = Literal[
     "retyped",
     "changed",  # it holds other values
     "stale",  # the job that writes it, or something upstream, fails
+    "behind",  # a run that should have written it, or something upstream, has failed
+    "exposed",  # it holds the data of a bad run, or will
     "unknown",
     "fails",  # of a job
     "listed",  # it is in the report, but what follows from it is reached another way
@@ -56,6 +58,8 @@ Steps = Iterator[Step[State, Consequence]]
 _ONWARD: dict[Condition, tuple[Effect, str]] = {
     "changed": ("changes", ""),
     "stale": ("changes", ", which would no longer be refreshed"),
+    "behind": ("changes", ", which is stale"),
+    "exposed": ("changes", ", which the data reaches"),
     "unknown": ("unknown", ", on which the effect is not known"),
 }
 
@@ -192,6 +196,18 @@ class Consequences:
             why = f"{edge.job} reads {name}, and which of its columns is not known."
             yield _step(edge.job_id, job_condition, "unknown", why)
             yield _step(edge.target, "unknown", "unknown", why)
+        for edge in (
+            each for each in view.edges_from[dataset] if getattr(each, "unexplained", False)
+        ):
+            self.gaps.append(nodes.unreported_gap(view, edge, column))
+            why = f"{edge.job} reads {name}, and did not report all that it takes from there."
+            yield _step(edge.job_id, job_condition, "unknown", why)
+            why = f"{edge.job} reads {name}, and did not report all that it fills this from."
+            for target in view.columns_of[edge.target]:
+                if target.name in edge.unexplained:
+                    yield from self._targets(
+                        edge._replace(target=target.id), "unknown", "unknown", why
+                    )
         # A job that writes nothing, and has no operations, leaves no edge to go by.
         explained = {edge.job_id for edge in view.edges_from[dataset]}
         silent = {use.job for use in view.users[dataset] if use.access != "write"} - explained

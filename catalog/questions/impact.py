@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 from ...loaders.errors import InputError
 from ..store.facts.standing import LATEST
-from ..store.ids import dataset_of, job_id
+from ..store.ids import job_id
 from ..store.rows.reading import RowReader
 from ..store.view.model import DatasetInfo
 from ..store.view.reader import View
 from . import nodes
-from .answer import order
 from .cells import Cell
-from .consequences import Change, Consequence, Consequences, State
+from .consequences import Change, State
+from .findings import Findings
 from .lookup import RowChoice, Scope, find_column, find_dataset, find_rows, find_version
 from .row_trace import RowTrace
-from .shapes import Affected, Effect, Gap, Impact, Node
-from .walk import Bounds, Walk, walk
+from .shapes import Impact
+from .walk import Bounds
 
 
 @dataclass(frozen=True)
@@ -53,20 +53,8 @@ def impact(view: View, question: ImpactQuestion) -> Impact:
     return report.result()
 
 
-class _Report:
-    """Keeps, for each thing that is reached, its gravest effect and the shortest path to that."""
-
-    def __init__(self, view: View, change: Change) -> None:
-        self._view = view
-        self._change = change
-        self._rules = Consequences(view, change)
-        self._start: dict[str, Node] = {}
-        self._affected: dict[str, Affected] = {}
-        self._gaps: list[Gap] = []
-        self._truncated = False
-        # What is unknown may break, unless only values change.
-        middle = ("changes", "unknown") if change.kind == "values" else ("unknown", "changes")
-        self._gravity = {effect: n for n, effect in enumerate(("breaks", *middle, "safe"))}
+class _Report(Findings):
+    """Findings that start from datasets, columns or rows."""
 
     def read_ahead(self, dataset: DatasetInfo, columns: list[str], bounds: Bounds) -> None:
         """Let the public templates find what is reached in one query, not one a level."""
@@ -75,12 +63,12 @@ class _Report:
         reached = [] if columns else self._view.reached("dataset_impact", **given)
         for column in columns:
             reached += self._view.reached("column_impact", column=column, **given)
-        self._rules.preload(reached)
+        self.rules.preload(reached)
 
     def add_starts(self, starts: list[str], bounds: Bounds) -> None:
         nodes.preload(self._view, starts)
-        self._start = {key: nodes.node(self._view, key, 0) for key in starts}
-        self._follow({self._rules.start(key): [key] for key in starts}, bounds)
+        self.start = {key: nodes.node(self._view, key, 0) for key in starts}
+        self.follow({self.rules.start(key): [key] for key in starts}, bounds)
 
     def add_rows(self, dataset: DatasetInfo, columns: list[str], question: ImpactQuestion) -> None:
         view, rows, bounds = self._view, RowReader(self._view), question.bounds
@@ -94,9 +82,9 @@ class _Report:
         found = tracer.trace(
             cells, bounds, None if question.rows.key is None or version else starts[0].key
         )
-        self._gaps, self._truncated = found.gaps, found.truncated
-        self._start = {key: node for key, node in found.nodes.items() if node["depth"] == 0}
-        paths = {key: [key] for key in self._start}
+        self.gaps, self.truncated = found.gaps, found.truncated
+        self.start = {key: node for key, node in found.nodes.items() if node["depth"] == 0}
+        paths = {key: [key] for key in self.start}
         for edge in found.edges:  # they are in the order of the walk
             source, node = edge["source"], found.nodes[edge["target"]]
             if node["id"] in paths:
@@ -109,64 +97,15 @@ class _Report:
             owner, origin = view.datasets[rows.dataset(load)], found.nodes[path[-2]]["name"]
             if not node.get("current"):
                 why = f"It came from {origin}, but a later load has superseded it."
-                self._add(node, "safe", why, path, owner.owners)
+                self.add(node, "safe", why, path, owner.owners)
                 continue
-            self._add(node, "changes", f"It comes from {origin}.", path, owner.owners)
-            self._add_named(owner.id, "changes", f"It holds {node['name']}.", path)
-            self._add_named(job_id(load.job), "changes", f"It loaded {node['name']}.", path)
+            self.add(node, "changes", f"It comes from {origin}.", path, owner.owners)
+            self.add_named(owner.id, "changes", f"It holds {node['name']}.", path)
+            self.add_named(job_id(load.job), "changes", f"It loaded {node['name']}.", path)
         unsure: dict[State, list[str]] = {}
         for row, edge in tracer.ends.untracked:
             why = f"It reads {nodes.label(view, edge.source)}, and which rows is not known."
-            self._add_named(edge.job_id, "unknown", why, paths[row], further=1)
-            self._add_named(edge.target, "unknown", why, paths[row], further=1)
+            self.add_named(edge.job_id, "unknown", why, paths[row], further=1)
+            self.add_named(edge.target, "unknown", why, paths[row], further=1)
             unsure.setdefault(State(edge.target, "unknown"), [*paths[row], edge.target])
-        self._follow(unsure, bounds)
-
-    def _follow(self, starts: dict[State, list[str]], bounds: Bounds) -> None:
-        expand = self._rules.expand
-        walked: Walk[State, Consequence] = walk(list(starts), expand, bounds, lambda s: s.node)
-        self._truncated |= walked.truncated
-        self._gaps += self._rules.gaps
-        nodes.preload(self._view, (state.node for state in walked.depths))
-        paths = dict(starts)
-        for state in walked.depths:
-            if not nodes.is_job(state.node):
-                written = state.node not in self._start
-                self._gaps += nodes.stored_gaps(self._view, state.node, written=written)
-            for far, (effect, why), _ in walked.steps[state]:
-                paths.setdefault(far, [*paths[state], far.node])
-                self._add_named(far.node, effect, why, paths[state], further=1)
-
-    def _add_named(
-        self, key: str, effect: Effect, why: str, before: list[str], further: int = 0
-    ) -> None:
-        """`further` is how many steps it lies beyond the end of the path `before` it."""
-        if self._improves(key, effect):
-            view = self._view
-            owner = view.jobs[key] if nodes.is_job(key) else view.datasets[dataset_of(key)]
-            node = nodes.node(view, key, len(before) - 1 + further)
-            self._add(node, effect, why, [*before, key], owner.owners)
-
-    def _improves(self, key: str, effect: Effect) -> bool:
-        known = self._affected.get(key)
-        graver = known is None or self._gravity[effect] < self._gravity[known["effect"]]
-        return graver and key not in self._start
-
-    def _add(
-        self, node: Node, effect: Effect, why: str, path: list[str], owners: Sequence[str]
-    ) -> None:
-        if self._improves(node["id"], effect):
-            entry = Affected(**node, effect=effect, why=why, path=path, owners=list(owners))
-            self._affected[node["id"]] = entry
-
-    def result(self) -> Impact:
-        affected = sorted(
-            self._affected.values(), key=lambda each: (self._gravity[each["effect"]], order(each))
-        )
-        return {
-            "start": list(self._start.values()),
-            "change": str(self._change),
-            "affected": affected,
-            "truncated": self._truncated,
-            "gaps": nodes.distinct(self._gaps),
-        }
+        self.follow(unsure, bounds)

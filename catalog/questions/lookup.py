@@ -1,14 +1,16 @@
 """From what a user typed to the dataset, column, job or rows that it means."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ...loaders.errors import InputError, NotFoundError, quoted, suggest
 from ...loaders.formats.rows import MAX_KEY_LENGTH, key_as_stored
-from ...loaders.records import Name
+from ...loaders.naming import canonical, job_name, split_partition
+from ...loaders.records import Name, Run
 from ...loaders.times import format_time
 from ..store.facts.standing import LATEST
-from ..store.ids import INDEXED_LENGTH, name_id
+from ..store.ids import INDEXED_LENGTH, job_id, name_id
+from ..store.names import Names
 from ..store.rows.keys import RowRef
 from ..store.rows.loads import Load, State
 from ..store.rows.reading import RowReader
@@ -30,29 +32,63 @@ class Scope:
         return [name for name in names if name.namespace == self.preferred] or names
 
 
-def find_name(view: View, text: str, scope: Scope) -> Name:
-    """The dataset's name that `text` is: in full, as an id, as NAMESPACE/NAME, or as a tail."""
+def find_name(view: View, text: str, scope: Scope, *, ever: bool = False) -> Name:
+    """The dataset's name that `text` is: in full, as an id, as NAMESPACE/NAME, or as a tail.
+
+    Failing those, it may be a URL, another spelling, or the path of a partition. With `ever`, the
+    dataset need not exist at the view's time.
+    """
     names = view.names
-    ending = names.ending_in(text)
-    slashes = [position for position, character in enumerate(text) if character == "/"][:50]
-    qualified = [name_id(Name(text[:slash], text[slash + 1 :])) for slash in slashes]
-    admitted = [name for name in ending if scope.admits(name)]
-    attempts = (
-        lambda: [name for name in admitted if name.name == text],
-        lambda: names.with_ids([text[:INDEXED_LENGTH], *qualified]),
-        lambda: [name for name in admitted if name.name.endswith((f".{text}", f"/{text}"))],
-    )
-    for attempt in attempts:
-        candidates = attempt()
+    for candidates in _readings(names, text, scope):
         names.load(map(name_id, candidates))
-        existing = view.datasets(map(names.dataset, candidates))
+        ids = set(map(names.dataset, candidates))
+        existing = ids if ever else view.datasets(ids)
         found = scope.narrow([name for name in candidates if names.dataset(name) in existing])
         if len(set(map(names.dataset, found))) > 1:
             cure = ", or give --namespace" if len({name.namespace for name in found}) > 1 else ""
             raise InputError(f"{quoted(text)} could be {_listed(found)}. Write it so{cure}.")
         if found:
             return found[0]
-    raise _no_dataset(view, text, scope, ending)
+    raise _no_dataset(view, text, scope, names.ending_in(text))
+
+
+def _readings(names: Names, text: str, scope: Scope) -> Iterator[list[Name]]:
+    """The names that `text` may mean, the surest first."""
+    admitted = [name for name in names.ending_in(text) if scope.admits(name)]
+    yield [name for name in admitted if name.name == text]
+    yield names.with_ids([text[:INDEXED_LENGTH], *map(name_id, _qualified(text))])
+    yield [name for name in admitted if name.name.endswith((f".{text}", f"/{text}"))]
+    whole = [Name(scope.namespace, text)] if scope.namespace else []
+    for namespace, name in _qualified(text):
+        if ":" in namespace or namespace in ("file", "dbfs"):
+            whole += [Name(namespace, name), Name(namespace, f"/{name}")]
+    spellings = {canonical(name): name for name in whole}.values()
+    yield sorted(
+        {
+            found
+            for name in spellings
+            for found in getattr(names, "spelled_like", lambda _: [])(name)
+        }
+    )
+    yield [
+        name
+        for name in admitted
+        if canonical(name._replace(name=name.name[: -len(text)] + text)) == canonical(name)
+    ]
+    folder = split_partition(Name("file", text))[0].name
+    if folder != text:
+        for found in _readings(names, folder, scope):
+            yield [name for name in found if _has_partitions(name)]
+
+
+def _has_partitions(name: Name) -> bool:
+    return split_partition(Name(name.namespace, "table/key=value"))[1] is not None
+
+
+def _qualified(text: str) -> list[Name]:
+    """Each way to read `text` as NAMESPACE/NAME."""
+    slashes = [position for position, character in enumerate(text) if character == "/"][:50]
+    return [Name(text[:slash], text[slash + 1 :]) for slash in slashes]
 
 
 def find_dataset(view: View, text: str, scope: Scope) -> DatasetInfo:
@@ -106,12 +142,15 @@ def find_column(view: View, dataset: DatasetInfo, text: str) -> list[ColumnInfo]
 
 
 def find_job(view: View, text: str, scope: Scope) -> JobInfo:
-    jobs = {job.name: job for job in view.jobs_named(text)}
+    """The job that `text` names, by itself or as NAMESPACE/NAME."""
+    jobs = {job.name: job for job in view.jobs_named(text) or view.jobs_named(job_name(text))}
     found = scope.narrow(sorted(filter(scope.admits, jobs)))
     if len(found) > 1:
         raise InputError(f"The job {quoted(text)} could be {_listed(found)}. Give --namespace.")
     if found:
         return jobs[found[0]]
+    if qualified := view.jobs(map(job_id, _qualified(text))):
+        return next(iter(qualified.values()))
     if jobs:
         raise NotFoundError(
             f"There is no job {quoted(text)} in {quoted(scope.namespace or '')}. "
@@ -119,6 +158,18 @@ def find_job(view: View, text: str, scope: Scope) -> JobInfo:
         )
     labels = view.job_names() - {text}
     raise NotFoundError(f"There is no job {quoted(text)}.{suggest(text, labels, noun='jobs')}")
+
+
+def find_run(view: View, text: str, job: JobInfo | None, scope: Scope) -> Run:
+    runs = [e for e in view.runs_named(text) if (e.job == job.name if job else scope.admits(e.job))]
+    if not runs:
+        raise NotFoundError(
+            f"There is no run {quoted(text)}. `headwater show --job JOB` lists a job's runs."
+        )
+    if len(runs) > 1:
+        jobs = ", ".join(sorted(quoted(each.job.name) for each in runs))
+        raise InputError(f"The jobs {jobs} each have a run {quoted(text)}. Choose one with --job.")
+    return runs[0]
 
 
 def find_version(rows: RowReader, dataset: DatasetInfo, version: str) -> Load:

@@ -53,6 +53,7 @@ def edge(source: str, target: str, found: ViewEdge) -> Edge:
         "confidence": None,
         "exact": found.exact,
         "expression": found.expression,
+        "masking": getattr(found, "masking", False),
         "job": found.job,
         "run": found.run,
     }
@@ -79,6 +80,29 @@ def opaque_gap(view: View, found: ViewEdge, at: str) -> Gap:
         "not known. Declare its operations in a catalog file.",
         "at": at,
     }
+
+
+def unreported_gap(view: View, found: ViewEdge, at: str) -> Gap:
+    source, target, columns = (
+        label(view, found.source),
+        label(view, found.target),
+        found.unexplained,
+    )
+    named = ", ".join(columns[:5]) + (f" and {len(columns) - 5} more" if len(columns) > 5 else "")
+    return {
+        "code": "unreported_source",
+        "message": f"{found.job} did not report all that it fills {named} of {target} from, so "
+        f"any column of {source} may feed {'it' if len(columns) == 1 else 'them'}.",
+        "at": at,
+    }
+
+
+def dropped_gap(view: View, at: str) -> Gap:
+    message = (
+        f"{label(view, dataset_of(at))} was dropped, and its lineage with it. "
+        "Ask with --as-of for a time before that."
+    )
+    return {"code": "dropped", "message": message, "at": at}
 
 
 def distinct(gaps: Iterable[Gap]) -> list[Gap]:

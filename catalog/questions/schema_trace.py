@@ -25,7 +25,12 @@ def trace_datasets(view: View, start: DatasetInfo, bounds: Bounds, *, down: bool
     for key, node in found.nodes.items():
         found.gaps += nodes.stored_gaps(view, key, written=not down or key != start.id)
         upstream = [each for each in edges[key] if not each.indirect and each.source != key]
-        if not (down or upstream or node["end"]):
+        if down or upstream or node["end"]:
+            continue
+        if getattr(view.datasets[key], "dropped", False):
+            node["end"] = "gap"
+            found.gaps.append(nodes.dropped_gap(view, key))
+        else:
             node["end"] = "generated" if view.datasets[key].generated else "source"
     return found
 
@@ -78,6 +83,10 @@ def column_end(view: View, key: str) -> tuple[End | None, list[Gap]]:
     gaps = [nodes.opaque_gap(view, each, key) for each in inputs if each.opaque]
     if any(not each.indirect for each in own):
         return None, gaps
+    if unreported := [e for e in nodes.stored_gaps(view, key) if e["code"] == "unreported_source"]:
+        return "gap", gaps + unreported  # an answer lists equal gaps once
+    if not (own or inputs) and getattr(view.datasets[dataset_of(key)], "dropped", False):
+        return "gap", [nodes.dropped_gap(view, key)]
     if column.generated or own:  # with influences alone, the job still makes the value itself
         return "generated", gaps
     if not inputs:
@@ -90,7 +99,14 @@ def column_end(view: View, key: str) -> tuple[End | None, list[Gap]]:
 
 def _downstream_gaps(view: View, key: str) -> list[Gap]:
     readers = view.edges_from[dataset_of(key)]
-    return [nodes.opaque_gap(view, each, key) for each in readers if each.opaque]
+    return [
+        *(nodes.opaque_gap(view, each, key) for each in readers if each.opaque),
+        *(
+            nodes.unreported_gap(view, each, key)
+            for each in readers
+            if getattr(each, "unexplained", False)
+        ),
+    ]
 
 
 def undeclared(view: View, key: str) -> list[Gap]:

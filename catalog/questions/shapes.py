@@ -3,11 +3,13 @@
 Keys that do not apply are null or absent. Times are ISO 8601 text in UTC.
 """
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 Value = str | int | float | bool | None
 End = Literal["source", "generated", "discarded", "gap", "limit"]
 Effect = Literal["breaks", "changes", "safe", "unknown"]
+Status = Literal["stale", "rewritten", "holds", "read", "cleaned", "pending"]
+DifferenceType = Literal["column", "upstream", "edge", "influence", "owner", "tag"]
 
 
 class Gap(TypedDict):
@@ -41,7 +43,7 @@ class Node(TypedDict):
     file: NotRequired[str | None]
     sheet: NotRequired[str | None]
     line: NotRequired[int | None]
-    job: NotRequired[str | None]  # the job and run that loaded the row
+    job: NotRequired[str | None]  # the job and run that loaded the row, or that a status is due to
     run: NotRequired[str | None]
     discards: NotRequired[list[Discard]]
 
@@ -67,6 +69,7 @@ class Edge(TypedDict):
     confidence: float | None
     exact: bool
     expression: str | None
+    masking: NotRequired[bool]  # the source's value cannot be read back from the target
     job: str | None
     run: str | None
     steps: NotRequired[list[Step]]  # between rows of a pipeline, in the order that they ran
@@ -89,6 +92,7 @@ class Affected(Node):
     why: str
     path: list[str]  # ids, from a start to this entry; each is in `start` or `affected`
     owners: list[str]
+    status: NotRequired[Status]  # in the impact of a run
 
 
 class Impact(TypedDict):
@@ -97,6 +101,47 @@ class Impact(TypedDict):
     affected: list[Affected]
     truncated: bool
     gaps: list[Gap]
+
+
+class Making(TypedDict, total=False):
+    """One side of a difference: a column's `type`, or how an edge is made."""
+
+    type: str | None
+    job: str
+    subtype: str | None
+    expression: str | None
+    masking: bool
+
+
+class Source(TypedDict):
+    namespace: str
+    dataset: str
+    column: str | None
+
+
+class Difference(TypedDict):
+    type: DifferenceType
+    change: Literal["added", "removed", "retyped", "changed"]
+    name: str  # of the column, the upstream end, the owner or the tag
+    column: str | None  # the dataset's own column that it concerns
+    source: Source | None
+    before: Making | None
+    after: Making | None
+
+
+Diff = TypedDict(
+    "Diff",
+    {
+        "id": str,
+        "namespace": str,
+        "name": str,
+        "from": str | None,  # null: it was not given, and the dataset had never existed
+        "to": str | None,  # null: now
+        "existed": bool,
+        "exists": bool,
+        "changes": list[Difference],
+    },
+)
 
 
 class RowPlace(TypedDict):
@@ -195,6 +240,8 @@ class DatasetSummary(Named):
     columns: int
     rows: int | None
     owners: list[str]
+    updated: str | None
+    dropped: bool
 
 
 class JobSummary(Named):
@@ -239,6 +286,21 @@ class Load(TypedDict):
     ambiguous: int
 
 
+class RunName(TypedDict):
+    id: str
+    job: str
+    namespace: str
+
+
+class RunSummary(RunName):
+    state: str
+    started: str | None
+    ended: str | None
+    duration: float | None  # in seconds
+    error: str | None
+    failed_children: int  # at any depth
+
+
 class DatasetDetails(Named):
     type: Literal["dataset"]
     id: str
@@ -254,15 +316,23 @@ class DatasetDetails(Named):
     upstream: list[Named]
     downstream: list[Named]
     jobs: list[Accessor]
+    updated: str | None  # when a run last wrote it
+    updated_by: RunName | None
+    last_failure: RunSummary | None  # an attempt to write it that failed since
+    dropped: bool
+    runs: list[RunSummary]  # the latest that wrote it, newest first, after any `last_failure`
+    facets: dict[str, Any]
     gaps: list[Gap]
 
 
 class FieldDetails(TypedDict):
     name: str
     type: str | None
+    expression: str | None
 
 
 class OperationDetails(TypedDict):
+    position: int  # in its plan, from 1
     name: str
     type: Literal["read", "transform", "write"]
     dataset: str | None
@@ -274,16 +344,9 @@ class OperationDetails(TypedDict):
     expression: str | None
     time: str | None
     traced_as: list[str]  # in a pipeline: its own best property, for each input and output
-
-
-class RunSummary(TypedDict):
-    id: str
-    job: str
-    namespace: str
-    state: str
-    started: str | None
-    ended: str | None
-    error: str | None
+    follows: list[int]  # the positions of the operations whose results it takes
+    schema: list[FieldDetails]  # all the fields of its result, where that is known
+    parameters: dict[str, Any] | None
 
 
 class JobDetails(Named):
@@ -297,12 +360,28 @@ class JobDetails(Named):
     steps: list[Step]
     runs: list[RunSummary]  # the latest ones, newest first
     run_count: int
+    facets: dict[str, Any]
+
+
+class Transfer(Named):
+    """What a run read from a dataset, or wrote to it."""
+
+    mode: str | None
+    rows: int | None
+    bytes: int | None
+    partitions: list[str]
 
 
 class RunDetails(RunSummary):
     type: Literal["run"]
-    read: list[Named]
-    wrote: list[Named]
+    parent: RunName | None
+    children: list[RunSummary]  # the first ones, with those that failed ahead
+    child_count: int
+    sql: str | None
+    read: list[Transfer]
+    wrote: list[Transfer]
+    attempted: list[Named]  # what it set out to write, and has not
+    facets: dict[str, Any]
     loads: list[Load]
     operations: list[OperationDetails]
     steps: list[Step]

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Literal, cast
 
-from ...loaders.errors import InputError, NotFoundError, quoted
 from ...loaders.records import Name, Plan, Run
 from ...loaders.times import format_time
 from ..store.rows import loads
@@ -99,16 +98,7 @@ def job_details(view: View, job: JobInfo) -> shapes.JobDetails:
     }
 
 
-def run_details(view: View, run: str, job: JobInfo | None, scope: Scope) -> shapes.RunDetails:
-    runs = [e for e in view.runs_named(run) if (e.job == job.name if job else scope.admits(e.job))]
-    if not runs:
-        raise NotFoundError(
-            f"There is no run {quoted(run)}. `headwater show --job JOB` lists a job's runs."
-        )
-    if len(runs) > 1:
-        jobs = ", ".join(sorted(quoted(each.job.name) for each in runs))
-        raise InputError(f"The jobs {jobs} each have a run {quoted(run)}. Choose one with --job.")
-    [found] = runs
+def run_details(view: View, found: Run) -> shapes.RunDetails:
     plans = view.resolver.plans(filter(None, [found.plan])).values()
     return {
         "type": "run",

@@ -18,6 +18,7 @@ _OF_TABLES = ("text", "json", "csv", "markdown", "html")
 FORMATS: dict[str, tuple[str, ...]] = {
     "trace": _OF_GRAPHS,
     "impact": _OF_GRAPHS,
+    "diff": _OF_TABLES,
     "audit": _OF_TABLES,
     "search": _OF_TABLES,
     "show": _OF_TABLES,

@@ -56,6 +56,7 @@ def test_a_column_upstream(shop):
         ("contacts.last", 2, "source"),
     ]
     assert trace["edges"][1] | {"source": 0, "target": 0} == {
+        "masking": False,
         "source": 0,
         "target": 0,
         "kind": "direct",

@@ -219,10 +219,33 @@ RECORDS = [
     {"name": "report", "rows": 7, "current": None, "keys": {"by": [1, "two"]}},
 ]
 
+MADE = {"job": "split", "subtype": "identity", "expression": None, "masking": False}
+DIFF = named(
+    "charges",
+    **{"id": "d1", "from": "2025-03-01T08:00:00Z", "to": None, "existed": True, "exists": True},
+    changes=[
+        {
+            **{"type": "column", "change": "retyped", "name": "fee", "column": "fee"},
+            **{"source": None, "before": {"type": "int"}, "after": {"type": "decimal"}},
+        },
+        {
+            **{"type": "edge", "change": "changed", "name": "staging.raw", "column": "fee"},
+            "source": {"namespace": "lake", "dataset": "staging", "column": "raw"},
+            "before": MADE,
+            "after": MADE | {"subtype": "transformation", "expression": "raw / 100"},
+        },
+        {
+            **{"type": "owner", "change": "added", "name": "ana"},
+            **dict.fromkeys(["column", "source", "before", "after"]),
+        },
+    ],
+)
+
 SAMPLES = {
     "columns": ("trace", COLUMNS),
     "rows": ("trace", ROWS),
     "impact": ("impact", IMPACT | {"gaps": [GAP]}),
+    "diff": ("diff", DIFF),
     "audit": ("audit", AUDIT),
     "search": ("search", SEARCH),
     "catalog": ("show", CATALOG),

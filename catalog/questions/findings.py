@@ -1,0 +1,86 @@
+"""The entries of an impact, as they are found."""
+
+from collections.abc import Callable, Sequence
+
+from ..store.ids import dataset_of
+from ..store.view.reader import View
+from . import nodes
+from .answer import order
+from .consequences import Change, Consequence, Consequences, State
+from .shapes import Affected, Effect, Gap, Impact, Node
+from .walk import Bounds, Walk, walk
+
+
+class Findings:
+    """Keeps, for each thing that is reached, its gravest effect and the shortest path to that."""
+
+    def __init__(self, view: View, change: Change) -> None:
+        self._view = view
+        self._change = change
+        self.rules = Consequences(view, change)
+        self.start: dict[str, Node] = {}
+        self.affected: dict[str, Affected] = {}
+        self.gaps: list[Gap] = []
+        self.truncated = False
+        # What is unknown may break, unless only values change.
+        redefines = change.kind in ("drop", "rename", "retype")
+        middle = ("unknown", "changes") if redefines else ("changes", "unknown")
+        self._gravity = {effect: n for n, effect in enumerate(("breaks", *middle, "safe"))}
+
+    def follow(
+        self,
+        starts: dict[State, list[str]],
+        bounds: Bounds,
+        added: Callable[[Affected], None] = lambda _: None,
+    ) -> None:
+        """Add what follows from each start, which comes with the path to it."""
+        expand = self.rules.expand
+        walked: Walk[State, Consequence] = walk(list(starts), expand, bounds, lambda s: s.node)
+        self.truncated |= walked.truncated
+        self.gaps += self.rules.gaps
+        nodes.preload(self._view, (state.node for state in walked.depths))
+        paths = dict(starts)
+        for state in walked.depths:
+            if not nodes.is_job(state.node):
+                written = state.node not in self.start
+                self.gaps += nodes.stored_gaps(self._view, state.node, written=written)
+            for far, (effect, why), _ in walked.steps[state]:
+                paths.setdefault(far, [*paths[state], far.node])
+                if entry := self.add_named(far.node, effect, why, paths[state], further=1):
+                    added(entry)
+
+    def add_named(
+        self, key: str, effect: Effect, why: str, before: list[str], further: int = 0
+    ) -> Affected | None:
+        """`further` is how many steps it lies beyond the end of the path `before` it."""
+        if not self._improves(key, effect):
+            return None
+        view = self._view
+        owner = view.jobs[key] if nodes.is_job(key) else view.datasets[dataset_of(key)]
+        node = nodes.node(view, key, len(before) - 1 + further)
+        self.add(node, effect, why, [*before, key], owner.owners)
+        return self.affected[key]
+
+    def add(
+        self, node: Node, effect: Effect, why: str, path: list[str], owners: Sequence[str]
+    ) -> None:
+        if self._improves(node["id"], effect):
+            entry = Affected(**node, effect=effect, why=why, path=path, owners=list(owners))
+            self.affected[node["id"]] = entry
+
+    def _improves(self, key: str, effect: Effect) -> bool:
+        known = self.affected.get(key)
+        graver = known is None or self._gravity[effect] < self._gravity[known["effect"]]
+        return graver and key not in self.start
+
+    def result(self) -> Impact:
+        affected = sorted(
+            self.affected.values(), key=lambda each: (self._gravity[each["effect"]], order(each))
+        )
+        return {
+            "start": list(self.start.values()),
+            "change": str(self._change),
+            "affected": affected,
+            "truncated": self.truncated,
+            "gaps": nodes.distinct(self.gaps),
+        }
