@@ -2,6 +2,7 @@
 
 import os
 import re
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, LiteralString, TypeVar, cast
@@ -17,7 +18,9 @@ T = TypeVar("T")
 Record = dict[str, Any]
 
 _RETRY_SECONDS = 10
+_IDLE_SECONDS = 30  # a pooled connection that has lain for longer is tested before use
 _OPTIMISTIC_READS = 2
+_CLOSED = "The connection to the catalog has been closed."
 
 
 class Transaction:
@@ -45,7 +48,10 @@ class Transaction:
 
 
 class Database:
-    """The user's server if `uri` or HEADWATER_NEO4J names one, else the local one."""
+    """The user's server if `uri` or HEADWATER_NEO4J names one, else the local one.
+
+    Threads may share it. Each transaction has a session of its own, and opening takes turns.
+    """
 
     def __init__(
         self,
@@ -67,41 +73,70 @@ class Database:
             self._name = database or os.environ.get("NEO4J_DATABASE") or None
         self._address: Address | None = None
         self._driver: neo4j.Driver | None = None
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        self._opening = threading.Lock()
+        self._open = False  # connected and prepared, and not seen to go away since
+        self._failure: UnreachableError | None = None  # of the latest attempt to open
 
     @property
     def uri(self) -> str | None:
         """The address of the user's own server, if that is the one in use."""
         return self._own.uri if self._own else None
 
-    def connect(self) -> bool:
-        """Make sure of a driver, starting the local server if need be. True if it is new."""
-        address = self._own or LocalServer().address() or LocalServer().start()
-        if self._driver is not None and address == self._address:
-            return False
-        self.close()
-        self._address = address
+    @property
+    def identity(self) -> str:
+        """What tells this catalog from the others that one HEADWATER_HOME may be used with."""
+        if self._own is None:
+            return "local"
+        database = self._name or f"the home database of {self._own.username}"
+        return f"{self._own.uri.rstrip('/')} ({database})"
+
+    def open(self, prepare: Callable[[], None]) -> None:
+        """Connect, starting the local server if need be, and `prepare` each new connection.
+
+        A server that went away is prepared again, since it may come back with other data.
+        """
+        earlier = self._failure
+        with self._opening:
+            if self._failure is not None and self._failure is not earlier:
+                # It failed while this thread waited. One attempt each would add up their timeouts.
+                raise UnreachableError(str(self._failure))
+            try:
+                address = self._own or LocalServer().address() or LocalServer().start()
+                if not self._open or address != self._address:
+                    self._open = False
+                    self._connect(address)
+                    prepare()
+                    self._open, self._failure = True, None
+            except UnreachableError as error:
+                self._failure = error
+                raise
+
+    def _connect(self, address: Address) -> None:
+        if address != self._address:
+            self.close()
+            self._address = address
+        # A database that was restored from a backup would never reach the old bookmarks.
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
         with self._plain_errors():
-            self._driver = neo4j.GraphDatabase.driver(
+            self._driver = driver = self._driver or neo4j.GraphDatabase.driver(
                 address.uri,
                 auth=(address.username, address.password) if address.password else None,
                 connection_timeout=10,
+                liveness_check_timeout=_IDLE_SECONDS,
                 max_transaction_retry_time=_RETRY_SECONDS,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
                 fetch_size=10_000,
             )
-            try:
-                # Fails at once, where a transaction would first spend its time on retries.
-                self._driver.verify_connectivity()
-            except BaseException:
-                self.close()
-                raise
-        return True
+            # Fails at once, where a transaction would first spend its time on retries.
+            driver.verify_connectivity()
 
     def close(self) -> None:
-        if self._driver is not None:
-            self._driver.close()
-            self._driver = None
+        """It does not wait its turn, so that a server that hangs cannot keep a process alive."""
+        driver, self._driver, self._open = self._driver, None, False
+        if driver is not None:
+            driver.close()
 
     def read(self, work: Callable[[Transaction], T]) -> T:
         """Run `work` in one transaction. It is run again after a passing fault."""
@@ -140,17 +175,25 @@ class Database:
 
     @contextmanager
     def session(self, access: str = neo4j.WRITE_ACCESS) -> Iterator[neo4j.Session]:
-        if self._driver is None:
-            raise UnreachableError("The connection to the catalog has been closed.")
-        with (
-            self._plain_errors(),
-            self._driver.session(
-                database=self._name,
-                default_access_mode=access,
-                bookmark_manager=self._driver.execute_query_bookmark_manager,
-            ) as session,
-        ):
-            yield session
+        if (driver := self._driver) is None:
+            raise UnreachableError(_CLOSED)
+        try:
+            with (
+                self._plain_errors(),
+                driver.session(
+                    database=self._name,
+                    default_access_mode=access,
+                    bookmark_manager=self._bookmarks,
+                ) as session,
+            ):
+                yield session
+        except UnreachableError:
+            self._open = False
+            raise
+        except Exception as error:
+            if driver is not self._driver:  # another thread closed it, which fails in many ways
+                raise UnreachableError(_CLOSED) from error
+            raise
 
     @contextmanager
     def _plain_errors(self) -> Iterator[None]:
@@ -175,6 +218,8 @@ class Database:
                 else "Run the command again, which starts it; `headwater db status` names its log."
             )
             raise UnreachableError(f"Neo4j at {where} cannot be reached. {cure}") from error
+        except exceptions.ConnectionAcquisitionTimeoutError as error:
+            raise UnreachableError(f"Neo4j at {where} does not answer in time.") from error
         except (exceptions.TransientError, exceptions.DatabaseError) as error:
             raise UnreachableError(f"Neo4j at {where} could not do it: {error.message}") from error
         except exceptions.ClientError as error:

@@ -14,27 +14,25 @@ FORMAT = 1
 
 def open_catalog(db: Database) -> None:
     """Connect, and see to it that the database holds a catalog that this version can use."""
-    if not db.connect():
-        return
-    try:
-        found = db.read(lambda tx: tx.run("catalog/inspect"))[0]
-        if found["occupied"] and found["format"] is None:
-            raise UnreachableError(
-                f"The database at {db.uri or 'the local server'} holds data that is not a "
-                "Headwater catalog, and was left as it is. "
-                "Name an empty one with --neo4j or NEO4J_DATABASE."
-            )
-        if found["format"] not in (None, FORMAT):
-            raise UnreachableError(
-                f"This catalog has format {found['format']}, and this Headwater reads format "
-                f"{FORMAT}. Upgrade Headwater to open it."
-            )
-        indexes = [text for text in cypher.internal("catalog/indexes").split(";") if text.strip()]
-        if found["indexes"] < len(indexes):
-            _create(db, indexes)
-    except BaseException:
-        db.close()
-        raise
+    db.open(partial(_prepare, db))
+
+
+def _prepare(db: Database) -> None:
+    found = db.read(lambda tx: tx.run("catalog/inspect"))[0]
+    if found["occupied"] and found["format"] is None:
+        raise UnreachableError(
+            f"The database at {db.uri or 'the local server'} holds data that is not a "
+            "Headwater catalog, and was left as it is. "
+            "Name an empty one with --neo4j or NEO4J_DATABASE."
+        )
+    if found["format"] not in (None, FORMAT):
+        raise UnreachableError(
+            f"This catalog has format {found['format']}, and this Headwater reads format "
+            f"{FORMAT}. Upgrade Headwater to open it."
+        )
+    indexes = [text for text in cypher.internal("catalog/indexes").split(";") if text.strip()]
+    if found["indexes"] < len(indexes):
+        _create(db, indexes)
 
 
 def _create(db: Database, statements: list[str]) -> None:
