@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from ...loaders.errors import HeadwaterError, UnreachableError
-from . import asking, managing, writing
+from . import asking, managing, serving, writing
 from .output import tell
 
 BAD_INPUT, UNREACHABLE, OUR_FAULT, INTERRUPTED, BROKEN_PIPE = 2, 3, 4, 130, 141
@@ -56,6 +56,7 @@ class _Program(click.Group):
         writing.run,
         asking.trace,
         asking.impact,
+        asking.diff,
         asking.audit,
         asking.search,
         asking.show,
@@ -63,6 +64,7 @@ class _Program(click.Group):
         writing.alias,
         managing.ingests,
         managing.undo,
+        serving.serve,
         managing.db,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -1,0 +1,11 @@
+"""The catalog over HTTP: questions, and receivers for OpenLineage and Spline.
+
+An event passes `gate`, `bodies`, `receiving` and `intake`. From there `writer` commits it, or
+`spool` keeps it until `drain` can hand it back. `watch` tells which of the two it is to be.
+"""
+
+from .running import Server
+from .settings import Patience, Settings
+from .tokens import Tokens
+
+__all__ = ["Patience", "Server", "Settings", "Tokens"]

@@ -1,0 +1,69 @@
+"""A GET route for each question."""
+
+import io
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from ...loaders.errors import InputError, UnreachableError
+from ..front.catalog import Catalog
+from ..reports import FORMATS, write_report
+from .openapi import Shapes
+from .parameters import arguments
+from .questions import QUESTIONS, Question
+from .replies import reply
+from .watch import Watch
+
+_MEDIA_TYPES = {"csv": "text/csv", "html": "text/html", "markdown": "text/markdown"}
+# A report opened in a browser gets no share of this origin, where a page may keep a token.
+_SANDBOX = {"Content-Security-Policy": "sandbox; frame-ancestors 'none'"}
+
+
+def routes(catalog: Catalog, watch: Watch, shapes: Shapes) -> APIRouter:
+    router = APIRouter(prefix="/api/v1", tags=["questions"])
+    for question in QUESTIONS:
+        answer = shapes.reply("What `--format json` prints.", question.shape)
+        for format in FORMATS[question.report]:
+            if format != "json":
+                answer["content"][_media_type(format)] = {"schema": {"type": "string"}}
+        router.add_api_route(
+            f"/{question.name}",
+            _endpoint(question, catalog, watch),
+            operation_id=question.name,
+            summary=question.summary,
+            responses={200: answer, **shapes.problems(400, 404, 503)},
+            openapi_extra={"parameters": [each.described() for each in question.parameters]},
+        )
+    return router
+
+
+def _endpoint(
+    question: Question, catalog: Catalog, watch: Watch
+) -> Callable[[Request], Awaitable[Response]]:
+    parameters = question.parameters
+
+    def answer(format: str, **given: Any) -> Response:
+        result = question.ask(catalog, **given)
+        if format == "json":
+            return reply(result)
+        report = io.StringIO()
+        write_report(question.report, result, format, report)
+        return Response(report.getvalue(), headers=_SANDBOX, media_type=_media_type(format))
+
+    async def endpoint(request: Request) -> Response:
+        if "cypher" in request.query_params:
+            raise InputError("Over HTTP only templates run. /api/v1/templates lists them.")
+        given = arguments(parameters, request.query_params.multi_items())
+        if not question.needs_store:
+            return await run_in_threadpool(answer, **given)
+        if watch.trouble and not await watch.is_reachable():
+            raise UnreachableError(watch.trouble)
+        return await watch.attend(run_in_threadpool(answer, **given))
+
+    return endpoint
+
+
+def _media_type(format: str) -> str:
+    return _MEDIA_TYPES.get(format, "text/plain")

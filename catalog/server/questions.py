@@ -1,0 +1,172 @@
+"""The questions that have a route. A test holds their parameters to the commands' options."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..front import receipts
+from ..front.catalog import Catalog
+from ..questions import shapes
+from ..reports import FORMATS
+from .parameters import Parameter, typed
+
+
+@dataclass(frozen=True)
+class Question:
+    name: str
+    summary: str
+    ask: Callable[..., object]  # takes the catalog, and the arguments by name
+    shape: Any
+    report: str  # its kind among the `FORMATS`
+    own: tuple[Parameter, ...] = ()
+    needs_store: bool = True
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        formats = FORMATS[self.report]
+        return (
+            *self.own,
+            Parameter("namespace", "The namespace of the names given."),
+            Parameter("format", "How to write the answer.", default="json", choices=formats),
+        )
+
+
+def _limit(default: int, what: str) -> Parameter:
+    return Parameter("limit", f"The most {what}; 0 for all.", "count", default)
+
+
+def _diff(catalog: Catalog, **given: Any) -> object:
+    return catalog.diff(from_=given.pop("from", None), **given)
+
+
+def _query(catalog: Catalog, template: str | None = None, **given: Any) -> object:
+    if template is None:
+        return catalog.templates()
+    return catalog.query(template=template, params=typed(given.pop("param", {})), **given)
+
+
+_DATASET = Parameter("dataset", "A dataset's name, or an unambiguous tail of it.", required=True)
+_ANY_DATASET = replace(_DATASET, required=False)
+_AS_OF = Parameter("as_of", "Answer as of a time, or an age such as 2d.")
+_WALK = (
+    Parameter("key", "Rows with this key. Repeat it for a composite one.", "texts"),
+    Parameter("where", "COL=VALUE: rows with this value. Repeat it to narrow them.", "pairs"),
+    Parameter("depth", "The most steps to take.", "count"),
+    Parameter("version", "Start from this version of its rows."),
+    _AS_OF,
+)
+
+QUESTIONS = (
+    Question(
+        "trace",
+        "Where did this come from, or where does it go?",
+        Catalog.trace,
+        shapes.Trace,
+        "trace",
+        (
+            _DATASET,
+            Parameter("column", "Trace this column, or with a row, this cell."),
+            Parameter("down", "Go downstream, to what it feeds.", "flag"),
+            Parameter("absolute", "Show only the start and the far ends.", "flag"),
+            Parameter("indirect", "Add influences, such as filters and joins.", "flag"),
+            *_WALK,
+            _limit(1000, "nodes to show"),
+        ),
+    ),
+    Question(
+        "impact",
+        "What would a change reach, or whom does a run affect?",
+        Catalog.impact,
+        shapes.Impact,
+        "impact",
+        (
+            _ANY_DATASET,
+            Parameter("column", "A column that changes.", "texts"),
+            Parameter("change", "values, drop, rename:NAME or retype:TYPE.", default="values"),
+            Parameter("run", "Start from what this run wrote, or failed to write."),
+            Parameter("job", "The job of that run."),
+            *_WALK,
+            _limit(0, "entries to list"),
+        ),
+    ),
+    Question(
+        "audit",
+        "Is every row accounted for?",
+        Catalog.audit,
+        shapes.Audit,
+        "audit",
+        (_ANY_DATASET, _AS_OF, _limit(20, "rows to list of each kind")),
+    ),
+    Question(
+        "search",
+        "Find datasets, columns and jobs.",
+        Catalog.search,
+        shapes.Search,
+        "search",
+        (
+            Parameter("text", "Part of a name, tag, owner or description.", required=True),
+            _AS_OF,
+            _limit(50, "matches to list"),
+        ),
+    ),
+    Question(
+        "show",
+        "Describe the catalog, a dataset, a job or a run.",
+        Catalog.show,
+        shapes.Details,
+        "show",
+        (
+            _ANY_DATASET,
+            Parameter("job", "A job, with its operations and runs."),
+            Parameter("run", "A run, with its files and row counts."),
+            _AS_OF,
+        ),
+    ),
+    Question(
+        "diff",
+        "How did a dataset's schema and lineage change?",
+        _diff,
+        shapes.Diff,
+        "diff",
+        (
+            _DATASET,
+            Parameter("from", "A time or an age. The default is just before its last change."),
+            Parameter("to", "The later time. The default is now."),
+        ),
+    ),
+    Question(
+        "query",
+        "Run a template. With none, list the templates.",
+        _query,
+        list[dict[str, Any]],
+        "records",
+        (
+            Parameter("template", "The name of a template."),
+            Parameter("param", "NAME=VALUE as text, or NAME:=JSON.", "pairs"),
+            Parameter("timeout", "The time limit in seconds; 0 for none.", "seconds", 60),
+        ),
+    ),
+    Question(
+        "aliases",
+        "List the names that are joined.",
+        Catalog.aliases,
+        list[receipts.Alias],
+        "records",
+    ),
+    Question(
+        "ingests",
+        "List what has been written to the whole catalog, the latest first.",
+        lambda catalog, limit, **_: catalog.ingests(limit=limit),
+        list[receipts.Ingest],
+        "records",
+        (_limit(50, "ingests to list"),),
+    ),
+    Question(
+        "templates",
+        "List the Cypher templates.",
+        lambda catalog, **_: catalog.templates(),
+        list[receipts.Template],
+        "records",
+        needs_store=False,
+    ),
+)
