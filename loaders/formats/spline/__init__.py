@@ -1,34 +1,12 @@
-"""Spline's producer API, versions 1, 1.1 and 1.2. docs/spline.md is the manual."""
+"""Spline's producer API, versions 1, 1.1 and 1.2. docs/spline.md is the manual.
 
-from collections.abc import Sequence
-from typing import Any
+A plan goes through these passes: `scrubbing` drops what must not be kept, `parsing` checks it
+and builds a graph, `linking` adds the derivations that the agent leaves out, `flows` follows
+values from the reads, and `lineage` and `operations` turn the result into records. An event
+makes a run of them, in `telling`.
+"""
 
-from ...messages import Account, Message
+from .accepting import event_message, is_event, is_plan, plan_id, plan_message
+from .telling import facets, tell
 
-
-def is_plan(value: Any) -> bool:
-    return isinstance(value, dict) and isinstance(value.get("operations"), dict)
-
-
-def is_event(value: Any) -> bool:
-    return isinstance(value, dict) and "planId" in value
-
-
-def plan_id(value: Any) -> str:
-    raise NotImplementedError
-
-
-def plan_message(value: Any, namespace: str | None) -> Message:
-    raise NotImplementedError
-
-
-def event_message(value: Any, namespace: str | None) -> Message:
-    raise NotImplementedError
-
-
-def tell(messages: Sequence[Message], needed: Sequence[Message]) -> Account:
-    raise NotImplementedError
-
-
-def facets(messages: Sequence[Message], needed: Sequence[Message]) -> dict[str, Any]:
-    raise NotImplementedError
+__all__ = ["event_message", "facets", "is_event", "is_plan", "plan_id", "plan_message", "tell"]
