@@ -28,18 +28,27 @@ _PLATFORMS = {
     "hive2": _Platform("hive", 10000),
 }
 _QUERY = re.compile(r":[\s(]*(?:select|with|values)[\s(*]", re.IGNORECASE)
+_OF_A_URL = re.compile(r'[^"`[]*[/=]')
 _PART = re.compile(r'"([^"]+)"|`([^`]+)`|\[([^\][]+)\]|([^.]+)')
 _SETTING = re.compile(r"[?&;,/(](\w+)\s*=\s*([^&;,()]*)")
 _SERVER = re.compile(r"(?:[^/?;@]*@)?([^/?;]*)(?:/([^?;]*))?")
 _REDSHIFT = re.compile(r"([^.]+)\.[^.]+\.([^.]+)\.redshift\.amazonaws\.com")
 
 
+def with_closed_settings(uri: str) -> str:
+    """Ends a URL's last setting, so that masking a password there leaves the table alone."""
+    url, table = _split(uri)
+    if "=" not in url or "=" in table.partition(" ")[0] or url.endswith(("&", ";", ")")):
+        return uri
+    return f"{url}{'&' if '?' in url else ';'}:{table}"
+
+
 def jdbc_name(uri: str) -> Name | None:
-    """None for a query, which names no one table."""
-    url, _, table = uri[len("jdbc:") :].rpartition(":")
-    if _QUERY.search(uri) or not url or not table.strip("."):
+    """None for a query, which names no one table, and for a URL with no table after it."""
+    url, table = _split(uri)
+    if _QUERY.search(uri) or ":" not in url or not table.strip(". ") or _OF_A_URL.match(table):
         return None
-    driver, _, address = url.partition(":")
+    driver, _, address = url[len("jdbc:") :].partition(":")
     platform = _PLATFORMS.get(driver := driver.lower(), _Platform(driver))
     parts = _parts(table.strip(), platform)
     settings = {key.lower(): value for key, value in _SETTING.findall(address)}
@@ -60,6 +69,12 @@ def jdbc_name(uri: str) -> Name | None:
     missing = defaults[: max(len(defaults) + 1 - len(parts), 0)]
     name = ".".join(filter(None, [*missing, *parts]))
     return Name(f"{platform.scheme}://{_authority(host, platform, settings)}", name)
+
+
+def _split(uri: str) -> tuple[str, str]:
+    query = _QUERY.search(uri)
+    colon = query.start() if query else uri.rindex(":")
+    return uri[:colon], uri[colon + 1 :]
 
 
 def _parts(table: str, platform: _Platform) -> list[str]:

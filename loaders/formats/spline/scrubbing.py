@@ -6,6 +6,7 @@ from typing import Any
 from ...errors import InputError
 from ...payloads import TOO_DEEP
 from .checks import Json, items, loose, loose_text
+from .jdbc import with_closed_settings
 
 _STARS = "*****"
 _MOST_DEPTH = 250
@@ -43,6 +44,8 @@ def scrubbed(value: Json) -> Json:
                 pending.append((each, target[key], free or key in _FREE_PARTS, depth + 1))
             elif isinstance(each, str) and (free or key in _FREE_PARTS):
                 target[key] = _scrubbed_text(each)
+            elif isinstance(each, str) and each.startswith("jdbc:"):
+                target[key] = with_closed_settings(each)
             else:
                 target[key] = each
     if ciphers:
