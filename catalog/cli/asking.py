@@ -147,7 +147,7 @@ def search(catalog: "Catalog", text: str, output: str, **given: Any) -> None:
 @click.command(short_help="Describe the catalog, a dataset, a job or a run.")
 @click.argument("dataset", required=False)
 @click.option("--job", metavar="JOB", help="A job, with its operations and runs.")
-@click.option("--run", metavar="RUN", help="A run, with its files and row counts.")
+@click.option("--run", metavar="RUN", help="A run, with what it read and wrote.")
 @options.as_of
 @options.output_format("show")
 @options.with_catalog

@@ -196,9 +196,7 @@ class Consequences:
             why = f"{edge.job} reads {name}, and which of its columns is not known."
             yield _step(edge.job_id, job_condition, "unknown", why)
             yield _step(edge.target, "unknown", "unknown", why)
-        for edge in (
-            each for each in view.edges_from[dataset] if getattr(each, "unexplained", False)
-        ):
+        for edge in (each for each in view.edges_from[dataset] if each.unexplained):
             self.gaps.append(nodes.unreported_gap(view, edge, column))
             why = f"{edge.job} reads {name}, and did not report all that it takes from there."
             yield _step(edge.job_id, job_condition, "unknown", why)

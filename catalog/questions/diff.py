@@ -82,11 +82,11 @@ def diff(view: View, text: str, scope: Scope, since: int | None) -> Diff:
 
 def _state(view: View, dataset: str) -> _State:
     found = view.resolver.datasets([dataset]).get(dataset)
-    if found is None or getattr(found.info, "dropped", False):
+    if found is None or found.info.dropped:
         return _State()
     links: dict[_Link, set[_How]] = defaultdict(set)
     for edge in found.edges:
-        how = _How(edge.job, edge.subtype, edge.expression, getattr(edge, "masking", False))
+        how = _How(edge.job, edge.subtype, edge.expression, edge.masking)
         links[_Link(edge.source, edge.target, edge.indirect)].add(how)
     tags = {("", tag) for tag in found.info.tags}
     tags |= {(column.name, tag) for column in found.columns for tag in column.tags}
@@ -95,23 +95,16 @@ def _state(view: View, dataset: str) -> _State:
 
 
 def _before_last_change(view: View, dataset: str, state: Callable[[int], _State]) -> int | None:
-    """The last moment at which it was otherwise, if it ever was.
-
-    A statement that is only repeated changes nothing. So it is enough to look around the first
-    and last time that each was made, however many runs lie between.
-    """
-    subjects, final = _shaping(view, dataset), state(view.at)
-    said = runs.said_between(view, subjects, _EARLIEST, view.at)
-    probes = {at for first, last in said for at in (first - 1, last - 1, last)}
-    same = view.at
-    for other in sorted(probes, reverse=True):
+    """The last moment at which it was otherwise, if it ever was."""
+    subjects, final, same = _shaping(view, dataset), state(view.at), view.at
+    for other in _moments(view, subjects):
         if state(other) != final:
             break
         same = other
     else:
         return None
     # The change lies between the two, where some statement is next made.
-    while times := sorted({at for at, _ in runs.said_between(view, subjects, other, same)}):
+    while times := sorted({each.first for each in runs.said_between(view, subjects, other, same)}):
         if state(times[0]) == final:
             return times[0] - 1
         for at in times:
@@ -120,6 +113,22 @@ def _before_last_change(view: View, dataset: str, state: Callable[[int], _State]
                 break
             other = at
     return other
+
+
+def _moments(view: View, datasets: set[str]) -> Iterator[int]:
+    """The times worth looking at, the latest first.
+
+    A statement that is only repeated changes nothing. So it is enough to look around the first
+    and last time that each was made, however many runs lie between.
+    """
+    until = view.at
+    while until > _EARLIEST:
+        said = runs.said_between(view, datasets, _EARLIEST, until, turns=True)
+        until = max((each.turned for each in said if each.turned is not None), default=_EARLIEST)
+        around = {at for each in said for at in (each.first - 1, each.last - 1, each.last)}
+        yield from sorted((at for at in around if at > until), reverse=True)
+        if until > _EARLIEST:
+            yield until
 
 
 def _shaping(view: View, dataset: str) -> set[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...loaders.errors import InputError, NotFoundError, quoted, suggest
 from ...loaders.formats.rows import MAX_KEY_LENGTH, key_as_stored
-from ...loaders.naming import canonical, job_name, split_partition
+from ...loaders.naming import canonical, ignores_case, job_name, split_partition
 from ...loaders.records import Name, Run
 from ...loaders.times import format_time
 from ..store.facts.standing import LATEST
@@ -63,18 +63,8 @@ def _readings(names: Names, text: str, scope: Scope) -> Iterator[list[Name]]:
         if ":" in namespace or namespace in ("file", "dbfs"):
             whole += [Name(namespace, name), Name(namespace, f"/{name}")]
     spellings = {canonical(name): name for name in whole}.values()
-    yield sorted(
-        {
-            found
-            for name in spellings
-            for found in getattr(names, "spelled_like", lambda _: [])(name)
-        }
-    )
-    yield [
-        name
-        for name in admitted
-        if canonical(name._replace(name=name.name[: -len(text)] + text)) == canonical(name)
-    ]
+    yield sorted({found for name in spellings for found in names.spelled_like(name)})
+    yield list(filter(ignores_case, admitted))
     folder = split_partition(Name("file", text))[0].name
     if folder != text:
         for found in _readings(names, folder, scope):

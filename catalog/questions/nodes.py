@@ -53,7 +53,7 @@ def edge(source: str, target: str, found: ViewEdge) -> Edge:
         "confidence": None,
         "exact": found.exact,
         "expression": found.expression,
-        "masking": getattr(found, "masking", False),
+        "masking": found.masking,
         "job": found.job,
         "run": found.run,
     }
@@ -99,8 +99,8 @@ def unreported_gap(view: View, found: ViewEdge, at: str) -> Gap:
 
 def dropped_gap(view: View, at: str) -> Gap:
     message = (
-        f"{label(view, dataset_of(at))} was dropped, and its lineage with it. "
-        "Ask with --as-of for a time before that."
+        f"{label(view, dataset_of(at))} was dropped, and has no lineage now. "
+        "--as-of shows any that it had before."
     )
     return {"code": "dropped", "message": message, "at": at}
 

@@ -123,6 +123,8 @@ class _Report(Findings):
             return True
         if course.held or not course.cleaned or self._view.datasets[dataset].dropped:
             fate = "It has been dropped since"
+        elif not course.cleaned.key:
+            fate = f"It was emptied at {format_time(course.cleaned.at)}"
         else:
             when = format_time(course.cleaned.at)
             fate = f"Run {course.cleaned.run} overwrote it with clean data at {when}"

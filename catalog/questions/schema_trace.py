@@ -27,7 +27,7 @@ def trace_datasets(view: View, start: DatasetInfo, bounds: Bounds, *, down: bool
         upstream = [each for each in edges[key] if not each.indirect and each.source != key]
         if down or upstream or node["end"]:
             continue
-        if getattr(view.datasets[key], "dropped", False):
+        if view.datasets[key].dropped:
             node["end"] = "gap"
             found.gaps.append(nodes.dropped_gap(view, key))
         else:
@@ -85,7 +85,7 @@ def column_end(view: View, key: str) -> tuple[End | None, list[Gap]]:
         return None, gaps
     if unreported := [e for e in nodes.stored_gaps(view, key) if e["code"] == "unreported_source"]:
         return "gap", gaps + unreported  # an answer lists equal gaps once
-    if not (own or inputs) and getattr(view.datasets[dataset_of(key)], "dropped", False):
+    if not (own or inputs) and view.datasets[dataset_of(key)].dropped:
         return "gap", [nodes.dropped_gap(view, key)]
     if column.generated or own:  # with influences alone, the job still makes the value itself
         return "generated", gaps
@@ -101,11 +101,7 @@ def _downstream_gaps(view: View, key: str) -> list[Gap]:
     readers = view.edges_from[dataset_of(key)]
     return [
         *(nodes.opaque_gap(view, each, key) for each in readers if each.opaque),
-        *(
-            nodes.unreported_gap(view, each, key)
-            for each in readers
-            if getattr(each, "unexplained", False)
-        ),
+        *(nodes.unreported_gap(view, each, key) for each in readers if each.unexplained),
     ]
 
 

@@ -1,15 +1,18 @@
 """What is known of the catalog, or of one dataset, job or run?"""
 
+import json
 from collections.abc import Iterable
 from typing import Literal, cast
 
-from ...loaders.records import Name, Plan, Run
+from ...loaders.records import Name, Plan, Run, Version
 from ...loaders.times import format_time
+from ..store import runs as history
+from ..store.events import facets
 from ..store.rows import loads
 from ..store.rows.reading import RowReader
 from ..store.view.model import ColumnInfo, DatasetInfo, JobInfo
 from ..store.view.reader import View
-from . import shapes
+from . import run_summaries, shapes
 from .lookup import Scope
 from .schema_trace import column_end
 
@@ -34,6 +37,8 @@ def overview(view: View, scope: Scope) -> shapes.Overview:
                 "columns": len(columns[each.id]),
                 "rows": _row_count(rows, each) if each.id in loaded else None,
                 "owners": list(each.owners),
+                "updated": format_time(each.updated.at) if each.updated else None,
+                "dropped": each.dropped,
             }
             for each in sorted(datasets, key=lambda each: each.name)
         ],
@@ -51,6 +56,8 @@ def dataset_details(view: View, dataset: DatasetInfo) -> shapes.DatasetDetails:
     versions, version_count = rows.versions(dataset.id, _LATEST_SHOWN)
     users = view.users[dataset.id]
     jobs = view.jobs(use.job for use in users)
+    updated = dataset.updated
+    runs, failure = run_summaries.of_dataset(view, dataset, _LATEST_SHOWN)
     return {
         "type": "dataset",
         "id": dataset.id,
@@ -69,6 +76,12 @@ def dataset_details(view: View, dataset: DatasetInfo) -> shapes.DatasetDetails:
         ),
         "downstream": _datasets(view, (edge.target for edge in view.edges_from[dataset.id])),
         "jobs": _accessors((jobs[use.job].name, use.access) for use in users),
+        "updated": format_time(updated.at) if updated else None,
+        "updated_by": run_summaries.named(updated.job, updated.run) if updated else None,
+        "last_failure": failure,
+        "dropped": dataset.dropped,
+        "runs": runs,
+        "facets": facets.of_dataset(view, dataset),
         "gaps": [{"code": g.code, "message": g.message, "at": dataset.id} for g in dataset.gaps],
     }
 
@@ -93,18 +106,27 @@ def job_details(view: View, job: JobInfo) -> shapes.JobDetails:
             for operation in _operations(plan, next((r for r in runs if r.plan == key), None))
         ],
         "steps": [step for plan in plans.values() for step in step_details(plan)],
-        "runs": list(map(_run, runs)),
+        "runs": run_summaries.of_runs(view, runs),
         "run_count": run_count,
+        "facets": facets.of_job(view, job, runs[0] if runs else None),
     }
 
 
 def run_details(view: View, found: Run) -> shapes.RunDetails:
     plans = view.resolver.plans(filter(None, [found.plan])).values()
+    children, child_count = history.children(view, found, _LATEST_SHOWN)
+    own, *summaries = run_summaries.of_runs(view, [found, *children])
     return {
         "type": "run",
-        **_run(found),
-        "read": _datasets(view, (view.names.dataset(each.dataset) for each in found.reads)),
-        "wrote": _datasets(view, (view.names.dataset(each.dataset) for each in found.writes)),
+        **own,
+        "parent": run_summaries.named(*found.parent) if found.parent else None,
+        "children": summaries,
+        "child_count": child_count,
+        "sql": found.sql,
+        "read": _transfers(view, found.reads),
+        "wrote": _transfers(view, found.writes),
+        "attempted": _datasets(view, map(view.names.dataset, found.attempted)),
+        "facets": facets.of_run(view, found),
         "loads": list(map(load_details, RowReader(view).of_run(found))),
         "operations": [operation for plan in plans for operation in _operations(plan, found)],
         "steps": [step for plan in plans for step in step_details(plan)],
@@ -165,11 +187,13 @@ def _column(view: View, column: ColumnInfo) -> shapes.ColumnDetails:
 
 def _operations(plan: Plan, run: Run | None) -> list[shapes.OperationDetails]:
     def fields(ids: Iterable[int]) -> list[shapes.FieldDetails]:
-        return [{"name": plan.fields[each].name, "type": plan.fields[each].type} for each in ids]
+        found = (plan.fields[each] for each in ids)
+        return [{"name": f.name, "type": f.type, "expression": f.expression} for f in found]
 
     times = dict(enumerate(run.operation_times)) if run else {}
     return [
         {
+            "position": position + 1,
             "name": operation.name,
             "type": operation.type,
             "dataset": operation.dataset.name if operation.dataset else None,
@@ -181,21 +205,34 @@ def _operations(plan: Plan, run: Run | None) -> list[shapes.OperationDetails]:
             "expression": operation.expression,
             "traced_as": list(operation.traced_as),
             "time": times.get(position, run.started if run else None),
+            "follows": [each + 1 for each in operation.follows],
+            "schema": fields(operation.schema),
+            "parameters": json.loads(operation.parameters) if operation.parameters else None,
         }
         for position, operation in enumerate(plan.operations)
     ]
 
 
-def _run(run: Run) -> shapes.RunSummary:
-    return {
-        "id": run.id,
-        "job": run.job.name,
-        "namespace": run.job.namespace,
-        "state": run.state,
-        "started": run.started,
-        "ended": run.ended,
-        "error": run.error,
-    }
+def _transfers(view: View, versions: Iterable[Version]) -> list[shapes.Transfer]:
+    """One for each dataset, under whatever names the run gave it."""
+    groups: dict[str, list[Version]] = {}
+    for version in versions:
+        groups.setdefault(view.names.dataset(version.dataset), []).append(version)
+    return [
+        {
+            **_named(each.name),
+            "mode": next((v.mode for v in groups[each.id] if v.mode), None),
+            "rows": _total(v.rows for v in groups[each.id]),
+            "bytes": _total(v.bytes for v in groups[each.id]),
+            "partitions": sorted({part for v in groups[each.id] for part in v.partitions}),
+        }
+        for each in sorted(view.datasets(groups).values(), key=lambda each: each.name)
+    ]
+
+
+def _total(counts: Iterable[int | None]) -> int | None:
+    known = [each for each in counts if each is not None]
+    return sum(known) if known else None
 
 
 def _named(name: Name) -> shapes.Named:

@@ -105,7 +105,7 @@ class Spread:
         page = self._pages.get(dataset, [])
         if not (page and page[0].at <= since <= page[-1].at):
             size = min(max(_FIRST_PAGE, 2 * len(page)), _LARGEST_PAGE)
-            found = runs.versions_from(self._view, dataset, since, size)
+            found = runs.writes_from(self._view, dataset, since, size)
             if not found:
                 return []
             page = self._pages[dataset] = found

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
+from operator import itemgetter
 
 from ..questions.shapes import Affected, Effect, Impact
 from .model import (
@@ -39,18 +40,31 @@ _EFFECTS: dict[Effect, tuple[Style, str, str]] = {
     "safe": ("good", "is safe", "are safe"),
 }
 
+# In the impact of a run, what became of each entry says more than its effect.
+_STATUSES = {
+    "stale": "Stale",
+    "holds": "Holding its data",
+    "read": "Jobs that read its data",
+    "pending": "Yet to take its data",
+    "cleaned": "Clean again",
+    "rewritten": "Written since",
+}
+
 _COLUMNS = (
     *("record", "change", "effect", "type", "namespace", "dataset", "column", "key", "name"),
-    *("depth", "owners", "why", "path", "id", "code", "message"),
+    *("depth", "owners", "why", "path", "id", "code", "message", "status", "job", "run"),
 )
 
 
 def document(impact: Impact) -> Document:
     names = _names(impact)
     blocks: list[Block] = [_summary(impact)]
-    for effect, (style, _, _) in _EFFECTS.items():
-        rows = [_entry(entry, names) for entry in impact["affected"] if entry["effect"] == effect]
-        title = f"{effect.capitalize()} ({len(rows):,})"
+    groups: dict[str, list[Affected]] = {key: [] for key in (*_STATUSES, *_EFFECTS)}
+    for entry in impact["affected"]:
+        groups[entry.get("status") or entry["effect"]].append(entry)
+    for key, entries in filter(itemgetter(1), groups.items()):
+        rows, style = [_entry(entry, names) for entry in entries], _EFFECTS[entries[0]["effect"]][0]
+        title = f"{_STATUSES.get(key, key.capitalize())} ({len(rows):,})"
         blocks += section(title, ("Name", "Type", "Owners", "Why", "Path"), rows, style)
     blocks += gap_section(impact["gaps"], names)
     if impact["truncated"]:
@@ -63,7 +77,11 @@ def _names(impact: Impact) -> dict[str, str]:
 
 
 def _starts(impact: Impact) -> str:
-    return some([node["name"] for node in impact["start"]]) or "nothing"
+    names = [
+        f"run {node.get('run')} of {node['name']}" if node["type"] == "job" else node["name"]
+        for node in impact["start"]
+    ]
+    return some(names) or "nothing"
 
 
 def _changed(impact: Impact) -> str:
@@ -77,6 +95,10 @@ def _changed(impact: Impact) -> str:
             return f"renaming {starts} to {name}"
         case ("retype", ":", new_type):
             return f"changing the type of {starts} to {new_type}"
+        case ("failed_run", _, _):
+            return f"the failure of {starts}"
+        case ("bad_run", _, _):
+            return f"bad data from {starts}"
         case _:
             return f"a change to {starts} ({impact['change']})"
 

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..questions import shapes
+from . import runs
 from .model import Block, Document, Note, Sheet, Span, facts, section
-from .wording import count, gap_section, listed, one_line, property_name
+from .wording import count, gap_section, listed, one_line, property_name, some
 
 # For each type of details, its lists of parts: the key, and each part's `record` and shape in CSV.
 _PARTS: dict[str, dict[str, tuple[str, type]]] = {
@@ -17,6 +18,7 @@ _PARTS: dict[str, dict[str, tuple[str, type]]] = {
         "downstream": ("downstream", shapes.Named),
         "jobs": ("job", shapes.Accessor),
         "versions": ("load", shapes.Load),
+        "runs": ("run", shapes.RunSummary),
         "gaps": ("gap", shapes.Gap),
     },
     "job": {
@@ -26,8 +28,10 @@ _PARTS: dict[str, dict[str, tuple[str, type]]] = {
         "runs": ("run", shapes.RunSummary),
     },
     "run": {
-        "read": ("read", shapes.Named),
-        "wrote": ("wrote", shapes.Named),
+        "read": ("read", shapes.Transfer),
+        "wrote": ("wrote", shapes.Transfer),
+        "attempted": ("attempted", shapes.Named),
+        "children": ("child", shapes.RunSummary),
         "loads": ("load", shapes.Load),
         "operations": ("operation", shapes.OperationDetails),
         "steps": ("step", shapes.Step),
@@ -49,7 +53,14 @@ def document(details: shapes.Details) -> Document:
 
 def _catalog(catalog: shapes.Overview) -> list[Block]:
     datasets = [
-        (_name(it), it["namespace"], it["columns"], it.get("rows"), listed(it["owners"]))
+        (
+            _name(it),
+            it["namespace"],
+            it["columns"],
+            it.get("rows"),
+            listed(it["owners"]),
+            Span("dropped", "warning") if it.get("dropped") else it.get("updated"),
+        )
         for it in catalog["datasets"]
     ]
     jobs = [(_name(it), it["namespace"], listed(it["owners"])) for it in catalog["jobs"]]
@@ -57,7 +68,9 @@ def _catalog(catalog: shapes.Overview) -> list[Block]:
         return [Note("The catalog is empty. Try: headwater demo")]
     return [
         Note(f"{count(len(datasets), 'dataset')} and {count(len(jobs), 'job')}.", "muted"),
-        *section("Datasets", ("Name", "Namespace", "Columns", "Rows", "Owners"), datasets),
+        *section(
+            "Datasets", ("Name", "Namespace", "Columns", "Rows", "Owners", "Updated"), datasets
+        ),
         *section("Jobs", ("Name", "Namespace", "Owners"), jobs),
     ]
 
@@ -77,64 +90,99 @@ def _dataset(dataset: shapes.DatasetDetails) -> list[Block]:
     ]
     loads = dataset["versions"]
     versions = sum(load.get("version") is not None for load in loads)
+    # Versions with rows name their runs already.
+    loaded = {(load["job"], load.get("run")) for load in loads}
+    others = [run for run in dataset["runs"] if (run["job"], run["id"]) not in loaded]
     return [
         facts(
             ("Namespace", home),
+            ("State", Span("dropped", "warning") if dataset["dropped"] else None),
             ("Description", one_line(dataset.get("description"))),
             ("Aliases", _neighbours(dataset["aliases"], home)),
             ("Owners", listed(dataset["owners"])),
             ("Tags", listed(dataset["tags"])),
             ("Key", listed(dataset["key"])),
             ("Rows", dataset.get("rows")),
+            ("Updated", _freshness(dataset)),
+            ("Last failure", _failure(dataset["last_failure"])),
             ("Upstream", _neighbours(dataset["upstream"], home)),
             ("Downstream", _neighbours(dataset["downstream"], home)),
+            ("Facets", listed(dataset["facets"])),
         ),
         *section("Columns", ("Name", "Type", "Origin", "Tags", "Description", "Note"), columns),
         *_accessors("Jobs", dataset["jobs"], home),
         *_loads(_latest("Versions", versions, dataset["version_count"]), loads, dataset["name"]),
+        *runs.run_section("Latest runs", dataset["runs"] if others else []),
         *gap_section(dataset["gaps"], {dataset["id"]: dataset["name"]}),
     ]
 
 
+def _freshness(dataset: shapes.DatasetDetails) -> str | None:
+    time, run = dataset["updated"], dataset["updated_by"]
+    return f"{runs.with_age(time)}, by {runs.named(run)}" if time and run else None
+
+
+def _failure(run: shapes.RunSummary | None) -> Span | None:
+    if run is None:
+        return None
+    return Span(listed(filter(None, [run["ended"] or run["started"], runs.named(run)])), "bad")
+
+
 def _job(job: shapes.JobDetails) -> list[Block]:
-    runs = [
-        (Span(it["id"], "name"), it["state"], it.get("started"), it.get("ended"), _error(it))
-        for it in job["runs"]
-    ]
+    title = _latest("Runs", len(job["runs"]), job["run_count"])
     return [
         facts(
             ("Namespace", job["namespace"]),
             ("Description", one_line(job.get("description"))),
             ("Owners", listed(job["owners"])),
             ("Tags", listed(job["tags"])),
+            ("Facets", listed(job["facets"])),
         ),
         *_accessors("Datasets", job["datasets"], job["namespace"]),
         *_operations(job["operations"]),
         *_steps(job["steps"]),
-        *section(
-            _latest("Runs", len(runs), job["run_count"]),
-            ("Run", "State", "Started", "Ended", "Error"),
-            runs,
-        ),
+        *runs.run_section(title, job["runs"], job["name"]),
     ]
 
 
 def _run(run: shapes.RunDetails) -> list[Block]:
+    shown, total = len(run["children"]), run["child_count"]
+    children = f"Child runs ({shown:,} of {total:,})" if shown < total else "Child runs"
     return [
         facts(
             ("Job", run["job"]),
             ("Namespace", run["namespace"]),
-            ("State", run["state"]),
+            ("Part of", run["parent"] and runs.named(run["parent"])),
+            ("State", runs.state(run)),
             ("Started", run.get("started")),
             ("Ended", run.get("ended")),
-            ("Error", _error(run)),
-            ("Read", _neighbours(run["read"], run["namespace"])),
-            ("Wrote", _neighbours(run["wrote"], run["namespace"])),
+            ("Duration", runs.duration(run)),
+            ("Error", runs.error(run)),
+            ("SQL", Span(runs.excerpt(run["sql"]), "code") if run["sql"] else None),
+            ("Facets", listed(run["facets"])),
         ),
+        *_transfers(run),
+        *runs.run_section(children, run["children"]),
         *_loads("Loads", run["loads"], None),
         *_operations(run["operations"]),
         *_steps(run["steps"]),
     ]
+
+
+def _transfers(run: shapes.RunDetails) -> list[Block]:
+    rows = [
+        (
+            Span(_neighbours([it], run["namespace"]), "name"),
+            access,
+            it.get("mode"),
+            it.get("rows"),
+            it.get("bytes"),
+            some(it.get("partitions", ())),
+        )
+        for access in ("read", "wrote", "attempted")
+        for it in run[access]
+    ]
+    return section("Datasets", ("Name", "Access", "Mode", "Rows", "Bytes", "Partitions"), rows)
 
 
 def _accessors(title: str, accessors: Sequence[shapes.Accessor], home: str) -> list[Block]:
@@ -167,9 +215,11 @@ def _loads(title: str, loads: Sequence[shapes.Load], dataset: str | None) -> lis
 
 
 def _operations(operations: Sequence[shapes.OperationDetails]) -> list[Block]:
+    linked = any(it["follows"] for it in operations)
     rows = [
         (
-            Span(it["name"], "name"),
+            Span(f"{it['position']}. {it['name']}" if linked else it["name"], "name"),
+            listed(map(str, it["follows"])),
             it["type"],
             it["shape"],
             listed(map(property_name, it["traced_as"])),
@@ -177,14 +227,21 @@ def _operations(operations: Sequence[shapes.OperationDetails]) -> list[Block]:
             _fields(it["inputs"]),
             _fields(it["outputs"]),
             it.get("influence"),
-            Span(code, "code") if (code := one_line(it.get("expression"))) else None,
+            Span(code, "code") if (code := runs.excerpt(_expression(it))) else None,
             one_line(it.get("description")),
             it.get("time"),
         )
         for it in operations
     ]
-    what = ("Name", "Type", "Shape", "Traced as", "Dataset", "Inputs", "Outputs", "Influence")
-    return section("Operations", (*what, "Expression", "Description", "Time"), rows)
+    what = ("Name", "Follows", "Type", "Shape", "Traced as", "Dataset", "Inputs", "Outputs")
+    return section("Operations", (*what, "Influence", "Expression", "Description", "Time"), rows)
+
+
+def _expression(operation: shapes.OperationDetails) -> str:
+    computed = (it for it in operation["outputs"] if it.get("expression"))
+    return operation.get("expression") or "; ".join(
+        f"{it['name']} = {it['expression']}" for it in computed
+    )
 
 
 def _steps(steps: Sequence[shapes.Step]) -> list[Block]:
@@ -214,10 +271,6 @@ def _neighbours(neighbours: Sequence[shapes.Named], home: str) -> str:
         it["name"] if it["namespace"] == home else f"{it['name']} ({it['namespace']})"
         for it in neighbours
     )
-
-
-def _error(run: shapes.RunSummary) -> Span | None:
-    return Span(error, "bad") if (error := one_line(run.get("error"))) else None
 
 
 def _latest(title: str, shown: int, total: int) -> str:

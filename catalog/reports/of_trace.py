@@ -25,7 +25,7 @@ _TRUNCATED = (
 )
 
 _OF_EACH_END = ("namespace", "dataset", "column", "key")
-_OF_THE_EDGE = ("kind", "subtype", "basis", "confidence", "exact", "expression", "job")
+_OF_THE_EDGE = ("kind", "subtype", "basis", "confidence", "exact", "expression", "masking", "job")
 _OF_THE_FAR_END = ("depth", "end", "version", "current", "file", "sheet", "line", "run")
 _COLUMNS = (
     "record",

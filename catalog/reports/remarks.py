@@ -52,6 +52,8 @@ def edge_marks(edge: Edge) -> list[Span]:
     if edge["kind"] == "indirect":
         subtype = edge.get("subtype")
         marks.append(Span(f"indirect: {subtype}" if subtype else "indirect", "muted"))
+    if edge.get("masking"):
+        marks.append(Span("masked", "muted"))
     if edge.get("basis") == "inferred":
         confidence = edge.get("confidence")
         suffix = "" if confidence is None else f", confidence {confidence:.3g}"

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ...loaders.records import Run
+from ...loaders.records import Run, Write
 from ...loaders.times import format_time
-from .facts.standing import LATEST, revisions_of
+from .facts.standing import LATEST, only, revisions_of
+from .facts.statements import statements_of
 from .ids import run_key
 from .view.reader import View
 
@@ -34,11 +35,19 @@ class Written(NamedTuple):
     """One run's write of one version, and the runs that began while it was the latest."""
 
     at: int
-    key: str
+    key: str  # blank if it only emptied the dataset
     run: str
     overwrites: bool
     partitions: tuple[str, ...]
     readers: list[Reading]
+
+
+class Said(NamedTuple):
+    """When a statement, or any of a lane, was made."""
+
+    first: int
+    last: int
+    turned: int | None = None  # when the lane last held other words than its latest
 
 
 def key_of(run: Run) -> str:
@@ -84,8 +93,26 @@ def executions(view: View, keys: Iterable[str]) -> dict[str, Execution]:
     }
 
 
-def versions_from(view: View, dataset: str, since: int, limit: int) -> list[Written]:
+def writes_from(view: View, dataset: str, since: int, limit: int) -> list[Written]:
     """About `limit` of a dataset's writes, in order. Those of one moment come together."""
+    kinds = _versions(view, dataset, since, limit), _emptyings(view, dataset, since, limit)
+    until = min((each[-1].at for each in kinds if len(each) >= limit), default=view.at)
+    return sorted(write for each in kinds for write in each if write.at <= until)
+
+
+def _emptyings(view: View, dataset: str, since: int, limit: int) -> list[Written]:
+    """A drop or a truncation makes no version, and removes data as an overwrite does."""
+    said = view.resolver.facts.about(view.names.ids(dataset)).values()
+    writes = (fact.record for facts in said for fact in only(Write, facts))
+    emptying = [write for write in writes if write.outcome in ("dropped", "emptied")]
+    if not emptying:
+        return []
+    keys = [each.key[0] for each in statements_of(emptying, None) if each.kind == "write"]
+    found = view.tx.run("runs/next_facts", statements=keys, since=since, at=view.at, limit=limit)
+    return [Written(each["at"], "", each["run"], True, (), []) for each in found]
+
+
+def _versions(view: View, dataset: str, since: int, limit: int) -> list[Written]:
     names = view.names.ids(dataset)
     found = view.tx.run("runs/versions_from", names=names, since=since, at=view.at, limit=limit)
     return [
@@ -102,18 +129,18 @@ def versions_from(view: View, dataset: str, since: int, limit: int) -> list[Writ
 
 
 def said_between(
-    view: View, datasets: Iterable[str], after: int, until: int
-) -> list[tuple[int, int]]:
+    view: View, datasets: Iterable[str], after: int, until: int, *, turns: bool = False
+) -> list[Said]:
     """When each statement about these datasets was first and last made, within a span.
 
     A source may retire a statement by leaving it out, so each of its revisions counts as one.
     """
     tx, subjects = view.tx, [name for each in datasets for name in view.names.ids(each)]
-    found = tx.run("runs/said_between", subjects=subjects, after=after, until=until)
+    found = tx.run("runs/said_between", subjects=subjects, after=after, until=until, turns=turns)
     revisions = revisions_of(tx, tx.values("facts/sources", subjects=subjects))
     times = {each.at for source in revisions.values() for each in source}
-    revised = [(at, at) for at in times if after < at <= until]
-    return [(each["first"], each["last"]) for each in found] + revised
+    revised = [Said(at, at) for at in times if after < at <= until]
+    return [Said(**each) for each in found] + revised
 
 
 def _time(view: View) -> str | None:

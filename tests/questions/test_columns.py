@@ -56,7 +56,6 @@ def test_a_column_upstream(shop):
         ("contacts.last", 2, "source"),
     ]
     assert trace["edges"][1] | {"source": 0, "target": 0} == {
-        "masking": False,
         "source": 0,
         "target": 0,
         "kind": "direct",
@@ -65,6 +64,7 @@ def test_a_column_upstream(shop):
         "confidence": None,
         "exact": True,
         "expression": "first || last",
+        "masking": False,
         "job": "enrich",
         "run": None,
     }

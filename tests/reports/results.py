@@ -156,7 +156,7 @@ OPERATION = {
     **{"name": "parse", "type": "transform", "dataset": None, "shape": "simple"},
     **{"inputs": [{"name": "raw", "type": "text"}], "outputs": [{"name": "fee", "type": None}]},
     **{"influence": None, "description": "Read the fee", "expression": "CAST(raw)", "time": None},
-    "traced_as": [],
+    **{"traced_as": [], "position": 1, "follows": [], "schema": [], "parameters": None},
 }
 STEP = {
     "position": 1,
@@ -168,6 +168,7 @@ STEP = {
 RUN_SUMMARY = {
     **{"id": "r2", "job": "split", "namespace": "clinic", "state": "fail"},
     **{"started": "2025-03-01T08:00:00Z", "ended": None, "error": "out of memory"},
+    **{"duration": 75.2, "failed_children": 1},
 }
 CATALOG = {
     "type": "catalog",
@@ -192,6 +193,12 @@ DATASET = named(
     downstream=[named("report")],
     jobs=[named("split", access="write")],
     gaps=[GAP | {"at": "d1"}],
+    updated="2025-02-01T08:00:00Z",
+    updated_by={"id": "r1", "job": "split", "namespace": "clinic"},
+    last_failure=RUN_SUMMARY,
+    dropped=False,
+    runs=[RUN_SUMMARY | {"id": "r3"}],
+    facets={"storage": {"fileFormat": "parquet"}},
     **DESCRIBED,
 )
 JOB = named(
@@ -204,12 +211,19 @@ JOB = named(
     steps=[STEP],
     runs=[RUN_SUMMARY],
     run_count=30,
+    facets={"jobType": {"integration": "SPARK"}},
     **DESCRIBED,
 )
 RUN = RUN_SUMMARY | {
     "type": "run",
     "read": [named("staging")],
-    "wrote": [named("charges")],
+    "wrote": [named("charges", mode="append", rows=8, bytes=512, partitions=["day=1"])],
+    "attempted": [named("report")],
+    "parent": {"id": "p1", "job": "nightly", "namespace": "clinic"},
+    "children": [RUN_SUMMARY | {"id": "r4"}],
+    "child_count": 3,
+    "sql": "SELECT\n  fee",
+    "facets": {"nominalTime": {}},
     "loads": [LOAD],
     "operations": [OPERATION],
     "steps": [STEP],

@@ -30,8 +30,8 @@ LOOKALIKES = [
 ]
 CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u202e\u2066\ud800]")
 # Their values come from a fixed list, and choose how a result is shown.
-ENUMS = {"direction", "grain", "kind", "end", "effect"}
-TYPES = {"catalog", "dataset", "column", "row", "job", "run"}
+ENUMS = {"direction", "grain", "kind", "end", "effect", "updated"}
+TYPES = {"catalog", "dataset", "column", "row", "job", "run", "edge", "owner"}
 
 
 def filled(value, text, key=None):
@@ -39,7 +39,7 @@ def filled(value, text, key=None):
     if isinstance(value, list):
         return [filled(item, text, key) for item in value]
     if isinstance(value, dict):
-        prefix = text if key in ("values", "records") else ""
+        prefix = text if key in ("values", "records", "facets") else ""
         return {prefix + name: filled(item, text, name) for name, item in value.items()}
     if isinstance(value, str) and key not in ENUMS and not (key == "type" and value in TYPES):
         return text + value
