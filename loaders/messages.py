@@ -7,7 +7,7 @@ one *story*, such as a run, are told together as one account whenever another ar
 import hashlib
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import orjson
@@ -52,6 +52,20 @@ class Account:
     facts: Sequence[tuple[int, Record]] = ()  # each with its time
     run: str = ""
     spent: frozenset[str] = frozenset()  # messages that no later telling will need
+
+
+@dataclass(frozen=True)
+class Facets:
+    """What messages say beyond the records, by name. It is kept to be shown, not understood."""
+
+    run: dict[str, Any] = field(default_factory=dict)
+    job: dict[str, Any] = field(default_factory=dict)
+    datasets: dict[Name, dict[str, Any]] = field(default_factory=dict)
+
+
+def timed_story(beginning: str, at: int) -> str:
+    """One of a series of stories that each stand alone. They sort by time."""
+    return f"{beginning}@{at + 2**63:016x}"
 
 
 def run_story(job: Name, run: str) -> str:

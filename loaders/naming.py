@@ -78,6 +78,11 @@ def split_partition(name: Name) -> tuple[Name, str | None]:
     return Name(name.namespace, "/".join(steps[:first])), "/".join(steps[first:start]) or None
 
 
+def ignores_case(name: Name) -> bool:
+    """Whether its platform takes two names of a table, or of a column, in any case as one."""
+    return bool(_GLUE.fullmatch(name.namespace)) or _parts(name.namespace)[0] in _CASE_BLIND
+
+
 def job_name(given: str) -> str:
     """A job's name without the run id that AWS Glue puts in it."""
     name = _GLUE_RUN.sub("", given)

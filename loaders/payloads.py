@@ -19,6 +19,12 @@ _PARAMETER = re.compile(
     rb'(?:\{[^}"\\]*\}|(?:[^\s&;"\\]|\\\\)*?(?=[\s&;"\\]|:[\w.]+"))',
     re.IGNORECASE,
 )
+_SETTING = re.compile(  # "db.password":"..." and "db.password=..."
+    rb'((?<=[\[{,:])"[\w.-]{0,80}(?:password|passwd|secret|secret[._]?(?:access[._]?)?key|[._]token)'
+    rb'(?:":"|=))(?:[^"\\]|\\.)*+"(?!:)',
+    re.IGNORECASE,
+)
+_TELLING_WORDS = (b"passw", b"pwd=", b"secret", b"token", b"sig=", b"signature=", b"accountkey=")
 
 
 class JsonError(InputError):
@@ -50,10 +56,13 @@ def parse(content: bytes) -> Any:
 
 
 def masked(text: bytes) -> bytes:
-    """JSON text with stars for the passwords, keys and signatures in its URLs."""
+    """JSON text with stars for the passwords, keys and signatures in its URLs and settings."""
     if b"@" in text:
         text = _ORACLE_LOGIN.sub(rb"\1*****@", _LOGIN.sub(rb"\1*****@", text))
-    return _PARAMETER.sub(rb"\1*****", text) if b"=" in text else text
+    lower = text.lower()
+    if any(word in lower for word in _TELLING_WORDS):
+        text = _SETTING.sub(rb'\1*****"', _PARAMETER.sub(rb"\1*****", text))
+    return text
 
 
 def _number(text: str) -> int | float | None:

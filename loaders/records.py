@@ -79,6 +79,7 @@ class Dataset:
     tags: tuple[str, ...] = ()
     gaps: tuple[Gap, ...] = ()
     withdrawn: tuple[str, ...] = ()  # of description, owners and tags: what runs said is void
+    column_tags: tuple[tuple[str, str], ...] = ()  # (column, tag), said along with `tags`
 
 
 @dataclass(frozen=True)

@@ -17,19 +17,21 @@ if TYPE_CHECKING:
 _SOURCES_LISTED = 20
 
 
-@click.command(short_help="Store catalog files, and the schemas of data files.")
+@click.command(short_help="Store catalog files, tools' events, and data files' schemas.")
 @click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
 @click.option("--source", metavar="NAME", help="Treat them as one source, known by this name.")
 @click.option("--dataset", metavar="NAME", help="The dataset of a data file, if not its stem.")
 @options.at
 @click.option("--dry-run", is_flag=True, help="Check and report, but store nothing.")
-@options.reading("catalog")
+@click.option("--skip-bad", is_flag=True, help="Warn of a bad event, and store the rest.")
+@options.reading("catalog", "openlineage", "spline", "cdap")
 @options.output_format()
 @options.with_catalog
 def ingest(catalog: "Catalog", sources: tuple[str, ...], output: str, **given: Any) -> None:
     """Store what each SOURCE says. It is a file, a folder, or - for standard input.
 
-    A source replaces all that it said before, and a folder's deleted files are retired.
+    OpenLineage and Spline events add up, in any order. Any other file replaces all that it said
+    before, and a folder's deleted files are retired.
     """
     result = catalog.ingest(*sources, **given)
     stated = ", ".join(
@@ -37,6 +39,12 @@ def ingest(catalog: "Catalog", sources: tuple[str, ...], output: str, **given: A
         for key in ("datasets", "columns", "jobs", "column_edges")
     )
     stated += _where(result["namespaces"])
+    if result["events"] or result["skipped"]:
+        known, skipped = result["events"] - result["new_events"], result["skipped"]
+        remarks = [f"{n:,} {what}" for n, what in ((known, "repeated"), (skipped, "skipped")) if n]
+        events = counted(result["new_events"], "new event")
+        events += f" ({', '.join(remarks)})" if remarks else ""
+        stated = f"{events}, and from other files {stated}" if result["sources"] else events
     summary = {
         "stored": f"Ingest {result['ingest']}: {stated}.",
         "dry_run": f"Nothing was stored. This would be: {stated}.",

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -30,6 +30,7 @@ from .rows import Reading, Rows, read_options
 from .session import Session, Texts, checked, count, optional_time, texts
 
 if TYPE_CHECKING:
+    from ...loaders.messages import Message
     from ...loaders.operations import Recorder
     from ...loaders.pipeline import Pipeline
 
@@ -75,42 +76,32 @@ class Catalog:
         dataset: str | None = None,
         at: Time | None = None,
         dry_run: bool = False,
+        skip_bad: bool = False,
         namespace: str | None = None,
         **reading: Unpack[Reading],
     ) -> receipts.IngestReceipt:
-        """Store what catalog files say, and the schemas of data files. Folders are searched.
+        """Store catalog files, tools' events and data files' schemas. Folders are searched.
 
-        Each file replaces all that it said before. `source` makes them one source of that name.
+        A file that is not events replaces all that it said before. `source` makes such files one
+        source of that name. With `skip_bad`, a bad event is a warning, and the rest are stored.
         """
-        from .sources import Gathered, gather  # the readers are slow to import
+        from .ingesting import store_gathered  # the readers are slow to import
+        from .sources import Gathered, gather
 
         session, time = self._session, optional_time(at)
         for kind, name in (("source", source), ("dataset", dataset), ("namespace", namespace)):
             if name is not None:
                 checked(kind, name)
-        options = read_options(reading)
-        found = gather(sources, Gathered(namespace or session.namespace, dataset, options))
-        outcome = publishing.publish_sources(
-            session.db,
-            found.sources(source),
-            folders=[(found.projects[each], each) for each in found.folders if source is None],
-            is_deleted=found.is_deleted,
-            at=time,
-            dry_run=dry_run,
-        )
-        records = [record for each in found.records.values() for record in each]
-        datasets, columns, jobs, edges = receipts.counts(records)
-        return {
-            "status": "dry_run" if dry_run else "stored" if outcome.ingest else "unchanged",
-            "ingest": None if dry_run else outcome.ingest,
-            "warnings": [*found.warnings, *outcome.warnings],
-            "sources": [{"name": name, "status": each} for name, each in outcome.sources.items()],
-            "namespaces": receipts.namespaces(records),
-            "datasets": datasets,
-            "columns": columns,
-            "jobs": jobs,
-            "column_edges": edges,
-        }
+        wanted = Gathered(namespace or session.namespace, dataset, read_options(reading), skip_bad)
+        return store_gathered(session, gather(sources, wanted), source, time, dry_run)
+
+    def receive(
+        self, events: Iterable["Mapping[str, Any] | Message"], *, namespace: str | None = None
+    ) -> receipts.EventReceipt:
+        """Store OpenLineage events, or Spline plans and events, in one transaction."""
+        from .ingesting import store_events
+
+        return store_events(self._session, events, namespace)
 
     @contextmanager
     def record(
@@ -204,8 +195,9 @@ class Catalog:
                 "name": other.name,
                 "preferred_namespace": preferred.namespace,
                 "preferred_name": preferred.name,
+                "why": why,
             }
-            for other, preferred in sorted(self._session.db.read(standing_aliases))
+            for (other, preferred), why in sorted(self._session.db.read(standing_aliases).items())
             if scope.admits(other) or scope.admits(preferred)
         ]
 

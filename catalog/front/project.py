@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...loaders.errors import InputError, quoted, suggest
@@ -17,6 +17,7 @@ class Project:
     root: Path | None = None
     name: str | None = None
     namespace: str | None = None
+    mappings: dict[str, str] = field(default_factory=dict)  # each namespace, and its preferred one
 
     @property
     def identity(self) -> str:
@@ -54,7 +55,15 @@ def _read(root: Path) -> Project:
         settings = tomllib.loads(decode(path.read_bytes(), str(path)))
     except (OSError, tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} cannot be read: {error}.") from error
-    known = ("name", "namespace")
+    known = ("name", "namespace", "namespaces")
+    mappings = settings.pop("namespaces", {})
+    if not isinstance(mappings, dict) or not all(
+        e and isinstance(e, str) for e in mappings.values()
+    ):
+        raise InputError(
+            f"{path}: under [namespaces], map each namespace to another, both in quotes, "
+            'as in "postgres://localhost:5432" = "postgres://db:5432".'
+        )
     for key, value in settings.items():
         if key not in known:
             raise InputError(
@@ -62,4 +71,5 @@ def _read(root: Path) -> Project:
             )
         if not isinstance(value, str) or not value.strip():
             raise InputError(f'{path}: {key} must be text, as in {key} = "shop".')
-    return Project(root, settings.get("name"), settings.get("namespace"))
+    mappings = {other: preferred for other, preferred in mappings.items() if other != preferred}
+    return Project(root, settings.get("name"), settings.get("namespace"), mappings)

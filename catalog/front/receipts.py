@@ -22,9 +22,15 @@ class SourceReceipt(TypedDict):
     status: str  # new, replaced, unchanged or retired
 
 
-class IngestReceipt(Receipt):
-    """The counts are of what the sources state, before wildcards are expanded."""
+class EventReceipt(Receipt):
+    events: int  # a Spline plan counts as one
+    new_events: int
 
+
+class IngestReceipt(EventReceipt):
+    """The last counts are of what the sources state, before wildcards are expanded."""
+
+    skipped: int  # bad events
     sources: list[SourceReceipt]
     namespaces: list[str]
     datasets: int
@@ -47,7 +53,7 @@ class RunReceipt(Receipt):
 
 class Ingest(TypedDict):
     id: int
-    kind: str  # sources, run, rows, link, discard, alias or unalias
+    kind: str  # sources, events, run, rows, link, discard, alias or unalias
     what: list[str]
     at: str  # the time of its facts
     ingested: str
@@ -59,6 +65,7 @@ class Alias(TypedDict):
     name: str
     preferred_namespace: str
     preferred_name: str
+    why: str  # given, spelling, symlink or mapping
 
 
 class TemplateParameter(TypedDict):

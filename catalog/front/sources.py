@@ -1,24 +1,26 @@
 """From the files and folders that `ingest` is given to what each source says."""
 
 import os
-import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...loaders.errors import InputError, quoted, suggest
-from ...loaders.formats.catalog_file import looks_like_catalog_file, read_catalog_file
-from ...loaders.formats.tables import ReadOptions, is_table_file, open_table
+from ...loaders.formats.catalog_file import read_catalog_file
+from ...loaders.formats.cdap import read_cdap
+from ...loaders.formats.event_files import read_events
+from ...loaders.formats.tables import ReadOptions, open_table
+from ...loaders.formats.tables.source import Source as Opened
+from ...loaders.formats.tables.source import open_source
+from ...loaders.messages import Message
+from ...loaders.payloads import JsonError, parse
 from ...loaders.records import DEFAULT_NAMESPACE, Dataset, Name, Plan, Record, digest
 from ..store.facts.journal import Source
+from . import detection
+from .detection import content_of, kind_of
 from .project import Project, project_of
 
-TABLE_FORMATS = ("csv", "tsv", "excel", "parquet", "jsonl")
-FORMATS = ("catalog", *TABLE_FORMATS)
-
-_CATALOG_SUFFIXES = (".yaml", ".yml", ".json")
 _SKIPPED_FOLDERS = ("node_modules", "__pycache__", "site-packages")
-_MOST_READ = 256 * 2**20  # past the catalog file's own limit, which then gives the message
 
 
 @dataclass
@@ -28,21 +30,25 @@ class Gathered:
     namespace: str | None
     dataset: str | None
     options: ReadOptions
+    skip_bad: bool = False
     records: dict[str, list[Record]] = field(default_factory=dict)
+    messages: list[Message] = field(default_factory=list)
+    event_files: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)  # why, for each bad event
     folders: dict[str, Path] = field(default_factory=dict)  # by the prefix of their sources' names
     projects: dict[str, str] = field(default_factory=dict)  # of each file and folder, by name
+    mappings: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
     def add(self, given: str | os.PathLike[str]) -> None:
-        if given == "-":
-            self._add_standard_input()
-            return
-        path = Path(given)
+        path, wanted = Path(given), self.options.format
         try:
-            if path.is_dir():
+            if given == "-" or (path.exists() and not path.is_dir() and not path.is_file()):
+                self._add_pipe(given if given == "-" else path)
+            elif path.is_dir():
                 self._add_folder(path)
             elif path.exists():
-                self._add_file(path, self.options.format or _format_of(path))
+                self._add_file(path, kind_of(wanted) if wanted else detection.likeliest_kind(path))
             else:
                 near = [each.name for each in path.parent.iterdir()] if path.parent.is_dir() else []
                 raise InputError(
@@ -54,7 +60,7 @@ class Gathered:
             ) from error
 
     def sources(self, name: str | None) -> list[Source]:
-        if name is not None:
+        if name is not None and (self.records or not self.event_files):
             records = [record for each in self.records.values() for record in each]
             return [Source.of(name, records)]
         if self.records.keys() - self.projects.keys():
@@ -71,19 +77,20 @@ class Gathered:
             for prefix, folder in self.folders.items()
         )
 
-    def _add_standard_input(self) -> None:
-        project = project_of(Path.cwd())
-        if self.options.format in TABLE_FORMATS:
+    def _add_pipe(self, given: str | os.PathLike[str]) -> None:
+        project, wanted = self._project(Path.cwd()), self.options.format
+        if wanted and kind_of(wanted) == "table":
             if self.dataset is None:
-                raise InputError("Standard input has no name to give its dataset. Give --dataset.")
-            records = self._schema("-", self.dataset, project, self.options.format)
+                raise InputError("A pipe has no name to give its dataset. Give --dataset.")
+            records = self._schema(os.fspath(given), self.dataset, project)
         else:
-            records = self._catalog(sys.stdin.buffer.read(_MOST_READ), "standard input", project)
-        self._add_unnamed(records)
-
-    def _add_unnamed(self, records: list[Record]) -> None:
-        name = f"pipe {digest(repr(records))[:12]}"
-        self.records[name] = records
+            with open_source(os.fspath(given)) as opened:
+                kind = kind_of(wanted) if wanted else detection.tools_kind(opened.path) or "catalog"
+                if kind == "events":
+                    self._add_events(opened, opened.label, project)
+                    return
+                records = self._described(kind, opened.path, opened.label, "cdap", project)
+        self.records[f"pipe {digest(repr(records))[:12]}"] = records
 
     def _add_folder(self, folder: Path) -> None:
         whole = folder.resolve()
@@ -91,34 +98,53 @@ class Gathered:
         prefix = project.source_name(whole)
         prefix += "" if prefix[-1:] in ("", ":", "/") else "/"
         self.folders[prefix], self.projects[prefix] = whole, project.identity
-        count = len(self.records)
+        count, wanted = len(self.records) + len(self.event_files), self.options.format
         for path in _files_in(folder):
-            suffix = path.suffix.lower()
-            if suffix in _CATALOG_SUFFIXES and looks_like_catalog_file(_content(path)):
-                kind = "catalog"
-            elif is_table_file(path) and suffix != ".txt":
-                kind = None
-            else:
-                continue
-            wanted = self.options.format
-            if wanted is None or (wanted == "catalog") == (kind == "catalog"):
-                self._add_file(path, wanted or kind)
-        if len(self.records) == count:
-            self.warnings.append(f"{folder} holds no catalog file and no data file.")
+            kind = detection.evident_kind(path)
+            if kind and (wanted is None or kind_of(wanted) == kind):
+                self._add_file(path, kind)
+        if len(self.records) + len(self.event_files) == count:
+            self.warnings.append(f"{folder} holds no file in a format that `ingest` reads.")
 
-    def _add_file(self, path: Path, kind: str | None) -> None:
+    def _add_file(self, path: Path, kind: str) -> None:
         whole = path.parent.resolve() / path.name
-        project = project_of(whole.parent)
+        project = self._project(whole.parent)
+        name, stem = project.source_name(whole), Path(path.name.removesuffix(".gz")).stem
+        if kind == "events":
+            with open_source(path) as opened:
+                self._add_events(opened, name, project)
+            return
+        if kind == "table":
+            self.records[name] = self._schema(path, self.dataset or stem, project)
+        else:
+            self.records[name] = self._described(kind, path, str(path), stem, project)
+        self.projects[name] = project.identity
+
+    def _project(self, folder: Path) -> Project:
+        project = project_of(folder)
+        self.mappings.update(project.mappings)
+        return project
+
+    def _add_events(self, opened: Opened, name: str, project: Project) -> None:
+        if self.dataset is not None:
+            raise InputError(f"{opened.label} names its own datasets. Leave out --dataset.")
+        wanted, encoding = self.options.format, self.options.encoding
+        format = wanted if wanted in ("openlineage", "spline") else None
+        skip = self.skipped.append if self.skip_bad else None
+        self.messages += read_events(opened, self._namespace(project), format, encoding, skip)
+        self.event_files.append(name)
+
+    def _described(
+        self, kind: str, path: Path, label: str, stem: str, project: Project
+    ) -> list[Record]:
         if kind == "catalog":
-            records = self._catalog(_content(path), str(path), project)
-        else:
-            stem = Path(path.name.removesuffix(".gz")).stem
-            records = self._schema(path, self.dataset or stem, project, kind)
-        if path.is_file():
-            name = project.source_name(whole)
-            self.records[name], self.projects[name] = records, project.identity
-        else:
-            self._add_unnamed(records)
+            return self._catalog(content_of(path), label, project)
+        try:
+            value = parse(content_of(path))
+        except JsonError as error:
+            raise InputError(f"{label} line {error.line}: {error}") from None
+        namespace = self._namespace(project)
+        return read_cdap(value, label, job=stem, dataset=self.dataset, namespace=namespace)
 
     def _catalog(self, content: bytes, label: str, project: Project) -> list[Record]:
         if self.dataset is not None:
@@ -136,32 +162,11 @@ class Gathered:
     def _namespace(self, project: Project) -> str | None:
         return self.namespace or project.namespace or project_of(Path.cwd()).namespace
 
-    def _schema(
-        self, source: str | Path, name: str, project: Project, kind: str | None
-    ) -> list[Record]:
+    def _schema(self, source: str | Path, name: str, project: Project) -> list[Record]:
         dataset = Name(self._namespace(project) or DEFAULT_NAMESPACE, name)
-        with open_table(source, replace(self.options, format=kind)) as table:
+        with open_table(source, self.options) as table:
             self.warnings += table.notes
             return [Dataset(dataset, table.columns, "complete", headers=True)]
-
-
-def check_format(name: str | None) -> None:
-    if name is not None and name not in FORMATS:
-        raise InputError(f"{quoted(name)} is not a format.{suggest(name, FORMATS, noun='formats')}")
-
-
-def _format_of(path: Path) -> str | None:
-    """None leaves it to the table reader, which also explains what it cannot read."""
-    if path.suffix.lower() in _CATALOG_SUFFIXES or not path.is_file():
-        return "catalog"
-    if not is_table_file(path) and looks_like_catalog_file(_content(path)):
-        return "catalog"
-    return None
-
-
-def _content(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(_MOST_READ)
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
@@ -175,7 +180,7 @@ def _files_in(folder: Path) -> Iterator[Path]:
 
 
 def gather(given: Sequence[str | os.PathLike[str]], gathered: Gathered) -> Gathered:
-    check_format(gathered.options.format)
+    detection.check_format(gathered.options.format)
     if not given:
         raise InputError("Give a file or a folder to ingest, or - for standard input.")
     for each in given:

@@ -22,7 +22,11 @@ def likely_twins(resolver: Resolver, new_names: Sequence[Name]) -> list[str]:
             *names.resembling(name.name),
             *names.with_ids(map(name_id, tails)),
         }
-        twins = [other for other in sorted(known - new) if _alike(name, other)]
+        twins = [
+            other
+            for other in sorted(known - new)
+            if _alike(name, other) and names.dataset(other) != names.dataset(name)
+        ]
         for other in twins:
             if resolver.datasets([names.dataset(other)]):
                 command = shlex.join(f"{each.namespace}/{each.name}" for each in (name, other))

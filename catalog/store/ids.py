@@ -1,11 +1,14 @@
 """Ids are hashes of names, so they are the same in every catalog and fit in an index."""
 
+from functools import lru_cache
+
 from ...loaders.records import Name, digest
 
 # An index key holds about 8 kB. Names of any length are indexed by this many characters.
 INDEXED_LENGTH = 1000
 
 
+@lru_cache(8192)
 def name_id(name: Name) -> str:
     """A dataset's id is that of its preferred name, so the ids of its other names resolve too."""
     return "d" + digest(*name)
@@ -24,6 +27,7 @@ def is_column(node: str) -> bool:
     return "." in node
 
 
+@lru_cache(8192)
 def job_id(job: Name) -> str:
     return "j" + digest(*job)
 

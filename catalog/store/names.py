@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ...loaders.naming import canonical
 from ...loaders.records import Name
 from .connection import Record, Transaction
 from .facts.journal import tail_key
@@ -48,6 +49,9 @@ class Names:
         key = tail_key(text)
         starts = [(key + separator)[:INDEXED_LENGTH] for separator in "./"]
         return _names(self._tx.run("names/ending_in", key=key, starts=starts))
+
+    def spelled_like(self, name: Name) -> list[Name]:
+        return _names(self._tx.run("names/spelled_like", spelling=name_id(canonical(name))))
 
     def with_ids(self, ids: Iterable[str]) -> list[Name]:
         return _names(self._tx.run("names/with_ids", ids=list(ids)))

@@ -2,12 +2,10 @@
 
 from ...loaders.errors import InputError, NotFoundError
 from .connection import Database, Record, Transaction
-from .facts import aliases, journal
 from .names import Names
 from .publishing import Publication, publish
 from .rows.leases import ATTACHMENTS, Progress, hold_leases
 from .rows.loads import Load, mark_current, read_loads, state_of
-from .view.refresh import refresh
 
 
 def list_ingests(db: Database, limit: int) -> list[Record]:
@@ -31,13 +29,14 @@ def undo(db: Database, ingest: int, progress: Progress) -> Record:
         publication.keep = True
         for load in loads:
             tx.run("rows/unpublish", load=load.id)
-        regrouped = aliases.remove(tx, ingest) if "alias" in record["kind"] else set()
-        subjects = journal.remove(tx, ingest)
-        names = refresh(tx, subjects, regrouped).names
-        mark_current(tx, names, {*regrouped, *(load.name for load in loads if load.name)})
-        tx.run("facts/remove_unused_names", ids=sorted(subjects | regrouped))
+        publication.journal.remove(ingest)
+        remove_messages(publication.journal, ingest)
+        names = publication.refresh(hints=False).names
+        mark_current(tx, names, (load.name for load in loads if load.name))
         tx.run("ingests/mark_undone", ingest=ingest, now=publication.now)
         return record | {"undone": publication.now}
+
+    from .events.stories import remove_messages  # the readers of events are slow to import
 
     # Its rows vanish from every answer in the one transaction, and are deleted afterwards
     # under leases, so that the next load finishes the job if this process is killed.

@@ -1,4 +1,7 @@
-"""Aliases join the spellings of one dataset. They have no time: they apply to all history."""
+"""Aliases join the spellings of one dataset. They have no time: they apply to all history.
+
+Most follow from the names themselves, or from what a tool reports. A user's word outranks those.
+"""
 
 from collections.abc import Iterable
 
@@ -9,37 +12,45 @@ from ..ids import name_id
 Pair = tuple[Name, Name]  # another name, and the name that is preferred to it
 
 
-def standing_aliases(tx: Transaction, names: Iterable[str] | None = None) -> set[Pair]:
-    """The aliases among the datasets that have these names, or all of them."""
+def standing_aliases(tx: Transaction, names: Iterable[str] | None = None) -> dict[Pair, str]:
+    """The aliases among the datasets that have these names, or all, each with its reason."""
     said = tx.run("aliases/all") if names is None else tx.run("aliases/around", names=list(names))
-    latest: dict[frozenset[Name], Pair | None] = {}
-    for each in sorted(said, key=lambda each: each["ingest"]):
+    latest: dict[frozenset[Name], tuple[Pair, str] | None] = {}
+    for each in sorted(said, key=lambda each: (each["ingest"], each["why"], each["other"])):
         pair = Name(*each["other"]), Name(*each["preferred"])
-        latest[frozenset(pair)] = None if each["removed"] else pair
-    return {pair for pair in latest.values() if pair}
+        latest[frozenset(pair)] = None if each["removed"] else (pair, each["why"])
+    return dict(filter(None, latest.values()))
 
 
-def add(tx: Transaction, ingest: int, pair: Pair, *, removed: bool) -> set[str]:
-    """Say that an alias holds, or no longer does. Returns the names that it regroups."""
-    other, preferred = ends = list(map(name_id, pair))
-    tx.run("aliases/add", other=other, preferred=preferred, removed=removed, ingest=ingest)
-    return _regroup(tx, ends)
+def respell(tx: Transaction, spellings: set[str]) -> set[str]:
+    """Join the names that have one canonical spelling. Returns those that this concerns."""
+    groups = tx.run("aliases/spelled_alike", spellings=sorted(spellings)) if spellings else []
+    stars = []
+    for group in groups:
+        ids = [each[2] for each in sorted(group["names"])]
+        preferred = group["spelling"] if group["spelling"] in ids else ids[0]
+        stars += [[each, preferred] for each in ids]
+    if stars:
+        tx.run("aliases/respell", names=stars)
+    return {name for name, _ in stars}
 
 
-def remove(tx: Transaction, ingest: int) -> set[str]:
-    """Unsay what an ingest said of aliases. Returns the names that it regroups."""
-    return _regroup(tx, tx.values("aliases/remove", ingest=ingest))
-
-
-def _regroup(tx: Transaction, ends: list[str]) -> set[str]:
-    pairs = standing_aliases(tx, ends)
+def regroup(tx: Transaction, ends: set[str]) -> set[str]:
+    """Note which dataset these names, and all that are joined to them, stand for. Returns them."""
+    if not ends:
+        return set()
+    pairs = standing_aliases(tx, sorted(ends))
     groups = {name: {name} for pair in pairs for name in pair}
     for other, preferred in pairs:
-        joined = groups[other] | groups[preferred]
-        groups.update(dict.fromkeys(joined, joined))
+        small, large = sorted((groups[other], groups[preferred]), key=len)
+        large |= small
+        groups.update(dict.fromkeys(small, large))
+    given = [pair for pair, why in pairs.items() if why == "given"]
+    chosen = {preferred for _, preferred in given} - {other for other, _ in given}
     yielded = {other for other, _ in pairs}
-    datasets = {end: end for end in ends} | {
-        name_id(name): name_id(min(group - yielded or group)) for name, group in groups.items()
-    }
+    datasets = {end: end for end in ends}
+    for group in {id(group): group for group in groups.values()}.values():
+        preferred = name_id(min(group & chosen or group - yielded or group))
+        datasets.update(dict.fromkeys(map(name_id, group), preferred))
     tx.run("aliases/regroup", datasets=datasets)
     return set(datasets)

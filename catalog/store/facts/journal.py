@@ -1,11 +1,14 @@
-"""Adding an ingest's facts, and removing them. The caller holds the catalog's lock."""
+"""Adding facts, and removing them. The caller holds the catalog's lock."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from ....loaders.naming import canonical
 from ....loaders.records import Name, Record, digest
 from ..connection import Transaction
 from ..ids import INDEXED_LENGTH, name_id
+from . import aliases
 from .standing import Revision, revisions_of, standing_revision
 from .statements import Statement, statements_of
 
@@ -35,21 +38,148 @@ def source_id(name: str) -> str:
     return digest("source", name)
 
 
-def add_names(tx: Transaction, names: Iterable[Name]) -> list[Name]:
-    """Returns the names that the catalog had not met."""
-    by_id = {name_id(name): name for name in sorted(set(names))}
-    nodes = [
-        {
-            "id": key,
-            "namespace": name.namespace,
-            "name": name.name,
-            "prefix": name.name[:INDEXED_LENGTH],
-            "_tail": tail_key(name.name),
-            "_dataset": key,
-        }
-        for key, name in by_id.items()
-    ]
-    return [by_id[key] for key in tx.values("facts/add_names", names=nodes)]
+class Said(NamedTuple):
+    """A fact, as it is stored."""
+
+    statement: str  # or its lane
+    content: str | None  # in a lane, the statement; from a source, the revision's content
+    at: int
+    run: str
+
+
+@dataclass
+class Journal:
+    """It notes what it touches, so that the view can then be refreshed."""
+
+    tx: Transaction
+    subjects: set[str] = field(default_factory=set)
+    new_names: list[Name] = field(default_factory=list)
+    _rejoined: set[str] = field(default_factory=set)  # names that gained or lost an alias
+    _unsaid: set[str] = field(default_factory=set)  # names that lost a statement or an alias
+    _stored: set[str] = field(default_factory=set)  # statements that are surely there
+
+    def add_names(self, names: Iterable[Name]) -> list[Name]:
+        """Returns the names that the catalog had not met."""
+        by_id = {name_id(name): name for name in sorted(set(names))}
+        nodes = [
+            {
+                "id": key,
+                "namespace": name.namespace,
+                "name": name.name,
+                "prefix": name.name[:INDEXED_LENGTH],
+                "_tail": tail_key(name.name),
+                "_dataset": key,
+                "_spelling": name_id(canonical(name)),
+                "_namespace": digest(name.namespace),
+            }
+            for key, name in by_id.items()
+        ]
+        new = [by_id[key] for key in self.tx.values("facts/add_names", names=nodes)]
+        self._rejoined |= aliases.respell(self.tx, {name_id(canonical(name)) for name in new})
+        self.new_names += new
+        return new
+
+    def add_facts(
+        self, statements: Iterable[Statement], facts: Sequence[Said], ingest: int | None
+    ) -> None:
+        """Facts with no `ingest` were drawn from messages, and come and go with those."""
+        statements = {(each.id, each.lane): each for each in statements}.values()
+        self._add_statements([each for each in statements if _stored_id(each) not in self._stored])
+        self.tx.run("facts/add_facts", facts=list(map(list, facts)), ingest=ingest)
+        self.subjects.update(each.subject for each in statements if each.source is None)
+
+    def add_run(self, ingest: int, at: int, run: str, records: Iterable[Record]) -> None:
+        statements = statements_of(records, None)
+        self.add_facts(statements, [Said(*each.key, at, run) for each in statements], ingest)
+
+    def add_sources(self, ingest: int, at: int, sources: Sequence[Source]) -> None:
+        before = self._standing([source.id for source in sources])
+        facts, revisions = [], []
+        for source in sources:
+            content = source.content
+            facts += [Said(statement.id, content, at, "") for statement in source.statements]
+            revisions.append(
+                {
+                    "source": source.id,
+                    "name": source.name,
+                    "path": None if source.project is None else source.name[:INDEXED_LENGTH],
+                    "project": source.project,
+                    "content": content,
+                    "subjects": sorted({statement.subject for statement in source.statements}),
+                }
+            )
+        self.add_facts((each for source in sources for each in source.statements), facts, ingest)
+        self.tx.run("facts/add_revisions", revisions=revisions, at=at, ingest=ingest)
+        self.subjects |= self._said_by(before) | self._said_by(self._standing(before))
+
+    def add_alias(self, ingest: int, pair: aliases.Pair, *, removed: bool) -> None:
+        """Say that an alias holds, or no longer does."""
+        other, preferred = ends = list(map(name_id, pair))
+        self.tx.run("aliases/add", other=other, preferred=preferred, removed=removed, ingest=ingest)
+        self._rejoined.update(ends)
+
+    def retract(self, facts: Sequence[Said]) -> None:
+        if facts:
+            self.tx.run("facts/retract", facts=list(map(list, facts)))
+            self._sweep(sorted({(each.statement, each.content) for each in facts}, key=str))
+
+    def remove(self, ingest: int) -> None:
+        """Remove an ingest's facts and aliases."""
+        tx = self.tx
+        sources = tx.values("facts/revisions_of_ingest", ingest=ingest)
+        self.subjects |= self._said_by(self._standing(sources))
+        self._sweep(tx.values("facts/remove", ingest=ingest))
+        self.subjects |= self._said_by(self._standing(sources))
+        ends = tx.values("aliases/remove", ingest=ingest)
+        self._rejoined.update(ends)
+        self._unsaid.update(ends)
+
+    def regroup(self) -> tuple[set[str], list[str]]:
+        """Returns the names that now stand for another dataset, and those that nothing holds."""
+        unused = self.tx.run("facts/unused_names", ids=sorted(self._unsaid)) if self._unsaid else []
+        self._rejoined.update(name for each in unused for name in each["joined"])
+        self._rejoined |= aliases.respell(self.tx, {each["spelling"] for each in unused})
+        regrouped = aliases.regroup(self.tx, self._rejoined)
+        self._rejoined, self._unsaid = set(), set()
+        return regrouped, [each["id"] for each in unused]
+
+    def _sweep(self, keys: Sequence[Sequence[str | None]]) -> None:
+        """Remove those of these statements that no fact makes any more."""
+        self._stored.clear()
+        for each in self.tx.run("facts/sweep", keys=list(map(list, keys))):
+            self.subjects.add(each["subject"])
+            self._rejoined.update(each["parted"])
+            self._unsaid.update([each["subject"], *each["parted"]])
+
+    def _standing(self, sources: Iterable[str]) -> dict[str, Revision | None]:
+        sources = list(sources)
+        revisions = revisions_of(self.tx, sources)
+        return {source: standing_revision(revisions[source]) for source in sources}
+
+    def _said_by(self, revisions: dict[str, Revision | None]) -> set[str]:
+        wanted = [{"source": key, "ingest": each.ingest} for key, each in revisions.items() if each]
+        return set(self.tx.values("facts/said_by", revisions=wanted))
+
+    def _add_statements(self, statements: list[Statement]) -> None:
+        tx = self.tx
+        plain = [each.id for each in statements if not each.lane]
+        laned = [each.id for each in statements if each.lane]
+        found = tx.run("facts/unknown_statements", plain=plain, laned=laned)[0]
+        self._stored.update(map(_stored_id, statements))
+        unknown = {False: set(found["plain"]), True: set(found["laned"])}
+        new = [each for each in statements if each.id in unknown[bool(each.lane)]]
+        if not new:
+            return
+        self.add_names(name for each in new for name in each.names)
+        if nodes := [_node(each) | {"body": each.body} for each in new if not each.lane]:
+            tx.run("facts/add_statements", statements=nodes)
+        if bodies := [[each.id, each.body, _node(each)] for each in new if each.lane]:
+            tx.run("facts/add_to_lanes", statements=bodies)
+        if mentions := {(each.lane or each.id, name) for each in new for name in each.mentions}:
+            tx.run("facts/add_mentions", mentions=list(map(list, sorted(mentions))))
+        if joins := [[each.id, each.subject, *each.alias] for each in new if each.alias]:
+            tx.run("aliases/add_stated", aliases=joins)
+            self._rejoined.update(name for each in joins for name in each[1:3])
 
 
 def tail_key(name: str) -> str:
@@ -57,65 +187,11 @@ def tail_key(name: str) -> str:
     return name.casefold()[::-1][:INDEXED_LENGTH]
 
 
-def add_run(
-    tx: Transaction, ingest: int, at: int, run: str, statements: Sequence[Statement]
-) -> set[str]:
-    """Store what one run said. Returns the subjects whose view may have changed."""
-    _add_statements(tx, statements)
-    facts = [[statement.id, None] for statement in statements]
-    tx.run("facts/add_facts", facts=facts, at=at, run=run, ingest=ingest)
-    return {statement.subject for statement in statements}
+def _stored_id(statement: Statement) -> str:
+    return statement.id + (statement.lane or "")
 
 
-def add_sources(tx: Transaction, ingest: int, at: int, sources: Sequence[Source]) -> set[str]:
-    """Store new revisions. Returns the subjects whose view may have changed."""
-    before = standing_revisions(tx, [source.id for source in sources])
-    _add_statements(tx, [each for source in sources for each in source.statements])
-    facts, revisions = [], []
-    for source in sources:
-        content = source.content
-        facts += [[statement.id, content] for statement in source.statements]
-        revisions.append(
-            {
-                "source": source.id,
-                "name": source.name,
-                "path": None if source.project is None else source.name[:INDEXED_LENGTH],
-                "project": source.project,
-                "content": content,
-                "subjects": sorted({statement.subject for statement in source.statements}),
-            }
-        )
-    tx.run("facts/add_facts", facts=facts, at=at, run="", ingest=ingest)
-    tx.run("facts/add_revisions", revisions=revisions, at=at, ingest=ingest)
-    return _said_by(tx, before) | _said_by(tx, standing_revisions(tx, before))
-
-
-def remove(tx: Transaction, ingest: int) -> set[str]:
-    """Remove an ingest's facts. Returns the subjects whose view may have changed."""
-    sources = tx.values("facts/revisions_of_ingest", ingest=ingest)
-    touched = _said_by(tx, standing_revisions(tx, sources))
-    touched.update(tx.values("facts/remove", ingest=ingest))
-    return touched | _said_by(tx, standing_revisions(tx, sources))
-
-
-def standing_revisions(tx: Transaction, sources: Iterable[str]) -> dict[str, Revision | None]:
-    sources = list(sources)
-    revisions = revisions_of(tx, sources)
-    return {source: standing_revision(revisions[source]) for source in sources}
-
-
-def _said_by(tx: Transaction, revisions: dict[str, Revision | None]) -> set[str]:
-    wanted = [{"source": key, "ingest": each.ingest} for key, each in revisions.items() if each]
-    return set(tx.values("facts/said_by", revisions=wanted))
-
-
-def _add_statements(tx: Transaction, statements: Sequence[Statement]) -> None:
-    unknown = set(tx.values("facts/unknown_statements", ids=[each.id for each in statements]))
-    fields = ("id", "kind", "subject", "source", "body", "label", "job")
-    new = [
-        {"properties": {key: getattr(each, key) for key in fields}, "mentions": list(each.mentions)}
-        for each in statements
-        if each.id in unknown
-    ]
-    if new:
-        tx.run("facts/add_statements", statements=new)
+def _node(statement: Statement) -> dict[str, object]:
+    fields = ("kind", "subject", "source", "label", "job")
+    given = {key: value for key in fields if (value := getattr(statement, key)) is not None}
+    return given | {"id": statement.lane or statement.id}

@@ -73,10 +73,9 @@ class Facts:
         if not subjects:
             return found
         standing = self._standing(self.tx.values("facts/sources", subjects=subjects))
-        for each in self.tx.run("facts/standing", subjects=subjects, at=self.at, standing=standing):
-            record = decode(each["kind"], each["body"])
-            fact = Fact(each["id"], record, each["at"], each["source"], each["run"] or None)
-            found[each["subject"]].append(fact)
+        [said] = self.tx.values("facts/standing", subjects=subjects, at=self.at, standing=standing)
+        for subject, key, kind, body, source, at, run in said:
+            found[subject].append(Fact(key, decode(kind, body), at, source, run or None))
         return {subject: in_order(facts) for subject, facts in found.items()}
 
     def _standing(self, sources: list[str]) -> dict[str, dict[str, object]]:

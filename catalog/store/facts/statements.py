@@ -2,16 +2,18 @@
 
 A statement is what was said, and is known by its content. A fact is one occasion on which
 it was said. An hourly job therefore adds a few small facts a run, and no new statement.
+
+If its words change in every run, as when an expression holds the date, it does add statements.
+But they share a *lane*, in which the latest makes all before it moot, and only that is read.
 """
 
-import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from ....loaders.errors import UnreachableError
-from ....loaders.records import Dataset, Job, Name, Plan, Record, Run, Write, digest
+from ....loaders.records import Alias, Dataset, Job, Name, Plan, Record, Run, Write, digest, stated
 from ..ids import INDEXED_LENGTH, job_id, name_id, run_key
 
 if TYPE_CHECKING:
@@ -23,6 +25,7 @@ _KINDS: dict[str, type[Record]] = {
     "plan": Plan,
     "job": Job,
     "run": Run,
+    "alias": Alias,
 }
 
 
@@ -37,18 +40,44 @@ class Statement:
     mentions: tuple[str, ...]  # names whose columns or aliases change what it means
     label: str | None  # a job's name or a run's id, to find it by
     job: str | None
+    lane: str | None
+    alias: tuple[str, str] | None  # the id of the preferred name, and the reason
+
+    @property
+    def key(self) -> tuple[str, str | None]:
+        """How a run's fact refers to it."""
+        return (self.lane, self.id) if self.lane else (self.id, None)
 
 
 def statements_of(records: Iterable[Record], source: str | None) -> list[Statement]:
-    """The statements for some records, and for each dataset and job that they only name."""
-    records = list(records)
-    described = {record.dataset for record in records if isinstance(record, Dataset | Write)}
-    named = {name for record in records for name in _names(record)}
-    jobs = {record.job for record in records if isinstance(record, Write | Run)}
-    jobs -= {record.job for record in records if isinstance(record, Job)}
-    records += [*map(Dataset, named - described), *(Job(job, part="named") for job in jobs)]
-    unique = {each.id: each for each in (_statement(record, source) for record in records)}
-    return [unique[key] for key in sorted(unique)]
+    """The statements of a source, or with None, of a run."""
+    timed = timed_statements(((0, each) for each in records), source, lanes=source is None)
+    return sorted((statement for _, statement in timed), key=lambda each: each.id)
+
+
+def timed_statements(
+    facts: Iterable[tuple[int, Record]], source: str | None = None, *, lanes: bool
+) -> list[tuple[int, Statement]]:
+    """Adds one for each dataset and job that is named before anything describes it."""
+    said = [(at, record, _statement(record, source, lanes)) for at, record in facts]
+    described: dict[tuple[type, Name], int] = {}
+    named: dict[tuple[type, Name], int] = {}
+    for at, record, statement in sorted(said, key=lambda each: each[0], reverse=True):
+        if isinstance(record, Dataset | Write):
+            described[Dataset, record.dataset] = at
+        if isinstance(record, Job | Write | Run):
+            (described if isinstance(record, Job) else named)[Job, record.job] = at
+        later = {each.dataset for each in record.writes} if isinstance(record, Run) else ()
+        for name in statement.names:
+            if name not in later or (Dataset, name) not in described:
+                named[Dataset, name] = at
+    found = [(at, statement) for at, _, statement in said]
+    for (kind, name), at in named.items():
+        if described.get((kind, name), at + 1) > at:
+            bare = Dataset(name) if kind is Dataset else Job(name, part="named")
+            found.append((at, _statement(bare, source, lanes)))
+    found.sort(key=lambda each: (each[0], each[1].id))
+    return list({(at, each.lane or each.id): (at, each) for at, each in found}.values())
 
 
 def decode(kind: str, body: str) -> Record:
@@ -60,11 +89,18 @@ def decode(kind: str, body: str) -> Record:
         ) from error
 
 
-def _statement(record: Record, source: str | None) -> Statement:
+def _statement(record: Record, source: str | None, lanes: bool) -> Statement:
+    repeats = source is None and not isinstance(record, Run)
+    return (_remembered if repeats else _made)(record, source, lanes)
+
+
+def _made(record: Record, source: str | None, lanes: bool) -> Statement:
+    import orjson  # a question never needs it
+
     kind = type(record).__name__.lower()
     plain = _adapter(kind).dump_python(record, mode="json", exclude_defaults=True)
-    body = json.dumps(plain, sort_keys=True, separators=(",", ":"))
-    label = job = None
+    body = orjson.dumps(plain, option=orjson.OPT_SORT_KEYS).decode()
+    label = job = alias = None
     mentions: Iterable[Name] = ()
     match record:
         case Dataset():
@@ -77,6 +113,8 @@ def _statement(record: Record, source: str | None) -> Statement:
             subject, label, mentions = job_id(record.job), record.job.name, _names(record)
         case Run():
             subject, label, job = run_key(record.job, record.id), record.id, job_id(record.job)
+        case Alias():
+            subject, alias = name_id(record.other), (name_id(record.preferred), record.why)
     return Statement(
         id=digest(kind, source, body),
         kind=kind,
@@ -87,7 +125,27 @@ def _statement(record: Record, source: str | None) -> Statement:
         mentions=tuple(sorted(map(name_id, set(mentions)))),
         label=label and label[:INDEXED_LENGTH],
         job=job,
+        lane=_lane(record) if lanes else None,
+        alias=alias,
     )
+
+
+_remembered = lru_cache(2048)(_made)
+
+
+def _lane(record: Record) -> str | None:
+    """What two records of runs must share for the later to leave nothing of the earlier."""
+    match record:
+        case Write(partial=False, mode="append"):
+            edges = record.edges and tuple(replace(e, expression=None) for e in record.edges)
+            return digest("append", stated(replace(record, edges=edges)))
+        case Write(partial=False):
+            grains = bool(record.inputs or record.possible_inputs), record.edges is None
+            return digest("write", record.job, record.dataset, record.mode, record.outcome, grains)
+        case Job():
+            told = bool(record.description), bool(record.owners), bool(record.tags)
+            return digest("job", record.job, record.part, told, record.withdrawn)
+    return None
 
 
 def _inputs(write: Write) -> set[Name]:
@@ -104,6 +162,9 @@ def _names(record: Record) -> Iterator[Name]:
             yield from (each.dataset for each in (*record.accesses, *record.uses))
         case Run():
             yield from (each.dataset for each in (*record.reads, *record.writes))
+            yield from record.attempted
+        case Alias():
+            yield from (record.other, record.preferred)
         case Plan():
             pass
 

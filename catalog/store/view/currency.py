@@ -1,7 +1,7 @@
 """Which of a dataset's writes are current."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import dropwhile
 
 from ....loaders.records import Name, Write
@@ -16,6 +16,7 @@ class CurrentWrite:
     datasets: bool
     columns: bool
     exact: bool  # false once a later write that told less had other inputs
+    only: frozenset[str] | None = None  # it stands for just these columns, whose gaps it mends
 
 
 def current_writes(
@@ -26,7 +27,9 @@ def current_writes(
     An overwrite retires all earlier writes, an append none, and any other the same job's.
     But a write retires nothing at a grain of which it reports nothing.
     """
+    writes = _with_data(writes)
     inputs = {fact.id: set(map(identify, fact.record.inputs)) for fact in writes}
+    retiring = [(n, fact) for n, fact in enumerate(writes) if fact.record.mode != "append"]
 
     def agrees(later: Fact[Write], earlier: Fact[Write]) -> bool:
         # A load names only the parents that its rows point to. If a source's job, or its own,
@@ -37,17 +40,47 @@ def current_writes(
 
     current = []
     for position, fact in enumerate(writes):
-        successors = [later for later in writes[position + 1 :] if _retires(later, fact)]
+        successors = [later for n, later in retiring if n > position and _retires(later, fact)]
         rivals = [later.record for later in successors if not agrees(later, fact)]
         datasets = _tells_datasets(fact.record) and not any(map(_tells_datasets, rivals))
         if fact.record.partial and _reloaded_and_relinked(writes[position + 1 :]):
             continue
         columns = fact.record.edges is not None and all(each.edges is None for each in rivals)
-        if datasets or columns:
+        only = None if columns else _mended(fact, rivals)
+        if datasets or columns or only:
             last = successors[-1] if successors else fact
             exact = inputs[last.id] == inputs[fact.id] or agrees(last, fact)
-            current.append(CurrentWrite(fact, datasets, columns, exact))
+            # Code that is declared to fill a run's gaps may well read what the run could not see.
+            exact |= bool(fact.source and last.record.unexplained)
+            current.append(CurrentWrite(fact, datasets, columns or bool(only), exact, only))
     return current
+
+
+def _with_data(writes: list[Fact[Write]]) -> list[Fact[Write]]:
+    """The first write into a table that was emptied is as good as an overwrite.
+
+    Until then its lineage stands, so that what was made from it can still be traced.
+    """
+    kept, emptied = [], False
+    for fact in writes:
+        if fact.record.outcome is not None:
+            emptied |= fact.record.outcome != "failed"
+        elif emptied and fact.source is None and _tells_datasets(fact.record):
+            kept.append(replace(fact, record=replace(fact.record, mode="overwrite")))
+            emptied = False
+        else:
+            kept.append(fact)
+    return kept
+
+
+def _mended(fact: Fact[Write], rivals: list[Write]) -> frozenset[str]:
+    """The columns that a source explains, and the run that would retire it does not."""
+    if fact.source is None or fact.record.edges is None:
+        return frozenset()
+    last = next(each for each in reversed(rivals) if each.edges is not None)
+    told = {*(edge.target for edge in fact.record.edges), *fact.record.generated}
+    has_star = any(not (e.column or e.target or e.influence) for e in fact.record.edges)
+    return frozenset(each for each in last.unexplained if has_star or each in told)
 
 
 def _reloaded_and_relinked(later: list[Fact[Write]]) -> bool:

@@ -27,10 +27,18 @@ class IncomingLineage:
         self._unexpanded: set[str] = set()
         self.strays: dict[str, ColumnInfo] = {}
         self.generated: set[str] = set()
-        self.gaps: list[Gap] = [gap for write in writes for gap in write.fact.record.gaps]
+        self._mended: set[str] = set()  # columns whose lineage a source states
+        self._families = {write.fact.id: write.fact.record.family for write in writes}
+        self.gaps: list[Gap] = []
         for write in writes:
             if write.columns:
                 self._add_columns(write)
+        self.gaps += [
+            gap
+            for write in writes
+            for gap in write.fact.record.gaps
+            if not (gap.code == "unreported_source" and self._is_mended(gap.column))
+        ]
         self._add_datasets(writes)
 
     @property
@@ -45,12 +53,18 @@ class IncomingLineage:
             for edge in record.edges or ()
             if edge.target and not edge.influence
         }
+        only = write.only and {schema.find(name) or name for name in write.only}
+        generated = generated & only if only else generated
+        filled = set(generated)
         for name in generated:
             self.generated.update([name, *(set(schema.nested(name)) - stated)])
         base = _edge(write, "", "")
         for edge in record.edges or ():
             source = self._identify(edge.source)
             for column, target, wildcard, exact in self._pairs(edge, source, stated):
+                if only and target not in only:
+                    continue
+                filled.update([target] if target else ())
                 self._add(
                     base._replace(
                         source=column_id(source, column),
@@ -61,8 +75,14 @@ class IncomingLineage:
                         expression=edge.expression,
                         via=edge.via,
                         wildcard=wildcard,
+                        masking=edge.masking,
                     )
                 )
+        if write.fact.source:
+            self._mended |= filled - set(record.unexplained)
+
+    def _is_mended(self, column: str | None) -> bool:
+        return column is not None and self._schemas[self._dataset].find(column) in self._mended
 
     def _pairs(
         self, edge: ColumnEdge, source: str, stated: set[str | None]
@@ -108,10 +128,13 @@ class IncomingLineage:
         for write in (each for each in writes if each.datasets):
             record = write.fact.record
             certain = set(map(self._identify, record.inputs))
+            left = tuple(e for e in record.unexplained if write.columns and not self._is_mended(e))
             for source in certain | set(map(self._identify, record.possible_inputs)):
                 edge = _edge(write, source, self._dataset)
                 exact = edge.exact and source in certain
-                self._add(edge._replace(exact=exact, opaque=source not in explained))
+                self._add(
+                    edge._replace(exact=exact, opaque=source not in explained, unexplained=left)
+                )
                 covered.add(source)
         # Column edges that outlive their write's dataset edges still imply them.
         for source in used.keys() - covered:
@@ -119,10 +142,15 @@ class IncomingLineage:
             self._add(_edge(write, source, self._dataset))
 
     def _add(self, edge: Edge) -> None:
-        """Of two reports of one edge, keep the surer, and of equally sure ones the later."""
-        known = self._edges.get(edge.identity)
+        """Of two reports of one edge, keep the surer, and of equally sure ones the later.
+
+        Sibling jobs that report one edge have each seen the same write.
+        """
+        family = self._families[edge.write]
+        key = (edge._replace(job_id=job_id(family)) if family else edge).identity
+        known = self._edges.get(key)
         if known is None or _doubt(edge) <= _doubt(known):
-            self._edges[edge.identity] = edge
+            self._edges[key] = edge
 
 
 def _doubt(edge: Edge) -> tuple[bool, int, bool]:

@@ -6,6 +6,12 @@ from typing import NamedTuple
 from ....loaders.records import Gap, Name
 
 
+class Occasion(NamedTuple):
+    at: int
+    job: Name
+    run: str
+
+
 class DatasetInfo(NamedTuple):
     id: str
     name: Name
@@ -16,6 +22,9 @@ class DatasetInfo(NamedTuple):
     has_schema: bool
     generated: bool  # written by a job that reads nothing
     gaps: tuple[Gap, ...]
+    dropped: bool = False
+    updated: Occasion | None = None  # the latest write by a run
+    failed: Occasion | None = None  # a later one that failed
 
 
 class ColumnInfo(NamedTuple):
@@ -57,6 +66,8 @@ class Edge(NamedTuple):
     opaque: bool = False  # between datasets: which columns it involves is not known
     write: str = ""  # the statement that says so
     run: str | None = None
+    masking: bool = False
+    unexplained: tuple[str, ...] = ()  # between datasets: columns that any of `source`'s may feed
 
     @property
     def identity(self) -> tuple[str, str, str, bool, str, str]:

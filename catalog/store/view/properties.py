@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
-from ....loaders.records import Gap, Name, Plan, Run, digest
-from ....loaders.times import parse_time
-from ..ids import INDEXED_LENGTH, name_id
-from .model import ColumnInfo, DatasetInfo, DatasetView, Edge, JobInfo
+from ....loaders.records import Gap, Name, Plan, Run, Version, digest
+from ....loaders.times import format_time, parse_time
+from ..ids import INDEXED_LENGTH, name_id, run_key
+from .model import ColumnInfo, DatasetInfo, DatasetView, Edge, JobInfo, Occasion
 
 Properties = dict[str, Any]
 
@@ -21,6 +21,9 @@ def dataset(view: DatasetView) -> Properties:
         **_described(info, *(alias.name for alias in info.aliases)),
         "has_schema": info.has_schema,
         "generated": info.generated,
+        "dropped": info.dropped,
+        "updated": info.updated and format_time(info.updated.at),
+        "_occasions": json.dumps([info.updated, info.failed]),
         "_aliases": json.dumps(info.aliases),
         "_runs": json.dumps(runs, sort_keys=True),
         "_columns_at": view.columns_at,
@@ -51,6 +54,8 @@ def to_dataset(node: Properties, gaps: list[Properties]) -> DatasetInfo:
         node["has_schema"],
         node["generated"],
         tuple(sorted((Gap(**gap) for gap in gaps), key=repr)),
+        node["dropped"],
+        *(e and Occasion(e[0], Name(*e[1]), e[2]) for e in json.loads(node["_occasions"])),
     )
 
 
@@ -85,6 +90,8 @@ def edge(each: Edge) -> Properties:
         "via": each.via,
         "wildcard": each.wildcard or None,
         "opaque": each.opaque or None,
+        "masking": each.masking or None,
+        "unexplained": list(each.unexplained) or None,
         "_job": each.job_id,
         "_write": each.write,
     }
@@ -106,6 +113,8 @@ def to_edge(source: str, target: str, kind: str, found: Properties, runs: dict[s
         found.get("opaque", False),
         found["_write"],
         runs.get(found["_write"]),
+        found.get("masking", False),
+        tuple(found.get("unexplained", ())),
     )
 
 
@@ -114,6 +123,8 @@ def plan(key: str, each: Plan) -> Properties:
         {
             "inputs": list(operation.inputs),
             "outputs": list(operation.outputs),
+            "follows": list(operation.follows),
+            "schema": list(operation.schema),
             "properties": {
                 "position": position,
                 "name": operation.name,
@@ -123,6 +134,7 @@ def plan(key: str, each: Plan) -> Properties:
                 "traced_as": list(operation.traced_as) or None,
                 "description": operation.description,
                 "expression": operation.expression,
+                "parameters": operation.parameters,
                 "influence": operation.influence,
                 "namespace": operation.dataset and operation.dataset.namespace,
                 "dataset": operation.dataset and operation.dataset.name,
@@ -131,7 +143,8 @@ def plan(key: str, each: Plan) -> Properties:
         }
         for position, operation in enumerate(each.operations, 1)
     ]
-    fields = [{"name": field.name, "type": field.type} for field in each.fields]
+    fields = [{"name": e.name, "type": e.type, "expression": e.expression} for e in each.fields]
+    computed = [[field.id, source] for field in each.fields for source in field.inputs]
     steps = [
         {
             "operations": list(step.operations),
@@ -139,28 +152,45 @@ def plan(key: str, each: Plan) -> Properties:
         }
         for n, step in enumerate(each.steps, 1)
     ]
-    return {"id": key, "operations": operations, "fields": fields, "steps": steps}
+    return {
+        "id": key,
+        "operations": operations,
+        "fields": fields,
+        "computed": computed,
+        "steps": steps,
+    }
 
 
 def run(key: str, each: Run) -> Properties:
-    """A dataset read at no known version is read at a version that no run wrote."""
-    reads = [[name_id(v.dataset), v.id or digest("unseen", *v.dataset)] for v in each.reads]
-    writes = [[name_id(v.dataset), v.id or digest(key, *v.dataset)] for v in each.writes]
+    """A read at no known version is left out: `versions.py` binds it."""
+    started = parse_time(each.started) if each.started else None
+    ended = parse_time(each.ended) if each.ended else None
     return {
         "properties": {
             "id": each.id,
             "state": each.state,
             "started": each.started,
             "ended": each.ended,
+            "duration": None if started is None or ended is None else (ended - started) / 1e6,
             "error": each.error,
+            "sql": each.sql,
             "_key": key,
         },
+        "parent": each.parent and run_key(*each.parent),
         "plan": each.plan,
-        "ended": parse_time(each.ended) if each.ended else None,
         "times": list(each.operation_times),
-        "versions": [[*version, True] for version in writes]
-        + [[*version, False] for version in reads],
+        "writes": [
+            [name_id(v.dataset), v.id or digest(key, *v.dataset), use(v)] for v in each.writes
+        ],
+        "reads": [[name_id(v.dataset), v.id, use(v)] for v in each.reads if v.id],
     }
+
+
+def use(version: Version) -> Properties:
+    """Of a READ or a WROTE."""
+    said = version.mode, version.rows, version.bytes, list(version.partitions) or None
+    pairs = zip(("mode", "rows", "bytes", "partitions"), said, strict=True)
+    return {key: value for key, value in pairs if value is not None}
 
 
 def _described(info: DatasetInfo | JobInfo, *aliases: str) -> Properties:

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from ....loaders.records import digest
-from ..connection import Transaction
-from ..ids import dataset_of, is_column, job_id
+from ..connection import Record, Transaction
+from ..ids import dataset_of, is_column
 from . import properties
+from .history import History
 from .model import ColumnInfo, DatasetView, JobView
 from .resolver import Resolver
 
@@ -25,10 +26,9 @@ def refresh(tx: Transaction, subjects: Iterable[str], regrouped: Iterable[str] =
     writer.plans(touched["p"])
     jobs = writer.jobs(touched["j"] | readers)
     writer.edges(datasets, jobs)
-    writer.runs(touched["r"])
-    if regrouped:
-        tx.run("view/move_versions", names=sorted(regrouped))
-    tx.run("view/remove_strays", columns=sorted(writer.maybe_unused))
+    History(tx, writer.resolver).refresh(touched["r"], regrouped)
+    if writer.maybe_unused:
+        tx.run("view/remove_strays", columns=sorted(writer.maybe_unused))
     return writer.resolver
 
 
@@ -53,6 +53,7 @@ class _Writer:
             done |= frontier
             views = resolver.datasets(frontier)
             stored = {each["id"]: each for each in tx.run("view/hashes", ids=sorted(frontier))}
+            relatives = self._dropped_sources(stored, views)
             if gone := sorted(stored.keys() - views.keys()):
                 self.maybe_unused.update(tx.values("view/remove_datasets", ids=gone))
             nodes = {key: properties.dataset(view) for key, view in views.items()}
@@ -69,8 +70,25 @@ class _Writer:
             dependents = {each["subject"] for each in found}
             jobs.update(each for each in dependents if each.startswith("j"))
             resolver.names.load(dependents - jobs)
-            frontier = set(map(resolver.names.dataset, dependents - jobs)) - done
+            frontier = {*map(resolver.names.dataset, dependents - jobs), *relatives} - done
         return rewired, jobs
+
+    def _dropped_sources(
+        self, stored: dict[str, Record], views: dict[str, DatasetView]
+    ) -> list[str]:
+        """Whether a dropped dataset has lineage depends on what is made from it."""
+        sources: set[str] = set()
+        for key in stored.keys() | views.keys():
+            edges = views[key].edges if key in views else ()
+            now = {edge.source for edge in edges if not is_column(edge.source)}
+            was = stored.get(key, {"sources": (), "dropped": False})
+            dropped = key in views and views[key].info.dropped
+            sources |= (
+                now | set(was["sources"])
+                if dropped != was["dropped"]
+                else now ^ set(was["sources"])
+            )
+        return self._tx.values("view/dropped", ids=sorted(sources)) if sources else []
 
     def plans(self, ids: set[str]) -> None:
         if not ids:
@@ -123,15 +141,3 @@ class _Writer:
                 for view in jobs
             ]
             self.maybe_unused.update(tx.values("view/set_uses", jobs=uses))
-
-    def runs(self, keys: set[str]) -> None:
-        if not keys:
-            return
-        versions = self._tx.values("view/remove_runs", keys=sorted(keys))
-        runs = [
-            properties.run(key, run) | {"job": job_id(run.job)}
-            for key, run in self.resolver.runs(keys).items()
-        ]
-        self._tx.run("view/add_runs", runs=runs)
-        if versions:
-            self._tx.run("view/remove_versions", ids=versions)

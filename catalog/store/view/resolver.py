@@ -1,17 +1,19 @@
 """Computes any part of the view from the facts that stand at one time."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+from ....loaders.naming import ignores_case
 from ....loaders.records import Column, ColumnEdge, Dataset, Job, Plan, Run, Write
-from ....loaders.times import format_time, parse_time
 from ..connection import Transaction
 from ..facts.standing import LATEST, Fact, Facts, in_order, only
 from ..ids import column_id, name_id
 from ..names import Names
 from .currency import CurrentWrite, current_writes
 from .lineage import IncomingLineage
-from .model import ColumnInfo, DatasetInfo, DatasetView, JobInfo, JobView, Use
+from .metadata import column_tags, freshness, is_dropped, metadata
+from .model import ColumnInfo, DatasetInfo, DatasetView, JobInfo, JobView, Occasion, Use
+from .runs import joined
 from .schema import Schema, own_schema, standing_descriptions
 
 
@@ -23,6 +25,8 @@ class _Known:
     descriptions: list[Fact[Dataset]]
     standing: list[Fact[Dataset]]
     writes: list[CurrentWrite]
+    dropped: bool
+    freshness: tuple[Occasion | None, Occasion | None]
 
     def edges(self) -> list[ColumnEdge]:
         return [e for w in self.writes if w.columns for e in w.fact.record.edges or ()]
@@ -63,7 +67,9 @@ class Resolver:
 
     def runs(self, keys: Iterable[str]) -> dict[str, Run]:
         found = self.facts.about(keys)
-        return {key: _joined(only(Run, facts)) for key, facts in found.items() if facts}
+        return {
+            key: joined(only(Run, facts), self.facts.at) for key, facts in found.items() if facts
+        }
 
     def plans(self, ids: Iterable[str]) -> dict[str, Plan]:
         found = self.facts.about(ids)
@@ -85,10 +91,34 @@ class Resolver:
         )
         for dataset in unread:
             facts = in_order(fact for name in names[dataset] for fact in said[name])
-            writes = current_writes(only(Write, facts), self.names.dataset)
-            descriptions = only(Dataset, facts)
-            standing = standing_descriptions(descriptions, writes)
-            self._known[dataset] = _Known(bool(facts), descriptions, standing, writes)
+            every, descriptions = only(Write, facts), only(Dataset, facts)
+            writes = current_writes(every, self.names.dataset)
+            self._known[dataset] = _Known(
+                bool(every or descriptions),
+                descriptions,
+                standing_descriptions(descriptions, writes),
+                writes,
+                is_dropped(every, descriptions),
+                freshness(every),
+            )
+
+    def _stands(self, dataset: str) -> bool:
+        """A dropped dataset keeps its lineage for as long as something made from it is there."""
+        seen, frontier = {dataset}, {dataset}
+        while frontier and all(self._known[each].dropped for each in frontier):
+            found = self.facts.tx.run("facts/dependents", datasets=sorted(frontier))
+            subjects = {each["subject"] for each in found if each["subject"].startswith("d")}
+            self.names.load(subjects)
+            readers = set(map(self.names.dataset, subjects)) - seen
+            self._read(readers)
+            frontier = {
+                reader
+                for reader in readers
+                for write in self._known[reader].writes
+                if frontier.intersection(map(self.names.dataset, write.fact.record.inputs))
+            }
+            seen |= frontier
+        return bool(frontier)
 
     def _find_schemas(self, datasets: set[str]) -> None:
         """A dataset with no schema of its own has the columns that wildcards carry into it."""
@@ -97,7 +127,8 @@ class Resolver:
             self._read(frontier)
             for dataset in frontier:
                 known = self._known[dataset]
-                schema = self._schemas[dataset] = own_schema(known.standing, known.writes)
+                blind = any(map(ignores_case, self.names.spellings(dataset)))
+                schema = self._schemas[dataset] = own_schema(known.standing, known.writes, blind)
                 carriers[dataset] = [
                     (self.names.dataset(edge.source), edge)
                     for edge in known.edges()
@@ -108,7 +139,9 @@ class Resolver:
 
     def _view(self, dataset: str) -> DatasetView:
         known, schema = self._known[dataset], self._schemas[dataset]
-        lineage = IncomingLineage(dataset, known.writes, self.names.dataset, self._schemas)
+        stands = self._stands(dataset)
+        writes = known.writes if stands else []
+        lineage = IncomingLineage(dataset, writes, self.names.dataset, self._schemas)
         name, *aliases = self.names.spellings(dataset)
         gaps = {*lineage.gaps, *(gap for fact in known.standing for gap in fact.record.gaps)}
         edges = lineage.edges
@@ -116,18 +149,26 @@ class Resolver:
             dataset,
             name,
             tuple(aliases),
-            *_metadata(known.descriptions),
+            *metadata(known.descriptions),
             has_schema=bool(schema.declared),
             generated=bool(lineage.generated) and not edges,
             gaps=tuple(sorted(gaps, key=repr)),
+            dropped=known.dropped,
+            updated=known.freshness[0],
+            failed=known.freshness[1],
         )
+        tags: dict[str | None, set[str]] = {}
+        for column, tag in column_tags(known.descriptions):
+            tags.setdefault(schema.find(column), set()).add(tag)
         columns = [
             ColumnInfo(
                 column_id(dataset, column.name),
                 column.name,
                 column.type,
                 column.description,
-                column.tags,
+                tuple(sorted({*column.tags, *tags[column.name]}))
+                if column.name in tags
+                else column.tags,
                 column.parent,
                 position,
                 declared=column.name in schema.declared,
@@ -135,12 +176,12 @@ class Resolver:
             )
             for position, column in enumerate(schema.columns.values(), 1)
         ]
-        stated = max((write.fact.at for write in known.writes if write.columns), default=None)
+        stated = max((write.fact.at for write in writes if write.columns), default=None)
         return DatasetView(info, columns, edges, lineage.strays, schema.shape, stated)
 
     def _job(self, job: str, said: list[Fact[Job]], standing: list[Job]) -> JobView:
         plans = list(dict.fromkeys(record.plan for record in standing if record.plan))
-        view = JobView(JobInfo(job, said[0].record.job, *_metadata(said)), [], plans)
+        view = JobView(JobInfo(job, said[0].record.job, *metadata(said)), [], plans)
         uses = set()
         for record in standing:
             uses.update(Use(job, self.names.dataset(a.dataset), a.type) for a in record.accesses)
@@ -175,50 +216,3 @@ def _carry(schemas: dict[str, Schema], carriers: dict[str, list[tuple[str, Colum
     for dataset, count in own.items():
         columns = list(schemas[dataset].columns.items())
         schemas[dataset].columns = dict(columns[:count] + sorted(columns[count:]))
-
-
-def _metadata(
-    facts: Iterable[Fact[Dataset] | Fact[Job]],
-) -> tuple[str | None, tuple[str, ...], tuple[str, ...]]:
-    """The latest description, and the owners and tags of every source and of the latest run."""
-    description = None
-    owners: dict[str | None, tuple[str, ...]] = {}
-    tags: dict[str | None, tuple[str, ...]] = {}
-    for fact in facts:
-        speaker = fact.source and fact.id
-        description = fact.record.description or description
-        owners[speaker] = fact.record.owners or owners.get(speaker, ())
-        tags[speaker] = fact.record.tags or tags.get(speaker, ())
-    return description, _union(owners.values()), _union(tags.values())
-
-
-def _union(groups: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
-    return tuple(sorted({each for group in groups for each in group}))
-
-
-def _joined(facts: list[Fact[Run]]) -> Run:
-    """A run is the union of what was said of it. A failure sticks until a retry begins."""
-    runs = [fact.record for fact in facts]
-    begun = max((parse_time(run.started) for run in runs if run.started), default=None)
-    failures = [
-        fact.record
-        for fact in facts
-        if fact.record.state == "failed" and (begun is None or begun <= _ended(fact))
-    ]
-    planned = next((fact for fact in reversed(facts) if fact.record.plan), facts[-1])
-    stated = format_time(planned.at)
-    times = planned.record.operation_times
-    return replace(
-        planned.record,
-        state="failed" if failures else runs[-1].state,
-        started=min((run.started for run in runs if run.started), key=parse_time, default=stated),
-        ended=max((run.ended for run in runs if run.ended), key=parse_time, default=None),
-        error=failures[-1].error if failures else None,
-        reads=tuple(dict.fromkeys(each for run in runs for each in run.reads)),
-        writes=tuple(dict.fromkeys(each for run in runs for each in run.writes)),
-        operation_times=tuple(time or stated for time in times),
-    )
-
-
-def _ended(fact: Fact[Run]) -> int:
-    return parse_time(fact.record.ended) if fact.record.ended else fact.at

@@ -13,6 +13,7 @@ class Schema:
     columns: dict[str, Column] = field(default_factory=dict)
     declared: set[str] = field(default_factory=set)
     written: bool = False  # a current write says which columns it fills
+    blind: bool = False  # its platform ignores the case of every column
     _headers: dict[str, str] = field(default_factory=dict)  # those that match in any case
 
     @property
@@ -45,13 +46,19 @@ class Schema:
 
     def mention(self, column: Column) -> None:
         if self.find(column.name) is None:
-            self.columns[column.name] = column
+            self._set(column)
 
-    def declare(self, column: Column) -> None:
-        """Later words on a column override earlier ones, and tags add up."""
-        known = self.columns.get(column.name, column)
-        self.columns[column.name] = _merged(column, known)
-        self.declared.add(column.name)
+    def declare(self, column: Column, *, yielding: bool = False) -> None:
+        """Later words on a column override earlier ones, unless `yielding`. Tags add up."""
+        known = self.columns.get(self.find(column.name) or "", column)
+        merged = _merged(known, column) if yielding else _merged(column, known)
+        self._set(replace(merged, name=known.name))
+        self.declared.add(known.name)
+
+    def _set(self, column: Column) -> None:
+        self.columns[column.name] = column
+        if self.blind:
+            self._headers[column.name.casefold()] = column.name
 
     def declare_headers(self, columns: tuple[Column, ...]) -> None:
         """Headers take the spelling, and leave the type, that a column already has."""
@@ -83,21 +90,26 @@ def standing_descriptions(
     return [fact for fact in facts if fact.source or stands(fact)]
 
 
-def own_schema(descriptions: list[Fact[Dataset]], writes: list[CurrentWrite]) -> Schema:
+def own_schema(
+    descriptions: list[Fact[Dataset]], writes: list[CurrentWrite], blind: bool
+) -> Schema:
     """The columns that are stated outright, before wildcards carry any in."""
-    schema = Schema(written=any(write.columns for write in writes))
+    schema = Schema(written=any(write.columns for write in writes), blind=blind)
     records = [fact.record for fact in descriptions]
-    for record in records:
-        if record.coverage != "seen" and not record.headers:
-            for column in record.columns:
-                schema.declare(column)
+    sure: set[str | None] = set()  # what a reader reports of these does not count
+    for fact in descriptions:
+        if fact.record.coverage != "seen" and not fact.record.headers:
+            is_sure = fact.source is not None or fact.record.coverage == "complete"
+            for column in fact.record.columns:
+                schema.declare(column, yielding=not is_sure and schema.find(column.name) in sure)
+                sure.update([schema.find(column.name)] if is_sure else ())
     for record in records:
         if record.headers:
             schema.declare_headers(record.columns)
     for record in records:
         for column in record.columns if record.coverage == "seen" else ():
             schema.mention(column)
-    for write in (each.fact.record for each in writes if each.columns):
+    for write in (each.fact.record for each in writes if each.columns and not each.only):
         for name in (*(edge.target for edge in write.edges or ()), *write.generated):
             if name is not None:
                 schema.mention(Column(name))

@@ -2,4 +2,4 @@
 // Parameters: $other, $preferred, $ingest, $removed
 MATCH (other:Name {id: $other})
 MATCH (preferred:Name {id: $preferred})
-CREATE (other)-[:_ALIAS {ingest: $ingest, removed: $removed}]->(preferred)
+CREATE (other)-[:_ALIAS {why: 'given', ingest: $ingest, removed: $removed}]->(preferred)

@@ -2,4 +2,4 @@
 // Parameters: none
 MATCH (other:Name)-[said:_ALIAS]->(preferred:Name)
 RETURN [other.namespace, other.name] AS other, [preferred.namespace, preferred.name] AS preferred,
-       said.ingest AS ingest, said.removed AS removed
+       coalesce(said.ingest, 0) AS ingest, said.why AS why, said.removed AS removed

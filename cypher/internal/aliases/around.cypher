@@ -5,4 +5,4 @@ MATCH (:Name {id: id})-[:_ALIAS*0..]-(other:Name)
 WITH DISTINCT other
 MATCH (other)-[said:_ALIAS]->(preferred:Name)
 RETURN [other.namespace, other.name] AS other, [preferred.namespace, preferred.name] AS preferred,
-       said.ingest AS ingest, said.removed AS removed
+       coalesce(said.ingest, 0) AS ingest, said.why AS why, said.removed AS removed

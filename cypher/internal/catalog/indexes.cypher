@@ -15,11 +15,19 @@ CREATE INDEX statement_label IF NOT EXISTS FOR (n:_Statement) ON (n.kind, n.labe
 CREATE INDEX statement_job IF NOT EXISTS FOR (n:_Statement) ON (n.job);
 CREATE INDEX fact_time IF NOT EXISTS FOR (n:_Fact) ON (n.statement, n.at, n.run);
 CREATE INDEX fact_ingest IF NOT EXISTS FOR (n:_Fact) ON (n.ingest);
+CREATE INDEX body_id IF NOT EXISTS FOR (n:_Body) ON (n.id);
+CREATE INDEX message_id IF NOT EXISTS FOR (n:_Message) ON (n.id);
+CREATE INDEX message_ingest IF NOT EXISTS FOR (n:_Message) ON (n.ingest);
+CREATE INDEX story_id IF NOT EXISTS FOR (n:_Story) ON (n.id);
+CREATE INDEX story_needs IF NOT EXISTS FOR (n:_Story) ON (n.needs);
 
 CREATE INDEX name_id IF NOT EXISTS FOR (n:Name) ON (n.id);
 CREATE INDEX name_prefix IF NOT EXISTS FOR (n:Name) ON (n.prefix);
 CREATE INDEX name_tail IF NOT EXISTS FOR (n:Name) ON (n._tail);
 CREATE INDEX name_dataset IF NOT EXISTS FOR (n:Name) ON (n._dataset);
+CREATE INDEX name_spelling IF NOT EXISTS FOR (n:Name) ON (n._spelling);
+CREATE INDEX name_namespace IF NOT EXISTS FOR (n:Name) ON (n._namespace);
+CREATE INDEX alias_ingest IF NOT EXISTS FOR ()-[e:_ALIAS]-() ON (e.ingest);
 CREATE INDEX dataset_id IF NOT EXISTS FOR (n:Dataset) ON (n.id);
 CREATE INDEX column_id IF NOT EXISTS FOR (n:Column) ON (n.id);
 CREATE INDEX job_id IF NOT EXISTS FOR (n:Job) ON (n.id);

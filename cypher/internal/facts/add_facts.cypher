@@ -1,4 +1,4 @@
-// Record that these statements were made, at this time.
-// Parameters: $facts, $at, $run, $ingest
+// Record that statements were made. Each fact is [statement, content, time, run].
+// Parameters: $facts, $ingest
 UNWIND $facts AS fact
-CREATE (:_Fact {statement: fact[0], content: fact[1], at: $at, run: $run, ingest: $ingest})
+CREATE (:_Fact {statement: fact[0], content: fact[1], at: fact[2], run: fact[3], ingest: $ingest})

@@ -1,5 +1,5 @@
 // Which statements about these subjects stand, and when was each last said?
-// One from a source stands if the source's standing revision says it.
+// One from a source stands if the source's standing revision says it. Of a lane, the latest stands.
 // Parameters: $subjects, $standing, $at
 UNWIND $subjects AS subject
 MATCH (s:_Statement {subject: subject})
@@ -13,5 +13,7 @@ CALL (id, revision) {
   RETURN f ORDER BY f.statement DESC, f.at DESC, f.run DESC LIMIT 1
 }
 WITH subject, s, f WHERE revision IS NULL OR f.at = revision.at
-RETURN subject, s.id AS id, s.kind AS kind, s.body AS body, s.source AS source,
-       f.at AS at, f.run AS run
+WITH subject, s, f, CASE WHEN s.body IS NULL THEN f.content END AS laned
+OPTIONAL MATCH (b:_Body {id: laned})
+RETURN collect([subject, coalesce(laned, s.id), s.kind, coalesce(s.body, b.body), s.source,
+                f.at, f.run])

@@ -1,5 +1,4 @@
-// Which of these statements have never been made?
-// Parameters: $ids
-UNWIND $ids AS id
-WITH id WHERE NOT EXISTS { MATCH (:_Statement {id: id}) }
-RETURN id
+// Which of these statements have never been made, by themselves or in a lane?
+// Parameters: $plain, $laned
+RETURN [id IN $plain WHERE NOT EXISTS { MATCH (:_Statement {id: id}) }] AS plain,
+       [id IN $laned WHERE NOT EXISTS { MATCH (:_Body {id: id}) }] AS laned

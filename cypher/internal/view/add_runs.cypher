@@ -1,17 +1,23 @@
 // Add (:Job)-[:HAS_RUN]->(:Run)-[:READ|WROTE]->(:Version)<-[:HAS_VERSION]-(:Dataset).
+// Each read and write is [name, version, properties, dataset].
 // Parameters: $runs
 UNWIND $runs AS run
 MATCH (j:Job {id: run.job})
 CREATE (j)-[:HAS_RUN]->(r:Run) SET r = run.properties
 WITH r, run
 CALL (r, run) { MATCH (p:Plan {id: run.plan}) CREATE (r)-[:EXECUTED {times: run.times}]->(p) }
-UNWIND run.versions AS version
-MATCH (n:Name {id: version[0]})
-MATCH (d:Dataset {id: n._dataset})
-MERGE (v:Version {id: version[1]})
-ON CREATE SET v._name = n.id
-MERGE (d)-[:HAS_VERSION]->(v)
-FOREACH (wrote IN CASE WHEN version[2] THEN [1] ELSE [] END |
-  CREATE (r)-[:WROTE]->(v) SET v._at = coalesce(v._at, run.ended)
-)
-FOREACH (read IN CASE WHEN version[2] THEN [] ELSE [1] END | CREATE (r)-[:READ]->(v))
+CALL (r, run) {
+  UNWIND run.writes AS write
+  MATCH (d:Dataset {id: write[3]})
+  MERGE (v:Version {id: write[1]})
+  ON CREATE SET v._name = write[0]
+  SET v._at = coalesce(v._at, run.written)
+  MERGE (v)<-[:HAS_VERSION]-(d)
+  CREATE (r)-[e:WROTE]->(v) SET e = write[2]
+}
+UNWIND run.reads AS read
+MATCH (d:Dataset {id: read[3]})
+MERGE (v:Version {id: read[1]})
+ON CREATE SET v._name = read[0]
+MERGE (v)<-[:HAS_VERSION]-(d)
+CREATE (r)-[e:READ]->(v) SET e = read[2]

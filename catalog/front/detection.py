@@ -1,0 +1,65 @@
+"""Which format a file given to `ingest` is in. Its content decides, wherever it can."""
+
+from pathlib import Path
+
+from ...loaders.errors import InputError, quoted, suggest
+from ...loaders.formats.catalog_file import looks_like_catalog_file
+from ...loaders.formats.cdap import is_cdap
+from ...loaders.formats.event_files import head_of, holds_events
+from ...loaders.formats.tables import is_table_file
+from ...loaders.payloads import MOST_BYTES, parse
+
+EVENT_FORMATS = ("openlineage", "spline")
+TABLE_FORMATS = ("csv", "tsv", "excel", "parquet", "jsonl")
+FORMATS = ("catalog", *EVENT_FORMATS, "cdap", *TABLE_FORMATS)
+
+_CATALOG_SUFFIXES = (".yaml", ".yml", ".json")
+_MOST_READ = 256 * 2**20  # past the catalog file's own limit, which then gives the message
+
+
+def check_format(name: str | None) -> None:
+    if name is not None and name not in FORMATS:
+        raise InputError(f"{quoted(name)} is not a format.{suggest(name, FORMATS, noun='formats')}")
+
+
+def kind_of(format: str) -> str:
+    """`events`, `table`, or the format itself."""
+    return "events" if format in EVENT_FORMATS else "table" if format in TABLE_FORMATS else format
+
+
+def evident_kind(path: Path) -> str | None:
+    """What a file in a folder is. None: it is none of ours."""
+    suffix = path.suffix.lower()
+    if kind := tools_kind(path):
+        return kind
+    if suffix in _CATALOG_SUFFIXES and looks_like_catalog_file(content_of(path)):
+        return "catalog"
+    return "table" if is_table_file(path) and suffix != ".txt" else None
+
+
+def likeliest_kind(path: Path) -> str:
+    """What a file that was named is. The reader of that kind explains what it cannot read."""
+    if kind := tools_kind(path):
+        return kind
+    if path.suffix.lower() in _CATALOG_SUFFIXES:
+        return "catalog"
+    is_catalog = not is_table_file(path) and looks_like_catalog_file(content_of(path))
+    return "catalog" if is_catalog else "table"
+
+
+def tools_kind(path: Path) -> str | None:
+    """Whether it is JSON that another tool wrote."""
+    head = head_of(path)
+    if holds_events(head):
+        return "events"
+    if not head or is_table_file(path) or path.stat().st_size > MOST_BYTES:
+        return None
+    try:
+        return "cdap" if is_cdap(parse(content_of(path))) else None
+    except InputError:
+        return None
+
+
+def content_of(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(_MOST_READ)

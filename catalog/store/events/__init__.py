@@ -1,0 +1,1 @@
+"""Messages from running tools, and the facts that are drawn from them."""

@@ -1,0 +1,3 @@
+// Which of these messages are not stored?
+// Parameters: $ids
+RETURN [id IN $ids WHERE NOT EXISTS { MATCH (:_Message {id: id}) }]

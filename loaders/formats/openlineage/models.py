@@ -1,0 +1,158 @@
+"""The standard facets that Headwater reads, with only the keys that it reads."""
+
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from ...records import Gap
+from .envelope import Json
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, given: Any) -> Any:
+        if isinstance(given, dict) and None in given.values():
+            return {key: value for key, value in given.items() if value is not None}
+        return given
+
+
+class Facet(_Model):
+    key: ClassVar[str]
+
+    @classmethod
+    def among(cls, facets: Json, gaps: list[Gap] | None = None) -> Self | None:
+        """None if it is absent, deleted or malformed. The last adds to `gaps`."""
+        if cls.key not in facets or is_deleted(facets, cls.key):
+            return None
+        try:
+            return cls.model_validate(facets[cls.key])
+        except ValidationError as error:
+            first = error.errors(include_input=False)[0]
+            place = ".".join(map(str, (cls.key, *first["loc"])))[:200]
+            problem = "is missing" if first["type"] == "missing" else "has the wrong form"
+            message = f"A reported `{cls.key}` facet was not read, because `{place}` {problem}."
+            if gaps is not None:
+                gaps.append(Gap("unreadable_facet", message))
+            return None
+
+
+def is_deleted(facets: Json, key: str) -> bool:
+    facet = facets.get(key)
+    return isinstance(facet, dict) and facet.get("_deleted") is True
+
+
+class Named(_Model):
+    namespace: str = ""
+    name: str
+
+
+class SchemaField(_Model):
+    name: str
+    type: Any = None
+    description: str | None = None
+    ordinal_position: int | None = None
+    fields: list["SchemaField"] = []
+
+
+class Schema(Facet):
+    key = "schema"
+    fields: list[SchemaField] = []
+
+
+class Documentation(Facet):
+    key = "documentation"
+    description: str | None = None
+
+
+class Ownership(Facet):
+    key = "ownership"
+    owners: list[Named] = []
+
+
+class Tag(_Model):
+    key: str
+    value: str | bool = ""
+    field: str | None = None
+
+
+class Tags(Facet):
+    key = "tags"
+    tags: list[Tag] = []
+
+
+class Symlinks(Facet):
+    key = "symlinks"
+    identifiers: list[Named] = []
+
+
+class Lifecycle(Facet):
+    key = "lifecycleStateChange"
+    lifecycleStateChange: str
+    previousIdentifier: Named | None = None
+
+
+class Transformation(_Model):
+    type: str = "DIRECT"
+    subtype: str = ""
+    description: str = ""
+    masking: bool = False
+
+
+class Input(_Model):
+    type: str = "DATASET"
+    namespace: str = ""
+    name: str = ""
+    field: str | None = None
+    transformations: list[Transformation] = []
+
+
+class InputField(Input):
+    name: str  # pyright: ignore[reportGeneralTypeIssues]
+
+
+class OutputField(_Model):
+    inputFields: list[InputField] = []
+    transformationType: str = ""
+    transformationDescription: str = ""
+
+
+class ColumnLineage(Facet):
+    key = "columnLineage"
+    fields: dict[str, OutputField] = {}
+    dataset: list[InputField] = []
+
+
+class FieldInputs(_Model):
+    inputs: list[Input] = []
+
+
+class DatasetLineage(Facet):
+    key = "lineage"
+    inputs: list[Input] | None = None
+    fields: dict[str, FieldInputs] = {}
+
+
+class Entry(DatasetLineage):
+    type: str = "DATASET"
+    namespace: str = ""
+    name: str = ""
+
+
+class JobLineage(Facet):
+    key = "lineage"
+    entries: list[Entry] = []
+
+
+class JobType(Facet):
+    key = "jobType"
+    processingType: str = ""
+    integration: str = ""
+
+
+class ExtractionError(Facet):
+    key = "extractionError"
+    failedTasks: int = 0
+    errors: list[Any] = []
