@@ -1,11 +1,12 @@
 """A GET route for each question."""
 
+import asyncio
 import io
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
-from fastapi.concurrency import run_in_threadpool
 
 from ...loaders.errors import InputError, UnreachableError
 from ..front.catalog import Catalog
@@ -14,8 +15,10 @@ from .openapi import Shapes
 from .parameters import arguments
 from .questions import QUESTIONS, Question
 from .replies import reply
+from .threads import in_background
 from .watch import Watch
 
+_AT_ONCE = 32  # questions; the driver's other connections stay free for writes and probes
 _MEDIA_TYPES = {"csv": "text/csv", "html": "text/html", "markdown": "text/markdown"}
 # A report opened in a browser gets no share of this origin, where a page may keep a token.
 _SANDBOX = {"Content-Security-Policy": "sandbox; frame-ancestors 'none'"}
@@ -23,6 +26,7 @@ _SANDBOX = {"Content-Security-Policy": "sandbox; frame-ancestors 'none'"}
 
 def routes(catalog: Catalog, watch: Watch, shapes: Shapes) -> APIRouter:
     router = APIRouter(prefix="/api/v1", tags=["questions"])
+    turns = asyncio.Semaphore(_AT_ONCE)
     for question in QUESTIONS:
         answer = shapes.reply("What `--format json` prints.", question.shape)
         for format in FORMATS[question.report]:
@@ -30,7 +34,7 @@ def routes(catalog: Catalog, watch: Watch, shapes: Shapes) -> APIRouter:
                 answer["content"][_media_type(format)] = {"schema": {"type": "string"}}
         router.add_api_route(
             f"/{question.name}",
-            _endpoint(question, catalog, watch),
+            _endpoint(question, catalog, watch, turns),
             operation_id=question.name,
             summary=question.summary,
             responses={200: answer, **shapes.problems(400, 404, 503)},
@@ -40,7 +44,7 @@ def routes(catalog: Catalog, watch: Watch, shapes: Shapes) -> APIRouter:
 
 
 def _endpoint(
-    question: Question, catalog: Catalog, watch: Watch
+    question: Question, catalog: Catalog, watch: Watch, turns: asyncio.Semaphore
 ) -> Callable[[Request], Awaitable[Response]]:
     parameters = question.parameters
 
@@ -52,15 +56,19 @@ def _endpoint(
         write_report(question.report, result, format, report)
         return Response(report.getvalue(), headers=_SANDBOX, media_type=_media_type(format))
 
+    async def in_turn(given: dict[str, Any]) -> Response:
+        async with turns:
+            return await asyncio.wrap_future(in_background(partial(answer, **given)))
+
     async def endpoint(request: Request) -> Response:
         if "cypher" in request.query_params:
             raise InputError("Over HTTP only templates run. /api/v1/templates lists them.")
         given = arguments(parameters, request.query_params.multi_items())
         if not question.needs_store:
-            return await run_in_threadpool(answer, **given)
+            return await in_turn(given)
         if watch.trouble and not await watch.is_reachable():
             raise UnreachableError(watch.trouble)
-        return await watch.attend(run_in_threadpool(answer, **given))
+        return await watch.attend(in_turn(given))
 
     return endpoint
 

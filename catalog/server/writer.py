@@ -5,7 +5,8 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
-from queue import SimpleQueue
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from ...loaders.errors import UnreachableError
@@ -18,6 +19,7 @@ _log = logging.getLogger("headwater.server")
 # A transaction must fit in Neo4j's heap.
 _MOST_MESSAGES = 1000
 _MOST_PACKED_BYTES = 4 * 2**20
+_LINGER_SECONDS = 0.025
 
 
 class Writer:
@@ -49,12 +51,27 @@ class Writer:
         return 0 if began is None else time.monotonic() - began
 
     def _run(self) -> None:
+        senders, until = 0, 0.0
         while True:
-            taken = [self._waiting.get()]
-            taken += [self._waiting.get() for _ in range(self._waiting.qsize())]
+            taken = self._take(senders, until)
+            began = time.monotonic()
             self._commit([e for e in taken if e and e[1].set_running_or_notify_cancel()])
             if None in taken:
                 return
+            now = time.monotonic()
+            senders = len(taken) + self._waiting.qsize()
+            until = now + min(_LINGER_SECONDS, (now - began) / 4)
+
+    def _take(self, senders: int, until: float) -> list[_Delivery | None]:
+        """All that is waiting, after a moment for the senders that were just answered.
+
+        Without that moment, busy senders fall into two groups that take turns, at half the rate.
+        """
+        taken = [self._waiting.get()]
+        with suppress(Empty):
+            while len(taken) < senders:
+                taken.append(self._waiting.get(timeout=max(0, until - time.monotonic())))
+        return taken + [self._waiting.get() for _ in range(self._waiting.qsize())]
 
     def _commit(self, group: list[_Delivery]) -> None:
         failures: Failures = {}

@@ -32,7 +32,7 @@ class Client(requests.Session):
     def datasets(self):
         return sorted(each["name"] for each in self.ask("show")["datasets"])
 
-    def send(self, event, **options):
+    def emit(self, event, **options):
         return self.post("/api/v1/lineage", json=event, **options)
 
     def drained(self):

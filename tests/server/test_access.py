@@ -27,7 +27,7 @@ def test_loopback_answers_only_to_its_own_names_and_pages(serve, event):
         ({"Origin": "null"}, 403),
     ]:
         assert api.get("/api/v1/templates", headers=headers).status_code == status, headers
-    assert api.send(event(), headers={"Origin": "http://other.example"}).status_code == 403
+    assert api.emit(event(), headers={"Origin": "http://other.example"}).status_code == 403
     assert api.datasets() == []
 
 
@@ -46,7 +46,7 @@ def test_reading_and_writing_are_separate_rights(serve, event, monkeypatch):
         ({"Authorization": "bearer both"}, 200, 201),
     ]:
         assert api.get("/api/v1/show", headers=headers).status_code == reading, headers
-        assert api.send(event(), headers=headers).status_code == writing, headers
+        assert api.emit(event(), headers=headers).status_code == writing, headers
 
     for path, operations in api.get("/openapi.json").json()["paths"].items():
         for method, operation in operations.items():

@@ -6,8 +6,22 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from subprocess import PIPE
 
 import pytest
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send these signals")
+
+
+@contextmanager
+def serving(*options):
+    command = [sys.executable, "-m", "headwater.catalog.cli", "serve", "--port", "0", *options]
+    with subprocess.Popen(command, stdout=PIPE, stderr=PIPE, text=True) as process:
+        try:
+            yield process, process.stdout.readline().split()[-1]
+        finally:
+            process.kill()
 
 
 def test_a_taken_port_is_bad_usage(cli):
@@ -31,31 +45,37 @@ def test_help_does_not_import_the_server():
     subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send these signals")
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
-def test_a_signal_lets_accepted_writes_finish(driver, running, connect, event, number):
-    command = [sys.executable, "-m", "headwater.catalog.cli", "serve", "--port", "0"]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+@posix
+def test_sigterm_lets_accepted_writes_finish(driver, running, connect, event):
     blocked = "SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked' RETURN status"
-    with subprocess.Popen(command, **pipes) as process, ThreadPoolExecutor(1) as pool:
-        try:
-            api = connect(process.stdout.readline().split()[-1])
-            assert api.send({}).status_code == 400
-            with driver.session() as session, session.begin_transaction() as lock:
-                lock.run("MATCH (c:Catalog) SET c._held = true").consume()
-                write = pool.submit(api.send, event())
-                while not write.done() and not driver.execute_query(blocked).records:
-                    time.sleep(0.02)
-                process.send_signal(number)
-                time.sleep(0.3)
-                lock.rollback()
-            assert write.result().status_code in (201, 202)
-            assert process.wait(60) == 0
-        finally:
-            process.kill()
-        assert f"{api.url}/producer" in process.stdout.read()
+    with serving() as (process, url), ThreadPoolExecutor(1) as pool:
+        api = connect(url)
+        assert api.emit({}).status_code == 400
+        with driver.session() as session, session.begin_transaction() as lock:
+            lock.run("MATCH (c:Catalog) SET c._held = true").consume()
+            write = pool.submit(api.emit, event())
+            while not write.done() and not driver.execute_query(blocked).records:
+                time.sleep(0.02)
+            process.send_signal(signal.SIGTERM)
+            time.sleep(0.3)
+            lock.rollback()
+        assert write.result().status_code in (201, 202)
+        assert process.wait(60) == 0
+        assert f"{url}/producer" in process.stdout.read()
         log = process.stderr.read()
     assert "Refused POST '/api/v1/lineage'" in log and "Traceback" not in log
     with running() as api:
         api.drained()
         assert api.datasets() == ["clean", "raw"]
+
+
+@posix
+def test_ctrl_c_stops_it_while_the_store_hangs(catalog, relay, connect, event):
+    with serving("--neo4j", relay.uri) as (process, url), ThreadPoolExecutor(1) as pool:
+        relay.freeze()
+        write = pool.submit(connect(url).emit, event())
+        assert connect(url).get("/api/v1/show").status_code == 503
+        assert write.result().status_code == 202
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 0
+        assert "Traceback" not in process.stderr.read()

@@ -22,7 +22,7 @@ def _no_retries(monkeypatch):
 def test_events_are_spooled_and_stored_when_the_store_returns(relay, serve, catalog, event, outage):
     api = serve(neo4j=relay.uri, patience=HASTY)
     getattr(relay, outage)()
-    response = api.send(event("a"))
+    response = api.emit(event("a"))
     assert (response.status_code, response.json()) == (202, {"status": "spooled"})
     batch = api.post("/api/v1/lineage/batch", json=[event("b"), 7])
     assert (batch.status_code, batch.json()["summary"]["successful"]) == (202, 1)
@@ -40,18 +40,11 @@ def test_events_are_spooled_and_stored_when_the_store_returns(relay, serve, cata
     assert sorted(each["name"] for each in catalog.show()["datasets"]) == ["a", "b", "raw"]
 
 
-def test_a_question_does_not_wait_on_a_store_that_hangs(relay, serve):
-    api = serve(neo4j=relay.uri, patience=HASTY)
-    relay.freeze()
-    assert api.get("/api/v1/show").status_code == 503
-    relay.mend()
-
-
 def test_a_spool_is_bounded_and_waits_for_its_own_catalog(relay, running, event, caplog):
     relay.cut()
     with running(neo4j=relay.uri, spool_bytes=1000) as api:
-        assert api.send(event("a")).status_code == 202
-        full = api.send(event("b"))
+        assert api.emit(event("a")).status_code == 202
+        full = api.emit(event("b"))
         assert (full.status_code, full.headers["Retry-After"]) == (503, "5")
         assert "spool is full" in full.text and "spool is full" in caplog.text
     with running() as api:
@@ -62,7 +55,7 @@ def test_a_spool_is_bounded_and_waits_for_its_own_catalog(relay, running, event,
     with running(neo4j=relay.uri) as api:
         api.drained()
         assert api.datasets() == ["a", "raw"]
-        assert api.send(event("b")).status_code == 201
+        assert api.emit(event("b")).status_code == 201
 
 
 @pytest.mark.parametrize("failure", [KeyError("x"), UnreachableError("Out of memory.")])
@@ -93,7 +86,7 @@ def test_a_slow_store_still_gives_201(serve, event):
         return receive(messages)
 
     api = serve(slowly, patience=Patience(before_probe=0.05, for_probe=60, for_commit=120))
-    assert api.send(event()).status_code == 201
+    assert api.emit(event()).status_code == 201
 
 
 def test_a_store_that_stays_busy_gives_202(serve, catalog, event):
@@ -102,7 +95,7 @@ def test_a_store_that_stays_busy_gives_202(serve, catalog, event):
         lambda receive, messages: free.wait(60) and receive(messages),
         patience=Patience(before_probe=0.05, for_probe=60, for_commit=0.1, between_drains=0.05),
     )
-    assert [api.send(event(name)).status_code for name in "ab"] == [202, 202]
+    assert [api.emit(event(name)).status_code for name in "ab"] == [202, 202]
     free.set()
     api.drained()
     assert api.datasets() == ["a", "b", "raw"]

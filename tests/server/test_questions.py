@@ -1,15 +1,14 @@
 """Each question over HTTP gives what its command gives."""
 
 import json
-import shlex
 
 import click
-import jsonschema
 import pytest
 from headwater.catalog import Catalog
 from headwater.catalog.cli import asking
 from headwater.catalog.cli.program import program
 from headwater.catalog.server.questions import QUESTIONS
+from jsonschema import Draft202012Validator
 from support import copy_job, csv, declare
 
 ROUTES = {each.name: each for each in QUESTIONS}
@@ -101,11 +100,11 @@ def test_answers_are_those_of_the_commands_and_fit_their_description(api, catalo
         assert answer == json.loads(cli(f"{command} --format json").stdout), path
         replies = description["paths"][f"/api/v1/{path.partition('?')[0]}"]["get"]["responses"]
         schema = replies["200"]["content"]["application/json"]["schema"]
-        jsonschema.validate(answer, schema | {"components": description["components"]})
+        Draft202012Validator(schema | {"components": description["components"]}).validate(answer)
 
     for format in ("text", "csv", "markdown", "mermaid", "html"):
         response = api.get(f"/api/v1/trace?dataset=clean&key=1&format={format}")
-        assert response.text == cli(f"trace clean --key 1 --format {shlex.quote(format)}").stdout
+        assert response.text == cli(f"trace clean --key 1 --format {format}").stdout
         assert response.headers["content-type"].startswith("text/")
         assert "sandbox" in response.headers["content-security-policy"]
 

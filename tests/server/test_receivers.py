@@ -25,10 +25,10 @@ def in_chunks(body):
 
 
 def test_a_question_right_after_a_201_sees_the_write(api, event):
-    response = api.send(event())
+    response = api.emit(event())
     assert (response.status_code, response.json()) == (201, {"status": "stored"})
     assert edges(api.ask("trace", dataset="clean", column="id")) == {("raw.id", "clean.id")}
-    assert api.send(event()).status_code == 201
+    assert api.emit(event()).status_code == 201
     assert len(api.ask("ingests")) == 1
 
 
@@ -100,7 +100,7 @@ def test_a_batch_lists_its_bad_events_and_stores_the_rest(api, event, caplog):
     assert api.datasets() == ["a", "b", "raw"]
     for events in ([], [event("a"), event("a")]):
         assert api.post("/api/v1/lineage/batch", json=events).json()["status"] == "success"
-    assert "/batch" in api.send([event()]).json()["message"]
+    assert "/batch" in api.emit([event()]).json()["message"]
 
 
 @pytest.mark.parametrize("failure, status", [(InputError("No."), 400), (KeyError("x"), 500)])
@@ -127,7 +127,7 @@ def test_concurrent_events_share_a_transaction_but_not_a_failure(
     monkeypatch.setattr(Writer, "submit", counting)
     api = serve(held_back)
     with ThreadPoolExecutor(len(events)) as pool:
-        statuses = list(pool.map(lambda each: connect(api.url).send(each).status_code, events))
+        statuses = list(pool.map(lambda each: connect(api.url).emit(each).status_code, events))
     assert statuses == [201] * 3 + [status] + [201] * 4
     assert api.datasets() == ["raw", "t0", "t1", "t2", "t4", "t5", "t6", "t7"]
     assert len(api.ask("ingests")) < 7
