@@ -38,8 +38,13 @@ def impact(view: View, run: Run, bounds: Bounds) -> Impact:
             "Ask for the impact of a dataset that the job writes."
         )
     family = runs.family(view, run)
-    report = _Report(view, run, bounds)
-    report.add_failures([each for each in family if each.state in _FAILED])
+    failures = [each for each in family if each.state in _FAILED]
+    # Spark's agent calls an application completed even when its only write has failed.
+    failed = run.state in _FAILED or (bool(failures) and not any(each.writes for each in family))
+    report = _Report(view, run, bounds, failed=failed)
+    if run.state in _FAILED:
+        failures += (each for each in family if each.state == "running" and each.attempted)
+    report.add_failures(failures)
     if run.state not in _FAILED:
         report.add_data(family)
     report.finish(run, len(family) - 1)
@@ -47,8 +52,8 @@ def impact(view: View, run: Run, bounds: Bounds) -> Impact:
 
 
 class _Report(Findings):
-    def __init__(self, view: View, run: Run, bounds: Bounds) -> None:
-        super().__init__(view, Change("failed_run" if run.state in _FAILED else "bad_run"))
+    def __init__(self, view: View, run: Run, bounds: Bounds, *, failed: bool) -> None:
+        super().__init__(view, Change("failed_run" if failed else "bad_run"))
         self._bounds = bounds
         self._root = job_id(run.job)
         node = nodes.node(view, self._root, 0)
@@ -61,7 +66,7 @@ class _Report(Findings):
         for run, dataset, relation in (each for each in attempts if each[1] in existing):
             cause, updated = _Cause(run.job.name, run.id), existing[dataset].updated
             ended = run.ended or run.started
-            fate = "failed" if run.state == "failed" else "was aborted"
+            fate = {"failed": "failed", "aborted": "was aborted"}.get(run.state, "never ended")
             why = f"Run {cause}, which {relation} it, {fate}"
             if updated and ended and updated.at > parse_time(ended):
                 later = _Cause(updated.job.name, updated.run)

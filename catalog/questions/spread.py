@@ -92,8 +92,7 @@ class Spread:
     def _apply(self, course: Course, write: Written) -> None:
         if write.overwrites and course.held:
             for partition in list(_covered(course.held, write.partitions)):
-                # A task may report, once more, the write of a run that it started.
-                if write.key not in course.held[partition].carrier.run.wholes:
+                if not _repeats(write, course.held[partition]):
                     del course.held[partition]
             course.cleaned = write
         if carrier := self.carriers.get(write.key):
@@ -113,6 +112,13 @@ class Spread:
                 self._runs |= runs.executions(self._view, unread)
         start = bisect_left(page, since, key=_time)
         return page[start : bisect_right(page, page[start].at, key=_time)]
+
+
+def _repeats(write: Written, part: Part) -> bool:
+    """A run may report the write of one that it started: a child, or in Spark, a sibling."""
+    wholes = part.carrier.run.wholes
+    was_running = write.started is not None and write.started < part.at
+    return write.key in wholes or (was_running and write.parent in wholes)
 
 
 def _covered(held: dict[str, Part], partitions: tuple[str, ...]) -> Iterator[str]:

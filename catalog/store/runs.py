@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ...loaders.records import Run, Write
-from ...loaders.times import format_time
+from ...loaders.times import format_time, parse_time
 from .facts.standing import LATEST, only, revisions_of
 from .facts.statements import statements_of
 from .ids import run_key
@@ -40,6 +40,8 @@ class Written(NamedTuple):
     overwrites: bool
     partitions: tuple[str, ...]
     readers: list[Reading]
+    started: int | None = None
+    parent: str | None = None  # its key
 
 
 class Said(NamedTuple):
@@ -97,7 +99,8 @@ def writes_from(view: View, dataset: str, since: int, limit: int) -> list[Writte
     """About `limit` of a dataset's writes, in order. Those of one moment come together."""
     kinds = _versions(view, dataset, since, limit), _emptyings(view, dataset, since, limit)
     until = min((each[-1].at for each in kinds if len(each) >= limit), default=view.at)
-    return sorted(write for each in kinds for write in each if write.at <= until)
+    writes = (write for each in kinds for write in each if write.at <= until)
+    return sorted(writes, key=lambda write: (write.at, write.key))
 
 
 def _emptyings(view: View, dataset: str, since: int, limit: int) -> list[Written]:
@@ -123,6 +126,8 @@ def _versions(view: View, dataset: str, since: int, limit: int) -> list[Written]
             each["overwrites"],
             tuple(each["partitions"]),
             sorted(Reading(key, tuple(partitions)) for key, partitions in each["readers"]),
+            parse_time(each["started"]) if each["started"] else None,
+            each["parent"],
         )
         for each in found
     ]

@@ -247,7 +247,7 @@ def test_identical_runs_share_a_plan_and_the_latest_one_stands(catalog):
     assert catalog.query("MATCH (p:Plan) RETURN count(p) AS n") == [{"n": 2}]
     double = job["operations"][1]
     assert (job["run_count"], double["shape"], double["description"]) == (3, "simple", "twice it")
-    assert double["inputs"] == [{"name": "z", "type": "integer"}]
+    assert double["inputs"] == [{"name": "z", "type": "integer", "expression": None}]
     assert job["runs"][0]["started"] <= double["time"] <= job["runs"][0]["ended"]
 
 

@@ -112,9 +112,11 @@ def test_emptying_a_table_cleans_it(catalog, change):
 def test_a_parent_stands_for_its_children_and_does_not_undo_their_writes(catalog):
     catalog.receive(
         [
+            event("START", 0, "create_table", parent=parent("task")),
             copy(1, "action", "a", "b", parent=parent("task"), **OVER),
-            event("COMPLETE", 2, "task", [], [dataset("b", **OVER)], parent=parent("dag")),
-            event("COMPLETE", 3, "dag"),
+            event("COMPLETE", 2, "create_table", ["a"], [dataset("b", **OVER)]),
+            event("COMPLETE", 3, "task", [], [dataset("b", **OVER)], parent=parent("dag")),
+            event("COMPLETE", 4, "dag"),
         ]
     )
     assert statuses(of(catalog, "dag")) == statuses(of(catalog, "action", 1)) == {"b": "holds"}

@@ -92,9 +92,9 @@ def test_a_trace_in_csv_has_a_line_for_each_start_edge_and_gap():
         ("audit", AUDIT, "load unexplained load dangling disagreement verdict"),
         (*SAMPLES["search"], "match truncated"),
         (*SAMPLES["catalog"], "dataset job"),
-        ("show", DATASET, "dataset column column alias upstream downstream job load gap"),
+        ("show", DATASET, "dataset column column alias upstream downstream job load run gap"),
         (*SAMPLES["job"], "job dataset operation step run"),
-        (*SAMPLES["run"], "run read wrote load operation step"),
+        (*SAMPLES["run"], "run read wrote attempted child load operation step"),
     ],
 )
 def test_csv_says_what_each_line_is(kind, result, records):

@@ -14,6 +14,7 @@ MATCH (v:Version) USING INDEX SEEK v:Version(_name, _at)
 WHERE v._name = name AND $since <= v._at <= until
 MATCH (v)<-[w:WROTE]-(writer:Run)
 RETURN v._at AS at, writer._key AS key, writer.id AS run, coalesce(w.partitions, []) AS partitions,
+       writer.started AS started, [(writer)-[:PART_OF]->(p) | p._key][0] AS parent,
        coalesce(w.mode = 'overwrite', false)
          OR EXISTS { (v)-[:ADDED]->(b) WHERE b.mode = 'replace' } AS overwrites,
        [(v)<-[read:READ]-(r:Run)
