@@ -21,7 +21,7 @@ from headwater.catalog.store.local import LocalServer  # pyright: ignore[reportM
 from .timing import Run
 
 _SCRIPTS = Path(__file__).resolve().parent / "scripts"
-_HEADWATER = Path(sysconfig.get_path("scripts"), "headwater")
+HEADWATER = Path(sysconfig.get_path("scripts"), "headwater")
 _BYTES_IN_MAXRSS = 1 if sys.platform == "darwin" else 1024
 
 
@@ -44,7 +44,7 @@ class Bench:
     environment: dict[str, str]
 
     def headwater(self, command: str) -> Run:
-        return self._run(_HEADWATER, *command.split())
+        return self._run(HEADWATER, *command.split())
 
     def script(self, name: str, *arguments: str) -> Run:
         return self._run(sys.executable, _SCRIPTS / f"{name}.py", *arguments)

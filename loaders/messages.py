@@ -19,6 +19,7 @@ from .records import Name, Record, digest
 Format = Literal["openlineage", "spline"]
 
 _UUID_LENGTH = 36
+_LONGEST_RUN = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +39,8 @@ class Message:
             deep = "Recursion" in str(error)
             raise InputError(TOO_DEEP if deep else f"It is not plain JSON: {error}.") from None
         key = hashlib.sha256(text).hexdigest()[:20]
-        return cls(format, story, key, zlib.compress(text, 1), needs)
+        packer = zlib.compressobj(1, wbits=13, memLevel=5)  # large tables take long to set up
+        return cls(format, story, key, packer.compress(text) + packer.flush(), needs)
 
     @property
     def body(self) -> Any:
@@ -61,6 +63,16 @@ class Facets:
     run: dict[str, Any] = field(default_factory=dict)
     job: dict[str, Any] = field(default_factory=dict)
     datasets: dict[Name, dict[str, Any]] = field(default_factory=dict)
+
+
+def subject_story(kind: Literal["dataset", "job"], name: Name) -> str:
+    """What the stories of the events about one dataset, or one job with no run, begin with."""
+    return digest(kind, *name)
+
+
+def run_id(given: str) -> str:
+    """An id that is too long for an index is cut, and ends in a hash of the whole."""
+    return given if len(given) <= _LONGEST_RUN else f"{given[: _LONGEST_RUN - 21]}~{digest(given)}"
 
 
 def timed_story(beginning: str, at: int) -> str:

@@ -16,7 +16,7 @@ _LOGIN = re.compile(rb'(://[^\s/:@"\\]{0,256}:)(?!\d{1,5}[;,?])(?:[^\s/"\\]|\\[\
 _ORACLE_LOGIN = re.compile(rb'(jdbc:oracle:\w+:[^\s/@"\\]{1,256}/)[^\s@"\\]{1,512}@')
 _PARAMETER = re.compile(
     rb"([?&;](?:\w{0,20}(?:password|passwd|secret|token|signature)|pwd|sig|accountkey)=)"
-    rb'(?:\{[^}"\\]*\}|(?:[^\s&;"\\]|\\\\)*?(?=[\s&;"\\]|:[\w.]+"))',
+    rb'(?:\{[^}"\\]*\}|(?:[^\s&;"\\]|\\\\)*?(?=[\s&;"\\]|:[\w.\[\]`]+["\\]))',
     re.IGNORECASE,
 )
 _SETTING = re.compile(  # "db.password":"..." and "db.password=..."
@@ -24,7 +24,9 @@ _SETTING = re.compile(  # "db.password":"..." and "db.password=..."
     rb'(?:":"|=))(?:[^"\\]|\\.)*+"(?!:)',
     re.IGNORECASE,
 )
-_TELLING_WORDS = (b"passw", b"pwd=", b"secret", b"token", b"sig=", b"signature=", b"accountkey=")
+# Looking for these first is much faster than the patterns are.
+_WORDS = (b"passw", b"secret", b"token")
+_PARAMETERS = (b"pwd=", b"sig=", b"signature=", b"accountkey=")
 
 
 class JsonError(InputError):
@@ -60,7 +62,7 @@ def masked(text: bytes) -> bytes:
     if b"@" in text:
         text = _ORACLE_LOGIN.sub(rb"\1*****@", _LOGIN.sub(rb"\1*****@", text))
     lower = text.lower()
-    if any(word in lower for word in _TELLING_WORDS):
+    if any(word in lower for word in (_WORDS + _PARAMETERS if b"=" in text else _WORDS)):
         text = _SETTING.sub(rb'\1*****"', _PARAMETER.sub(rb"\1*****", text))
     return text
 

@@ -19,11 +19,12 @@ Shape = Literal["simple", "aggregation", "expansion", "complex"]
 DEFAULT_NAMESPACE = "default"
 STRONGEST_BASIS_FIRST = ("captured", "parsed", "reported", "declared", "inferred")
 
+_ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
+
 
 def digest(*parts: object) -> str:
     """A short, stable id for any JSON-like values."""
-    text = json.dumps(parts, sort_keys=True, separators=(",", ":"))
-    return hashlib.sha256(text.encode()).hexdigest()[:20]
+    return hashlib.sha256(_ENCODER.encode(parts).encode()).hexdigest()[:20]
 
 
 def stated(value: object) -> object:

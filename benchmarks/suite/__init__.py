@@ -4,7 +4,16 @@ from collections.abc import Callable, Iterable
 
 from ..bench import Bench
 from ..results import Result
-from . import deep_trace, lazy_tracing, load_rate, load_scaling, start_up, trace_hits
+from . import (
+    deep_trace,
+    event_rate,
+    event_repeats,
+    lazy_tracing,
+    load_rate,
+    load_scaling,
+    start_up,
+    trace_hits,
+)
 
 BENCHMARKS: dict[str, Callable[[Bench], Iterable[Result]]] = {
     "load-rate": load_rate.measure,
@@ -13,4 +22,6 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterable[Result]]] = {
     "trace-hits": trace_hits.measure,
     "start-up": start_up.measure,
     "lazy-tracing": lazy_tracing.measure,
+    "event-rate": event_rate.measure,
+    "event-repeats": event_repeats.measure,
 }

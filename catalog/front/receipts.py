@@ -6,7 +6,7 @@ from typing import Literal, TypedDict
 from ...loaders.records import Dataset, Job, Record, Write
 from ...loaders.times import format_time
 from ..questions.shapes import Load, Step
-from ..store.connection import Record as Stored
+from ..store.transaction import Record as Stored
 
 Status = Literal["stored", "unchanged", "dry_run"]
 

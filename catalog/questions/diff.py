@@ -26,11 +26,20 @@ class _Link(NamedTuple):
     indirect: bool
 
 
-class _How(NamedTuple):
-    job: str
+@dataclass(frozen=True)
+class _How:
+    """Sibling jobs that take turns to report one write count as one."""
+
+    job: str = field(compare=False)
+    maker: str
     subtype: str | None
     expression: str | None
     masking: bool
+
+    def shown(self) -> Making:
+        return Making(
+            job=self.job, subtype=self.subtype, expression=self.expression, masking=self.masking
+        )
 
 
 @dataclass(frozen=True)
@@ -86,7 +95,9 @@ def _state(view: View, dataset: str) -> _State:
         return _State()
     links: dict[_Link, set[_How]] = defaultdict(set)
     for edge in found.edges:
-        how = _How(edge.job, edge.subtype, edge.expression, edge.masking)
+        how = _How(
+            edge.job, edge.family or edge.job_id, edge.subtype, edge.expression, edge.masking
+        )
         links[_Link(edge.source, edge.target, edge.indirect)].add(how)
     tags = {("", tag) for tag in found.info.tags}
     tags |= {(column.name, tag) for column in found.columns for tag in column.tags}
@@ -167,7 +178,7 @@ def _lineage(before: _State, after: _State, earlier: View, later: View) -> list[
         source, target = nodes.node(view, link.source, 0), nodes.node(view, link.target, 0)
         kind = "influence" if link.indirect else "edge" if is_column(link.source) else "upstream"
         for pair in _paired(before.links.get(link, set()), after.links.get(link, set())):
-            old, new = (how and Making(**how._asdict()) for how in pair)
+            old, new = (how and how.shown() for how in pair)
             entry = _difference(kind, source["name"], old, new, column=target["column"])
             entry["source"] = {
                 "namespace": source["namespace"],
@@ -183,7 +194,7 @@ def _paired(before: set[_How], after: set[_How]) -> Iterator[tuple[_How | None, 
     """What went and what came, side by side. A job's own are paired first."""
     gone, come = sorted(before - after, key=repr), sorted(after - before, key=repr)
     for old in gone[:]:
-        if new := next((each for each in come if each.job == old.job), None):
+        if new := next((each for each in come if each.maker == old.maker), None):
             gone.remove(old)
             come.remove(new)
             yield old, new

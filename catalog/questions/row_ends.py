@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..store.connection import Record
 from ..store.rows.keys import RowRef
 from ..store.rows.loads import Load, Read
 from ..store.rows.reading import RowReader
+from ..store.transaction import Record
 from ..store.view.model import Edge as ViewEdge
 from . import nodes
 from .cells import Cell, CellSteps

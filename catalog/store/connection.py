@@ -5,46 +5,22 @@ import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, LiteralString, TypeVar, cast
+from functools import partial
+from typing import TypeVar
 
 import neo4j
 from neo4j import exceptions
 
-from ... import cypher
 from ...loaders.errors import InputError, UnreachableError
 from .local import Address, LocalServer
+from .transaction import Transaction, perform
 
 T = TypeVar("T")
-Record = dict[str, Any]
 
 _RETRY_SECONDS = 10
 _IDLE_SECONDS = 30  # a pooled connection that has lain for longer is tested before use
 _OPTIMISTIC_READS = 2
 _CLOSED = "The connection to the catalog has been closed."
-
-
-class Transaction:
-    """Runs queries by name, so that no Cypher is written anywhere but in `cypher/`."""
-
-    def __init__(self, transaction: neo4j.ManagedTransaction) -> None:
-        self._transaction = transaction
-
-    def run(self, query: str, /, **parameters: object) -> list[Record]:
-        return self.text(cypher.internal(query), parameters)
-
-    def values(self, query: str, /, **parameters: object) -> list[Any]:
-        """The first column of each record."""
-        return [next(iter(record.values())) for record in self.run(query, **parameters)]
-
-    def template(self, name: str, /, **parameters: object) -> list[Record]:
-        template = cypher.template(name)
-        defaults = {each.name: each.default for each in template.parameters}
-        return self.text(template.text, defaults | parameters)
-
-    def text(self, text: str, parameters: dict[str, Any]) -> list[Record]:
-        result = self._transaction.run(cast(LiteralString, text), parameters)
-        keys = result.keys()
-        return [dict(zip(keys, record, strict=True)) for record in result]
 
 
 class Database:
@@ -141,11 +117,11 @@ class Database:
     def read(self, work: Callable[[Transaction], T]) -> T:
         """Run `work` in one transaction. It is run again after a passing fault."""
         with self.session() as session:
-            return session.execute_read(lambda tx: work(Transaction(tx)))
+            return session.execute_read(partial(perform, work))
 
     def write(self, work: Callable[[Transaction], T]) -> T:
         with self.session() as session:
-            return session.execute_write(lambda tx: work(Transaction(tx)))
+            return session.execute_write(partial(perform, work))
 
     def snapshot(self, work: Callable[[Transaction], T]) -> T:
         """Run several reads so that they all see the catalog between the same two publications.

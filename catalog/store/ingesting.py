@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...loaders.messages import Message
 from .connection import Database
-from .events.stories import add_messages, unknown_messages
+from .events.telling import add_messages, unknown_messages
 from .publishing import Mappings, Outcome, Publication, publish
 from .sources import Sources, revise
 

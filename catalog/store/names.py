@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from ...loaders.naming import canonical
 from ...loaders.records import Name
-from .connection import Record, Transaction
 from .facts.journal import tail_key
 from .ids import INDEXED_LENGTH, name_id
+from .transaction import Record, Transaction
 
 _SUGGESTION_POOL = 20_000
 

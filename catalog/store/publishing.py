@@ -7,13 +7,14 @@ from typing import TypeVar
 from ...loaders.errors import InputError
 from ...loaders.records import Alias, Name, Plan, Record, Run, Version, digest
 from ...loaders.times import format_time, parse_time
-from .connection import Database, Transaction
+from .connection import Database
 from .facts import aliases
 from .facts.journal import Journal
 from .hints import likely_twins, undeclared_columns
 from .ids import name_id
 from .names import Names
 from .rows.loads import mark_current
+from .transaction import Transaction
 from .view.refresh import refresh
 from .view.resolver import Resolver
 
@@ -55,7 +56,7 @@ class Publication:
         """Bring the view into line with all that the journal has taken."""
         tx, journal = self.tx, self.journal
         regrouped, unused = journal.regroup()
-        resolver = refresh(tx, journal.subjects, regrouped)
+        resolver = refresh(tx, journal.subjects, regrouped, journal.runs)
         mark_current(tx, resolver.names, regrouped)
         if unused:
             tx.run("facts/remove_names", ids=unused)

@@ -10,7 +10,8 @@ from neo4j.exceptions import ClientError, TransientError
 from neo4j.graph import Node, Path, Relationship
 
 from ...loaders.errors import InputError
-from .connection import Database, Record
+from .connection import Database
+from .transaction import Record
 
 # A read-only session lets these through, though they reach beyond the graph.
 _REFUSED = {"LoadCSV": "read files or URLs", "TerminateTransactions": "end transactions"}

@@ -7,7 +7,8 @@ from neo4j.exceptions import ClientError
 
 from ... import cypher
 from ...loaders.errors import UnreachableError
-from .connection import Database, Transaction
+from .connection import Database
+from .transaction import Transaction
 
 FORMAT = 1
 

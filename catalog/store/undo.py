@@ -1,11 +1,12 @@
 """Listing ingests, and taking one back."""
 
 from ...loaders.errors import InputError, NotFoundError
-from .connection import Database, Record, Transaction
+from .connection import Database
 from .names import Names
 from .publishing import Publication, publish
 from .rows.leases import ATTACHMENTS, Progress, hold_leases
 from .rows.loads import Load, mark_current, read_loads, state_of
+from .transaction import Record, Transaction
 
 
 def list_ingests(db: Database, limit: int) -> list[Record]:
@@ -36,7 +37,7 @@ def undo(db: Database, ingest: int, progress: Progress) -> Record:
         tx.run("ingests/mark_undone", ingest=ingest, now=publication.now)
         return record | {"undone": publication.now}
 
-    from .events.stories import remove_messages  # the readers of events are slow to import
+    from .events.telling import remove_messages  # the readers of events are slow to import
 
     # Its rows vanish from every answer in the one transaction, and are deleted afterwards
     # under leases, so that the next load finishes the job if this process is killed.

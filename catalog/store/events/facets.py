@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ....loaders.formats import events
-from ....loaders.formats.openlineage import subject_story
-from ....loaders.messages import Facets, run_story, timed_story
+from ....loaders.messages import Facets, run_story, subject_story, timed_story
 from ....loaders.records import Name, Run
 from ..view.model import DatasetInfo, JobInfo
 from ..view.reader import View
@@ -49,6 +47,10 @@ def _said(view: View, *beginnings: str) -> list[tuple[int, Facets]]:
     ranges = [[each, timed_story(each, view.at)] for each in beginnings]
     keys = view.tx.values("events/latest", ranges=ranges, limit=_LATEST_READ)
     stories = read_stories(view.tx, keys).values()
+    if not stories:
+        return []
+    from ....loaders.formats import events  # the readers are slow to import
+
     needed = read_stories(view.tx, filter(None, (each.messages[0].needs for each in stories)))
     said = [
         (

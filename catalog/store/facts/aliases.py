@@ -6,8 +6,8 @@ Most follow from the names themselves, or from what a tool reports. A user's wor
 from collections.abc import Iterable
 
 from ....loaders.records import Name
-from ..connection import Transaction
 from ..ids import name_id
+from ..transaction import Transaction
 
 Pair = tuple[Name, Name]  # another name, and the name that is preferred to it
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ....loaders.naming import canonical
-from ....loaders.records import Name, Record, digest
-from ..connection import Transaction
+from ....loaders.records import Alias, Name, Record, Run, digest
 from ..ids import INDEXED_LENGTH, name_id
+from ..transaction import Transaction
 from . import aliases
-from .standing import Revision, revisions_of, standing_revision
+from .standing import Fact, Revision, revisions_of, standing_revision
 from .statements import Statement, statements_of
 
 
@@ -54,9 +54,11 @@ class Journal:
     tx: Transaction
     subjects: set[str] = field(default_factory=set)
     new_names: list[Name] = field(default_factory=list)
+    runs: dict[str, dict[str, Fact[Run]]] = field(default_factory=dict)  # what it added of each
     _rejoined: set[str] = field(default_factory=set)  # names that gained or lost an alias
     _unsaid: set[str] = field(default_factory=set)  # names that lost a statement or an alias
     _stored: set[str] = field(default_factory=set)  # statements that are surely there
+    _named: set[Name] = field(default_factory=set)  # and names
 
     def add_names(self, names: Iterable[Name]) -> list[Name]:
         """Returns the names that the catalog had not met."""
@@ -77,6 +79,7 @@ class Journal:
         new = [by_id[key] for key in self.tx.values("facts/add_names", names=nodes)]
         self._rejoined |= aliases.respell(self.tx, {name_id(canonical(name)) for name in new})
         self.new_names += new
+        self._named.update(by_id.values())
         return new
 
     def add_facts(
@@ -85,8 +88,14 @@ class Journal:
         """Facts with no `ingest` were drawn from messages, and come and go with those."""
         statements = {(each.id, each.lane): each for each in statements}.values()
         self._add_statements([each for each in statements if _stored_id(each) not in self._stored])
-        self.tx.run("facts/add_facts", facts=list(map(list, facts)), ingest=ingest)
+        self.tx.send("facts/add_facts", facts=list(map(list, facts)), ingest=ingest)
         self.subjects.update(each.subject for each in statements if each.source is None)
+        runs = {each.id: (each, each.record) for each in statements if isinstance(each.record, Run)}
+        for key, _, at, run in facts:
+            if key in runs and runs[key][0].source is None:
+                known = self.runs.setdefault(runs[key][0].subject, {})
+                if key not in known or (known[key].at, known[key].run or "") < (at, run):
+                    known[key] = Fact(key, runs[key][1], at, None, run or None)
 
     def add_run(self, ingest: int, at: int, run: str, records: Iterable[Record]) -> None:
         statements = statements_of(records, None)
@@ -170,14 +179,20 @@ class Journal:
         new = [each for each in statements if each.id in unknown[bool(each.lane)]]
         if not new:
             return
-        self.add_names(name for each in new for name in each.names)
+        if names := {name for each in new for name in each.names} - self._named:
+            self.add_names(names)
         if nodes := [_node(each) | {"body": each.body} for each in new if not each.lane]:
-            tx.run("facts/add_statements", statements=nodes)
+            tx.send("facts/add_statements", statements=nodes)
         if bodies := [[each.id, each.body, _node(each)] for each in new if each.lane]:
-            tx.run("facts/add_to_lanes", statements=bodies)
+            tx.send("facts/add_to_lanes", statements=bodies)
         if mentions := {(each.lane or each.id, name) for each in new for name in each.mentions}:
-            tx.run("facts/add_mentions", mentions=list(map(list, sorted(mentions))))
-        if joins := [[each.id, each.subject, *each.alias] for each in new if each.alias]:
+            tx.send("facts/add_mentions", mentions=list(map(list, sorted(mentions))))
+        joins = [
+            [each.id, each.subject, name_id(each.record.preferred), each.record.why]
+            for each in new
+            if isinstance(each.record, Alias)
+        ]
+        if joins:
             tx.run("aliases/add_stated", aliases=joins)
             self._rejoined.update(name for each in joins for name in each[1:3])
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar, cast
 
 from ....loaders.records import Record
-from ..connection import Transaction
+from ..transaction import Transaction
 from .statements import decode
 
 LATEST = 2**63 - 1  # the time at which the view stands

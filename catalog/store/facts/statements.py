@@ -8,9 +8,9 @@ But they share a *lane*, in which the latest makes all before it moot, and only 
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ....loaders.errors import UnreachableError
 from ....loaders.records import Alias, Dataset, Job, Name, Plan, Record, Run, Write, digest, stated
@@ -28,9 +28,11 @@ _KINDS: dict[str, type[Record]] = {
     "alias": Alias,
 }
 
+_MOST_RECENT = 4096
+_recent: dict[int, "Statement"] = {}  # by the id of its record, which it keeps alive
 
-@dataclass(frozen=True)
-class Statement:
+
+class Statement(NamedTuple):
     id: str
     kind: str
     subject: str  # the id of the name, job, run or plan that it is about
@@ -41,7 +43,7 @@ class Statement:
     label: str | None  # a job's name or a run's id, to find it by
     job: str | None
     lane: str | None
-    alias: tuple[str, str] | None  # the id of the preferred name, and the reason
+    record: Record
 
     @property
     def key(self) -> tuple[str, str | None]:
@@ -74,8 +76,7 @@ def timed_statements(
     found = [(at, statement) for at, _, statement in said]
     for (kind, name), at in named.items():
         if described.get((kind, name), at + 1) > at:
-            bare = Dataset(name) if kind is Dataset else Job(name, part="named")
-            found.append((at, _statement(bare, source, lanes)))
+            found.append((at, _statement(_bare(kind, name), source, lanes)))
     found.sort(key=lambda each: (each[0], each[1].id))
     return list({(at, each.lane or each.id): (at, each) for at, each in found}.values())
 
@@ -90,8 +91,14 @@ def decode(kind: str, body: str) -> Record:
 
 
 def _statement(record: Record, source: str | None, lanes: bool) -> Statement:
-    repeats = source is None and not isinstance(record, Run)
-    return (_remembered if repeats else _made)(record, source, lanes)
+    """Readers give the very same objects for each run that repeats another."""
+    if source is not None or not lanes or isinstance(record, Run):
+        return _made(record, source, lanes)
+    if (known := _recent.get(id(record))) is None:
+        if len(_recent) >= _MOST_RECENT:
+            _recent.clear()
+        known = _recent[id(record)] = _made(record, source, lanes)
+    return known
 
 
 def _made(record: Record, source: str | None, lanes: bool) -> Statement:
@@ -100,7 +107,7 @@ def _made(record: Record, source: str | None, lanes: bool) -> Statement:
     kind = type(record).__name__.lower()
     plain = _adapter(kind).dump_python(record, mode="json", exclude_defaults=True)
     body = orjson.dumps(plain, option=orjson.OPT_SORT_KEYS).decode()
-    label = job = alias = None
+    label = job = None
     mentions: Iterable[Name] = ()
     match record:
         case Dataset():
@@ -114,7 +121,7 @@ def _made(record: Record, source: str | None, lanes: bool) -> Statement:
         case Run():
             subject, label, job = run_key(record.job, record.id), record.id, job_id(record.job)
         case Alias():
-            subject, alias = name_id(record.other), (name_id(record.preferred), record.why)
+            subject = name_id(record.other)
     return Statement(
         id=digest(kind, source, body),
         kind=kind,
@@ -126,11 +133,13 @@ def _made(record: Record, source: str | None, lanes: bool) -> Statement:
         label=label and label[:INDEXED_LENGTH],
         job=job,
         lane=_lane(record) if lanes else None,
-        alias=alias,
+        record=record,
     )
 
 
-_remembered = lru_cache(2048)(_made)
+@lru_cache(_MOST_RECENT)
+def _bare(kind: type, name: Name) -> Record:
+    return Dataset(name) if kind is Dataset else Job(name, part="named")
 
 
 def _lane(record: Record) -> str | None:

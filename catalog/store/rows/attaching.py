@@ -10,10 +10,11 @@ from ....loaders.formats.rows import key_as_stored, read_discards, read_links
 from ....loaders.formats.tables import Table
 from ....loaders.records import Name, digest
 from ....loaders.times import format_time
-from ..connection import Database, Transaction
+from ..connection import Database
 from ..facts.standing import LATEST
 from ..ids import job_id, name_id
 from ..names import Names
+from ..transaction import Transaction
 from .keys import RowRef
 from .leases import ATTACHMENTS, Progress, hold_lease
 from .loads import Kind, Load, read_loads

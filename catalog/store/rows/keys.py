@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..connection import Transaction
+from ..transaction import Transaction
 from .loads import State
 
 

@@ -16,7 +16,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from ....loaders.errors import HeadwaterError, UnreachableError
-from ..connection import Database, Record, Transaction
+from ..connection import Database
+from ..transaction import Record, Transaction
 
 T = TypeVar("T")
 Progress = Callable[[str], None]

@@ -8,10 +8,11 @@ from ....loaders.errors import InputError, quoted
 from ....loaders.formats.rows import MAX_RUNS, Role, RowFile, Rows
 from ....loaders.records import Name, digest
 from ....loaders.times import format_time, now
-from ..connection import Database, Transaction
+from ..connection import Database
 from ..facts.standing import LATEST
 from ..ids import name_id
 from ..names import Names
+from ..transaction import Transaction
 from ..view.resolver import Resolver
 from .binding import Binder
 from .keys import property_name

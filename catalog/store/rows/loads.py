@@ -8,10 +8,10 @@ from typing import Literal
 from ....loaders.formats.rows import Role
 from ....loaders.records import Name, stated
 from ....loaders.times import format_time
-from ..connection import Record, Transaction
 from ..facts.standing import LATEST
 from ..ids import job_id, name_id
 from ..names import Names
+from ..transaction import Record, Transaction
 
 Kind = Literal["rows", "link", "discard"]
 Mode = Literal["replace", "append", "upsert"]

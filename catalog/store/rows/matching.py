@@ -7,7 +7,8 @@ from datetime import datetime
 
 from ....loaders.formats.rows import RowFile
 from ....loaders.formats.tables import Value, key_text
-from ..connection import Database, Transaction
+from ..connection import Database
+from ..transaction import Transaction
 from .keys import RowRef, property_name
 from .loads import State
 

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from ....loaders.formats.tables import Value
 from ....loaders.records import Run
-from ..connection import Record
 from ..facts.standing import LATEST
 from ..ids import job_id, run_key
+from ..transaction import Record
 from ..view.reader import Lookup, View
 from .keys import RowRef, find_keys, property_name
 from .loads import Load, State, read_loads, state_of

@@ -11,9 +11,10 @@ from neo4j.exceptions import ClientError
 from ....loaders.errors import HeadwaterError, InputError, quoted
 from ....loaders.formats.rows import Role
 from ....loaders.records import Name, Record, Version, digest
-from ..connection import Database, Transaction
+from ..connection import Database
 from ..names import Names
 from ..publishing import Publication, publish
+from ..transaction import Transaction
 from .keys import RowRef, find_keys
 from .leases import Lease
 from .loads import Load, Read, State, mark_current, read_loads, state_of

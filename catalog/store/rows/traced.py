@@ -7,10 +7,11 @@ from ....loaders import records
 from ....loaders.errors import InputError
 from ....loaders.records import Name, digest, stated
 from ....loaders.traced import INTERMEDIATE, RowLineage, TracedRun, TracedTable
-from ..connection import Database, Transaction
+from ..connection import Database
 from ..ids import job_id, name_id
 from ..names import Names
 from ..publishing import Publication, publish
+from ..transaction import Transaction
 from ..view.reader import view_at
 from .keys import RowRef
 from .leases import Lease, Progress, hold_leases

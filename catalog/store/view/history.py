@@ -9,13 +9,17 @@ from typing import NamedTuple
 
 from ....loaders.records import Run, digest
 from ....loaders.times import parse_time
-from ..connection import Transaction
+from ..facts.standing import LATEST, Fact, in_order
 from ..ids import job_id, name_id
+from ..transaction import Transaction
 from . import properties
 from .properties import Properties
 from .resolver import Resolver
+from .runs import joined
 
-_CHUNK = 4000
+Added = dict[str, dict[str, Fact[Run]]]  # the facts that this publication added, by run
+
+_CHUNK = 1000
 _EARLIEST = -(2**63)
 
 
@@ -25,23 +29,27 @@ class _Read(NamedTuple):
 
 
 class History:
-    def __init__(self, tx: Transaction, resolver: Resolver) -> None:
+    def __init__(self, tx: Transaction, resolver: Resolver, added: Added) -> None:
+        self._added = added
         self._tx = tx
         self._resolver = resolver
         self._names = resolver.names
         self._reads: list[_Read] = []
-        self._parents: list[list[str]] = []
+        self._parents: set[tuple[str, str]] = set()
+        self._orphans: set[tuple[str, str]] = set()
+        self._rewritten: set[str] = set()
         self._loosened: set[str] = set()  # versions that may now be of no use
         self._since: dict[str, int] = {}  # when the first version of a name came or went
 
     def refresh(self, keys: set[str], regrouped: set[str]) -> None:
         tx, ordered = self._tx, sorted(keys)
+        stored = dict(tx.values("view/run_hashes", keys=ordered)[0]) if keys else {}
         for start in range(0, len(ordered), _CHUNK):
-            self._write(ordered[start : start + _CHUNK])
+            self._write(ordered[start : start + _CHUNK], stored)
+        # A child that was itself rewritten has named its own parent, which may be another now.
+        self._parents |= {pair for pair in self._orphans if pair[0] not in self._rewritten}
         if self._parents:
-            tx.run(
-                "view/add_parents", pairs=list(map(list, sorted(set(map(tuple, self._parents)))))
-            )
+            tx.send("view/add_parents", pairs=list(map(list, sorted(self._parents))))
         if regrouped:
             tx.run("view/move_versions", names=sorted(regrouped))
         self._since.update(dict.fromkeys(regrouped, _EARLIEST))
@@ -50,20 +58,23 @@ class History:
         if self._loosened:
             tx.run("view/remove_versions", ids=sorted(self._loosened))
 
-    def _write(self, keys: list[str]) -> None:
-        runs = self._resolver.runs(keys)
+    def _write(self, keys: list[str], stored: dict[str, str]) -> None:
+        # A run that is not in the view has no facts but those just added, so none need be read.
+        added = {key: self._added[key] for key in keys if key in self._added and key not in stored}
+        runs = {key: joined(in_order(facts.values()), LATEST) for key, facts in added.items()}
+        runs |= self._resolver.runs(key for key in keys if key not in added)
         hashes = {key: digest(repr(run)) for key, run in runs.items()}
-        stored = dict(self._tx.values("view/run_hashes", keys=keys)[0])
-        if outdated := [key for key in stored if stored[key] != hashes.get(key)]:
+        if outdated := [key for key in keys if key in stored and stored[key] != hashes.get(key)]:
+            self._rewritten.update(outdated)
             for each in self._tx.run("view/remove_runs", keys=outdated):
                 self._loosened.update(each["versions"])
-                self._parents += ([child, each["key"]] for child in each["children"])
+                self._orphans.update((child, each["key"]) for child in each["children"])
                 for name, at in each["written"]:
                     self._changed(name, at)
         new = {key: run for key, run in runs.items() if stored.get(key) != hashes[key]}
         self._names.load(name_id(e.dataset) for r in new.values() for e in (*r.reads, *r.writes))
         if nodes := [self._node(key, run, hashes[key]) for key, run in new.items()]:
-            self._tx.run("view/add_runs", runs=nodes)
+            self._tx.send("view/add_runs", runs=nodes)
 
     def _node(self, key: str, run: Run, hashed: str) -> Properties:
         node = properties.run(key, run)
@@ -82,7 +93,7 @@ class History:
                 use = properties.use(version) | {"_name": name_id(version.dataset), "_at": began}
                 self._reads.append(_Read(key, use))
         if parent := node.pop("parent"):
-            self._parents.append([key, parent])
+            self._parents.add((key, parent))
         return node | {"job": job_id(run.job), "written": written}
 
     def _changed(self, name: str, at: int | None) -> None:
@@ -126,7 +137,7 @@ class History:
                 bound.append([run, _unseen(name), use])
         for start in range(0, len(bound), _CHUNK):
             reads = bound[start : start + _CHUNK]
-            self._tx.run("view/bind", unseen=[] if start else list(unseen.values()), reads=reads)
+            self._tx.send("view/bind", unseen=[] if start else list(unseen.values()), reads=reads)
 
 
 def _unseen(name: str) -> str:

@@ -28,7 +28,6 @@ class IncomingLineage:
         self.strays: dict[str, ColumnInfo] = {}
         self.generated: set[str] = set()
         self._mended: set[str] = set()  # columns whose lineage a source states
-        self._families = {write.fact.id: write.fact.record.family for write in writes}
         self.gaps: list[Gap] = []
         for write in writes:
             if write.columns:
@@ -146,8 +145,7 @@ class IncomingLineage:
 
         Sibling jobs that report one edge have each seen the same write.
         """
-        family = self._families[edge.write]
-        key = (edge._replace(job_id=job_id(family)) if family else edge).identity
+        key = (edge._replace(job_id=edge.family) if edge.family else edge).identity
         known = self._edges.get(key)
         if known is None or _doubt(edge) <= _doubt(known):
             self._edges[key] = edge
@@ -168,6 +166,7 @@ def _edge(write: CurrentWrite, source: str, target: str) -> Edge:
         write.exact,
         write=fact.id,
         run=fact.run,
+        family=fact.record.family and job_id(fact.record.family),
     )
 
 

@@ -67,6 +67,7 @@ class Edge(NamedTuple):
     write: str = ""  # the statement that says so
     run: str | None = None
     masking: bool = False
+    family: str | None = None  # the parent job, if any of its children may have reported it
     unexplained: tuple[str, ...] = ()  # between datasets: columns that any of `source`'s may feed
 
     @property

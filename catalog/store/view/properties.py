@@ -92,6 +92,7 @@ def edge(each: Edge) -> Properties:
         "opaque": each.opaque or None,
         "masking": each.masking or None,
         "unexplained": list(each.unexplained) or None,
+        "_family": each.family,
         "_job": each.job_id,
         "_write": each.write,
     }
@@ -114,6 +115,7 @@ def to_edge(source: str, target: str, kind: str, found: Properties, runs: dict[s
         found["_write"],
         runs.get(found["_write"]),
         found.get("masking", False),
+        found.get("_family"),
         tuple(found.get("unexplained", ())),
     )
 

@@ -7,10 +7,10 @@ from functools import cache, partial
 from typing import Generic, TypeVar
 
 from ....loaders.records import Run
-from ..connection import Transaction
 from ..facts.standing import LATEST
 from ..ids import INDEXED_LENGTH, dataset_of, is_column
 from ..names import Names
+from ..transaction import Transaction
 from . import properties
 from .model import ColumnInfo, DatasetInfo, DatasetView, Edge, JobInfo, Use
 from .resolver import Resolver

@@ -1,23 +1,21 @@
 """Brings the stored view into line with the facts, inside the transaction that publishes."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 
 from ....loaders.records import digest
-from ..connection import Record, Transaction
 from ..ids import dataset_of, is_column
+from ..transaction import Record, Transaction
 from . import properties
-from .history import History
+from .history import Added, History
 from .model import ColumnInfo, DatasetView, JobView
 from .resolver import Resolver
 
 
-def refresh(tx: Transaction, subjects: Iterable[str], regrouped: Iterable[str] = ()) -> Resolver:
+def refresh(tx: Transaction, subjects: set[str], regrouped: set[str], added: Added) -> Resolver:
     """Recompute all that depends on `subjects`, and on the names that an alias `regrouped`.
 
     Returns the resolver, which by then holds the new views.
     """
-    regrouped = set(regrouped)
     touched: dict[str, set[str]] = defaultdict(set)
     for subject in (*subjects, *regrouped):
         touched[subject[0]].add(subject)  # an id's first letter is its kind
@@ -26,7 +24,7 @@ def refresh(tx: Transaction, subjects: Iterable[str], regrouped: Iterable[str] =
     writer.plans(touched["p"])
     jobs = writer.jobs(touched["j"] | readers)
     writer.edges(datasets, jobs)
-    History(tx, writer.resolver).refresh(touched["r"], regrouped)
+    History(tx, writer.resolver, added).refresh(touched["r"], regrouped)
     if writer.maybe_unused:
         tx.run("view/remove_strays", columns=sorted(writer.maybe_unused))
     return writer.resolver
@@ -61,7 +59,7 @@ class _Writer:
             def changed(part: str, nodes: dict = nodes, stored: dict = stored) -> list[str]:
                 return [key for key in nodes if nodes[key][part] != stored.get(key, {}).get(part)]
 
-            tx.run("view/set_datasets", datasets=list(nodes.values()))
+            tx.send("view/set_datasets", datasets=list(nodes.values()))
             if described := [properties.contents(views[key]) for key in changed("_contents")]:
                 self.maybe_unused.update(tx.values("view/set_contents", datasets=described))
             rewired += [views[key] for key in changed("_edges")]

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from ....loaders.naming import ignores_case
 from ....loaders.records import Column, ColumnEdge, Dataset, Job, Plan, Run, Write
-from ..connection import Transaction
 from ..facts.standing import LATEST, Fact, Facts, in_order, only
 from ..ids import column_id, name_id
 from ..names import Names
+from ..transaction import Transaction
 from .currency import CurrentWrite, current_writes
 from .lineage import IncomingLineage
 from .metadata import column_tags, freshness, is_dropped, metadata

@@ -110,7 +110,11 @@ def own_schema(
         for column in record.columns if record.coverage == "seen" else ():
             schema.mention(column)
     for write in (each.fact.record for each in writes if each.columns and not each.only):
-        for name in (*(edge.target for edge in write.edges or ()), *write.generated):
+        for name in (
+            *(edge.target for edge in write.edges or ()),
+            *write.generated,
+            *write.unexplained,
+        ):
             if name is not None:
                 schema.mention(Column(name))
     return schema

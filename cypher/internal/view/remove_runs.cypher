@@ -4,7 +4,7 @@ UNWIND $keys AS key
 MATCH (r:Run {_key: key})
 WITH key, r, [(r)-[:READ|WROTE]->(v) | v.id] AS versions,
      [(r)-[:WROTE]->(v) | [v._name, v._at]] AS written,
-     [(r)<-[:PART_OF]-(child) WHERE NOT child._key IN $keys | child._key] AS children
+     [(r)<-[:PART_OF]-(child) | child._key] AS children
 WITH collect([r, key, versions, written, children]) AS found
 UNWIND found AS each
 WITH each[0] AS r, each

@@ -1,6 +1,6 @@
 """OpenLineage events. docs/openlineage.md says what is taken from each facet."""
 
-from .envelope import event_message, is_event, subject_story
+from .envelope import event_message, is_event
 from .telling import facets, tell
 
-__all__ = ["event_message", "facets", "is_event", "subject_story", "tell"]
+__all__ = ["event_message", "facets", "is_event", "tell"]

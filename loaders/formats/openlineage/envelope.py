@@ -4,12 +4,12 @@ A bad envelope refuses the event. A bad facet never does: it becomes a gap when 
 """
 
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any
 
 from ...errors import InputError, quoted, suggest
-from ...messages import Message, run_story, timed_story
+from ...messages import Message, run_id, run_story, subject_story, timed_story
 from ...naming import job_name
-from ...records import DEFAULT_NAMESPACE, Name, digest
+from ...records import DEFAULT_NAMESPACE, Name
 from ...times import parse_time
 
 Json = dict[str, Any]
@@ -59,11 +59,6 @@ def event_message(value: object, namespace: str | None = None) -> Message:
     return Message.of("openlineage", timed_story(story, at) if is_snapshot(event) else story, event)
 
 
-def subject_story(kind: Literal["dataset", "job"], name: Name) -> str:
-    """What the stories of the events about one dataset, or one job with no run, begin with."""
-    return digest(kind, *name)
-
-
 def time_of(event: Json) -> int:
     given = event.get("eventTime")
     try:
@@ -109,7 +104,7 @@ def _run(value: object) -> Json:
         raise InputError("`run.runId` is missing or blank. Give each run an id, such as a UUID.")
     facets: Json = _of_kind(run.get("facets") or {}, dict, "run.facets")
     kept = {name: facet for name, facet in facets.items() if name not in _ENVIRONMENT_DUMPS}
-    return run | {"runId": str(key), "facets": kept}
+    return run | {"runId": run_id(str(key)), "facets": kept}
 
 
 def _type(value: object) -> str | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ...messages import run_id
 from ...naming import job_name, split_partition
 from ...records import Name, Run, RunName, Version, WriteMode
 from ...times import format_time
@@ -23,7 +24,7 @@ def parents(merged: Merged, own: RunName) -> list[RunName]:
             break
         if run not in (own.id, *(known.id for known in found)):
             namespace = _text(each, "job", "namespace") or own.job.namespace
-            found.append(RunName(Name(namespace, job_name(job)), run))
+            found.append(RunName(Name(namespace, job_name(job)), run_id(run)))
     return found
 
 
@@ -34,6 +35,12 @@ def run_of(merged: Merged, own: RunName, parent: RunName | None, work: Work, wro
     started, ended = None if brief else merged.started, merged.ended
     error = _text(facets, "errorMessage", "message") or _text(facets, "spark.exception", "message")
     writes = _versions(work.writes, {} if brief else merged.outputs, "outputStatistics")
+    writes = tuple(
+        each._replace(mode="overwrite")
+        if each.dataset in work.replaces_parts and each.partitions
+        else each
+        for each in writes
+    )
     return Run(
         own.job,
         own.id,
@@ -59,15 +66,14 @@ def _versions(
     versions = []
     for name, each in parts.items():
         figures = [f.get(statistics) or f.get("dataQualityMetrics") for _, f in each]
+        sizes = [_at(figure, key) for figure in figures for key in ("size", "bytes")]
         partitions = {p for partition, f in each for p in (partition, *_subsets(f)) if p}
         versions.append(
             Version(
                 name,
                 mode=modes[name],
                 rows=_sum(_at(figure, "rowCount") for figure in figures),
-                bytes=_sum(
-                    _at(f, "size") if _at(f, "bytes") is None else f["bytes"] for f in figures
-                ),  # pyright: ignore[reportOptionalSubscript]
+                bytes=_sum(sizes),
                 partitions=tuple(sorted(partitions)[:_MOST_PARTITIONS]),
             )
         )

@@ -40,6 +40,7 @@ class Work:
     streaming: bool = False
     reads: list[Name] = field(default_factory=list)
     writes: dict[Name, WriteMode | None] = field(default_factory=dict)  # those that put data there
+    replaces_parts: set[Name] = field(default_factory=set)  # it overwrites just what it names
     begun: list[Record] = field(default_factory=list)  # what holds once it has started
     done: list[Record] = field(default_factory=list)  # and once it has succeeded
 
@@ -148,7 +149,7 @@ class _Reading:
             if before == name:
                 return
             moved = ColumnEdge(before, None, None, subtype="identity")
-            lineage = Lineage({before}, [moved] if self._written[name].columns else None)
+            lineage = Lineage({before}, [moved])
             yield replace(write, dataset=before, outcome="dropped")
         if lineage.edges is None and not lineage.inputs - {name}:
             if change == "TRUNCATE" and "in part" not in facets:
@@ -167,6 +168,8 @@ class _Reading:
             )
         # A CREATE that reads nothing may be an IF NOT EXISTS, which leaves the data as it was.
         replaces = change in _REPLACING and (change != "CREATE" or lineage.inputs)
+        if replaces and "in part" in facets:
+            self.work.replaces_parts.add(name)
         yield replace(
             write,
             mode="overwrite" if replaces and "in part" not in facets else None,

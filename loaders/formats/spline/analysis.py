@@ -67,7 +67,10 @@ def analysis_of(message: Message) -> Analysis:
     [(output, partitions)] = named[graph.write].items()
     in_place = any(each.name.startswith(_IN_PLACE) for each in (graph.write, *graph.write.children))
     mode = "append" if graph.append else "overwrite"
-    if mode == "overwrite" and (in_place or partitions or _replaces_a_part(graph.write)):
+    if mode == "overwrite" and (in_place or _replaces_a_part(graph.write)):
+        mode = None
+    version = Version(output, mode=mode, partitions=partitions)
+    if mode == "overwrite" and partitions:  # the lineage of the other partitions stays
         mode = None
     reads = _reads(named)
     return Analysis(
@@ -77,7 +80,7 @@ def analysis_of(message: Message) -> Analysis:
         plan_id=plan.id,
         reads=reads,
         sole_scan=len(reads) == 1 and _scans_once(graph, nodes),
-        output=Version(output, mode=mode, partitions=partitions),
+        output=version,
         # The rows that a MERGE leaves alone still come from the earlier writes.
         mode="append" if in_place else mode,
         descriptions=(*_datasets(graph, named, mode), *_aliases(named)),

@@ -31,7 +31,7 @@ class Source:
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
-        with _readable(self.label), self.path.open("rb") as stream:
+        with _readable(self.label), self.path.open("rb", buffering=2**18) as stream:
             yield stream
 
     @contextmanager
