@@ -6,6 +6,7 @@ from collections import defaultdict
 import headwater.catalog
 import pandas as pd
 import pytest
+from events import copy, parent
 from headwater import cypher
 from headwater.catalog import Catalog, Pipeline
 from headwater.catalog.cli.program import program
@@ -15,6 +16,18 @@ from support import ROOT, copy_job, csv, declare, write
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(\w+) ?(\S*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 RUNNABLE = ("console", "python", "cypher")
+PLAN = {
+    "id": "6f1c0d52-0000-4000-8000-000000000001",
+    "operations": {
+        "reads": [{"id": "r", "inputSources": ["file:/a"], "output": ["x"]}],
+        "other": [{"id": "p", "childIds": ["r"], "output": ["y"], "params": {"n": 1}}],
+        "write": {"id": "w", "childIds": ["p"], "outputSource": "file:/b", "append": True},
+    },
+    "attributes": [
+        {"id": "x", "name": "x"},
+        {"id": "y", "name": "y", "childRefs": [{"__attrId": "x"}]},
+    ],
+}
 
 
 def text(page):
@@ -111,6 +124,8 @@ def test_the_graph_page_lists_all_that_the_database_holds(catalog, driver):
         "ranked", pipeline.source("plain", pd.DataFrame({"x": [1]})).pipe(pd.DataFrame.rank)
     )
     catalog.run(pipeline)
+    done = copy(1, "reported", "a", "b", change="OVERWRITE", parent=parent("dag"))
+    catalog.receive([done, PLAN, {"planId": PLAN["id"], "timestamp": 1, "durationNs": 5}])
     with pytest.raises(KeyError), catalog.record("failing"):
         raise KeyError
 
