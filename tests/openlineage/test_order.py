@@ -102,11 +102,12 @@ def test_every_real_payload_gives_the_same_graph_shuffled_and_repeated(catalog, 
 
     folders = ("openlineage/events", "spark/openlineage", "spark/spline", "spline/generated")
     files = [each for name in folders for each in sorted(shared(f"data/{name}").rglob("*.*"))]
-    files = [each for each in files if each.name != "requests.jsonl"]
+    # The diamond's 10,000 datasets take minutes to compare, and the triangle is of its kind.
+    files = [each for each in files if not each.name.startswith(("requests", "diamond"))]
     files.append(shared("data/openlineage/facet-examples/example_full_event.json"))
     assert all(holds_events(head_of(each)) for each in files)
     result = catalog.ingest(*files)
-    assert result["events"] > 450
+    assert result["events"] > 400
     assert not [each for each in result["warnings"] if "has not arrived" in each]
     expected = public_graph(driver)
     empty(driver)

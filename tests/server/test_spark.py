@@ -99,7 +99,7 @@ def check(catalog, departures):
 
     failed = catalog.show("checked_sales")
     assert (failed["upstream"], failed["updated"]) == ([], None)
-    run = catalog.show(run=failed["last_failure"]["run"])
+    run = catalog.show(run=failed["last_failure"]["id"])
     assert run["state"] == "failed"
     assert "amount over limit" in run["error"]
 

@@ -95,7 +95,7 @@ def test_runs_of_a_glue_job_repeat_their_records():
     assert first.run != second.run and one(first, Run).job == JOB
     assert [each for _, each in first.facts[1:]] == [each for _, each in second.facts[1:]]
     assert one(second, Run).reads == (Version(IN, partitions=("day=2",)),)
-    assert one(second, Run).writes == (Version(OUT, partitions=("day=2",)),)
+    assert one(second, Run).writes == (Version(OUT, mode="overwrite", partitions=("day=2",)),)
 
 
 @pytest.mark.parametrize(
