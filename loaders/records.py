@@ -14,6 +14,7 @@ Basis = Literal["declared", "reported", "parsed", "captured", "inferred"]
 Influence = Literal["join", "filter", "group_by", "sort", "window", "conditional", "other"]
 WriteMode = Literal["overwrite", "append"]
 RunState = Literal["declared", "running", "completed", "failed", "aborted", "unknown"]
+JobKind = Literal["job", "test", "exposure"]
 Shape = Literal["simple", "aggregation", "expansion", "complex"]
 
 DEFAULT_NAMESPACE = "default"
@@ -63,6 +64,12 @@ class Column:
     parent: str | None = None
 
 
+class ForeignKey(NamedTuple):
+    columns: tuple[str, ...]
+    references: Name
+    referenced: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Dataset:
     """What is known of a dataset apart from its lineage.
@@ -81,6 +88,9 @@ class Dataset:
     gaps: tuple[Gap, ...] = ()
     withdrawn: tuple[str, ...] = ()  # of description, owners and tags: what runs said is void
     column_tags: tuple[tuple[str, str], ...] = ()  # (column, tag), said along with `tags`
+    without: tuple[str, ...] = ()  # columns that a script drops from what others define
+    key: tuple[str, ...] = ()
+    foreign_keys: tuple[ForeignKey, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -107,6 +117,8 @@ class ColumnEdge:
     named: bool = True  # false: the job passes `column` on without naming it
     exact: bool = True
     masking: bool = False  # the value cannot be read back from the target, as with a hash
+    file: str | None = None  # where the code says so
+    line: int | None = None
 
 
 @dataclass(frozen=True)
@@ -217,6 +229,8 @@ class Job:
     uses: tuple[ColumnName, ...] = ()
     plan: str | None = None  # a Plan's id; the Plan is a record of its own
     withdrawn: tuple[str, ...] = ()  # as for a dataset
+    kind: JobKind = "job"
+    gaps: tuple[Gap, ...] = ()  # what was not understood of its code
 
 
 class Version(NamedTuple):
@@ -270,4 +284,55 @@ class Alias:
     why: Literal["symlink", "mapping"] = "symlink"
 
 
-Record = Dataset | Write | Plan | Job | Run | Alias
+@dataclass(frozen=True)
+class Tagging:
+    """A user's word on one tag. A `stop` keeps it from following values to here and beyond."""
+
+    dataset: Name
+    column: str | None
+    tag: str
+    action: Literal["add", "remove", "stop"]
+
+
+@dataclass(frozen=True)
+class Table:
+    """What a script may take a table's columns to be. Unless `complete`, there may be others."""
+
+    name: Name
+    columns: tuple[Column, ...] = ()
+    complete: bool = False
+
+
+@dataclass(frozen=True)
+class Script:
+    """SQL, as a source gives it. The store reads it again whenever its tables' columns change.
+
+    With a `target`, the text is one query whose result fills that table, as a view's or a dbt
+    model's does. The target's columns are what others say of it: they lend types and descriptions
+    to the query's columns, and stand in for them where the query does not tell.
+    """
+
+    job: Name
+    text: str
+    file: str
+    namespace: str  # of the tables that it names
+    dialect: str | None = None
+    database: str | None = None  # for the names that leave them out
+    schema: str | None = None
+    first_line: int = 1
+    target: Table | None = None
+    mode: WriteMode | None = None  # of the write to `target`
+    inputs: tuple[Name, ...] = ()  # it is known to read these, even if it cannot be parsed
+    at: str | None = None  # when it ran, if it is from a log
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A script, with the tables of others as they were when its lineage was worked out."""
+
+    script: Script
+    tables: tuple[Table, ...] = ()
+    any_case: tuple[Name, ...] = ()  # those that it named in a way that ignores case
+
+
+Record = Dataset | Write | Plan | Job | Run | Alias | Tagging | Script | Reading

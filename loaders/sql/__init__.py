@@ -1,0 +1,1 @@
+"""Lineage from SQL text, and schemas from live databases. Importing this loads no parser."""

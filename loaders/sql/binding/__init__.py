@@ -1,0 +1,1 @@
+"""Binding the names in parsed SQL to tables and columns."""
