@@ -16,6 +16,8 @@ class Gap(TypedDict):
     code: str
     message: str
     at: str | None  # the id of the node that it concerns
+    file: NotRequired[str | None]  # where the code that was not understood is
+    line: NotRequired[int | None]
 
 
 class Discard(TypedDict):
@@ -28,7 +30,7 @@ class Node(TypedDict):
     """A cell is a row node with `column` set, and only that column in `values`."""
 
     id: str
-    type: Literal["dataset", "column", "row", "rowset", "job"]
+    type: Literal["dataset", "column", "row", "rowset", "job", "test", "exposure"]
     namespace: str
     dataset: str | None
     column: str | None
@@ -73,6 +75,8 @@ class Edge(TypedDict):
     job: str | None
     run: str | None
     steps: NotRequired[list[Step]]  # between rows of a pipeline, in the order that they ran
+    file: NotRequired[str | None]  # where the code says so
+    line: NotRequired[int | None]
 
 
 class Trace(TypedDict):
@@ -88,11 +92,24 @@ class Trace(TypedDict):
 
 
 class Affected(Node):
+    """Its `file` and `line` are of the code that is affected, or for a row, of its data."""
+
     effect: Effect
     why: str
     path: list[str]  # ids, from a start to this entry; each is in `start` or `affected`
     owners: list[str]
     status: NotRequired[Status]  # in the impact of a run
+
+
+class Proposed(TypedDict):
+    """One change that a proposed source would make."""
+
+    namespace: str
+    dataset: str
+    column: str | None
+    change: str  # such as `drop` or `retype:INT`
+    file: str | None
+    line: int | None
 
 
 class Impact(TypedDict):
@@ -101,6 +118,7 @@ class Impact(TypedDict):
     affected: list[Affected]
     truncated: bool
     gaps: list[Gap]
+    proposed: NotRequired[list[Proposed]]
 
 
 class Making(TypedDict, total=False):
