@@ -1,38 +1,6 @@
-"""dbt's artifacts: a manifest, with the catalog and the run results beside it."""
+"""dbt's artifacts: a manifest, with the catalog and the run results beside it. See docs/dbt.md."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from .finding import artifact_kind, companions, project_manifest
+from .read import Project, read_dbt
 
-from ...messages import Message
-from ...records import Record
-
-
-@dataclass(frozen=True)
-class Project:
-    name: str
-    records: list[Record]
-    messages: list[Message]
-    warnings: list[str]
-
-
-def artifact_kind(head: str) -> str | None:
-    return None
-
-
-def project_manifest(folder: Path) -> Path | None:
-    return None
-
-
-def companions(path: Path) -> dict[str, Path]:
-    return {}
-
-
-def read_dbt(
-    path: Path,
-    *,
-    namespace: str | None,
-    dialect: str | None,
-    catalog: Path | None = None,
-    run_results: Path | None = None,
-) -> Project:
-    raise NotImplementedError
+__all__ = ["Project", "artifact_kind", "companions", "project_manifest", "read_dbt"]
