@@ -17,18 +17,22 @@ if TYPE_CHECKING:
 _SOURCES_LISTED = 20
 
 
-@click.command(short_help="Store catalog files, tools' events, and data files' schemas.")
+@click.command(short_help="Store lineage from SQL, dbt, databases, events and catalog files.")
 @click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
 @click.option("--source", metavar="NAME", help="Treat them as one source, known by this name.")
 @click.option("--dataset", metavar="NAME", help="The dataset of a data file, if not its stem.")
+@click.option("--dialect", metavar="NAME", help="The dialect of the SQL, such as postgres.")
+@click.option(
+    "--schema", multiple=True, metavar="NAME", help="Read only this schema of a database."
+)
 @options.at
 @click.option("--dry-run", is_flag=True, help="Check and report, but store nothing.")
 @click.option("--skip-bad", is_flag=True, help="Warn of a bad event, and store the rest.")
-@options.reading("catalog", "openlineage", "spline", "cdap")
+@options.reading("catalog", "sql", "query-log", "dbt", "openlineage", "spline", "cdap")
 @options.output_format()
 @options.with_catalog
 def ingest(catalog: "Catalog", sources: tuple[str, ...], output: str, **given: Any) -> None:
-    """Store what each SOURCE says. It is a file, a folder, or - for standard input.
+    """Store what each SOURCE says. It is a file, a folder, a database's URL, or - for a pipe.
 
     OpenLineage and Spline events add up, in any order. Any other file replaces all that it said
     before, and a folder's deleted files are retired.

@@ -15,7 +15,7 @@ from ...loaders.formats.tables import Value, key_text, to_value
 from ...loaders.records import Run
 from ...loaders.times import Time
 from ..questions import audit, diff, impact, run_impact, search, shapes, show, trace
-from ..questions.consequences import Change
+from ..questions.conditions import Change
 from ..questions.lookup import RowChoice, Scope, find_dataset, find_job, find_run
 from ..questions.walk import Bounds
 from ..store import publishing, undo
@@ -77,23 +77,34 @@ class Catalog:
         at: Time | None = None,
         dry_run: bool = False,
         skip_bad: bool = False,
+        dialect: str | None = None,
+        schema: Texts = (),
         namespace: str | None = None,
         **reading: Unpack[Reading],
     ) -> receipts.IngestReceipt:
-        """Store catalog files, tools' events and data files' schemas. Folders are searched.
+        """Store what SQL, dbt, databases, catalog files, events and data files' headers say.
 
         A file that is not events replaces all that it said before. `source` makes such files one
         source of that name. With `skip_bad`, a bad event is a warning, and the rest are stored.
         """
         from .ingesting import store_gathered  # the readers are slow to import
-        from .sources import Gathered, gather
+        from .readers import Readers
+        from .sources import gather
 
         session, time = self._session, optional_time(at)
         for kind, name in (("source", source), ("dataset", dataset), ("namespace", namespace)):
             if name is not None:
                 checked(kind, name)
-        wanted = Gathered(namespace or session.namespace, dataset, read_options(reading), skip_bad)
-        return store_gathered(session, gather(sources, wanted), source, time, dry_run)
+        readers = Readers(
+            namespace or session.namespace,
+            dataset,
+            read_options(reading),
+            dialect,
+            texts(schema),
+            source,
+            skip_bad,
+        )
+        return store_gathered(session, gather(sources, readers), time, dry_run)
 
     def receive(
         self, events: Iterable["Mapping[str, Any] | Message"], *, namespace: str | None = None
@@ -186,6 +197,29 @@ class Catalog:
         )
         status = "stored" if outcome.ingest else "unchanged"
         return {"status": status, "ingest": outcome.ingest, "warnings": outcome.warnings}
+
+    def tag(
+        self,
+        dataset: str,
+        tag: str,
+        *,
+        column: str | None = None,
+        remove: bool = False,
+        stop: bool = False,
+        namespace: str | None = None,
+    ) -> receipts.Receipt:
+        """Tag a dataset or a column, take a tag back, or `stop` it from following values there."""
+        from . import tagging
+
+        return tagging.tag(
+            self._session,
+            dataset,
+            tag,
+            column=column,
+            remove=remove,
+            stop=stop,
+            namespace=namespace,
+        )
 
     def aliases(self, *, namespace: str | None = None) -> list[receipts.Alias]:
         scope = self._session.scope(namespace)

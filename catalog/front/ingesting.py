@@ -1,15 +1,20 @@
 """`ingest` and `receive`: from what was gathered to the store, and to a receipt."""
 
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ...loaders.errors import InputError
 from ...loaders.formats.events import message_of
+from ...loaders.formats.tables import ReadOptions
 from ...loaders.messages import Message
-from ..store.ingesting import ingest
+from ..store import ingesting
+from ..store.ingesting import Intake, ingest
 from ..store.publishing import Outcome
 from ..store.sources import Sources
+from ..store.view.reader import View
 from . import receipts
 from .project import project_of
 from .session import Session
@@ -17,34 +22,30 @@ from .session import Session
 if TYPE_CHECKING:
     from .sources import Gathered
 
+T = TypeVar("T")
+
 _LISTED = 20
 
 
 def store_gathered(
-    session: Session, found: "Gathered", source: str | None, at: int | None, dry_run: bool
+    session: Session, found: "Gathered", at: int | None, dry_run: bool
 ) -> receipts.IngestReceipt:
-    if found.event_files and not found.records and (source is not None or at is not None):
+    if found.event_files and not found.records and (found.readers.source or at is not None):
         found.warnings.append(
             "--source and --at do not apply to events, which have their own times."
         )
-    folders = [(found.projects[each], each) for each in found.folders if source is None]
-    outcome = ingest(
-        session.db,
-        Sources(found.sources(source), folders, found.is_deleted, at),
-        found.messages,
-        origins=found.event_files[:_LISTED],
-        mappings={**project_of(Path.cwd()).mappings, **found.mappings},
-        dry_run=dry_run,
-    )
-    skipped = [f"Skipped {each}" for each in found.skipped[:_LISTED]]
-    if len(found.skipped) > _LISTED:
-        skipped.append(f"Skipped {len(found.skipped) - _LISTED:,} more.")
+    outcome = ingest(session.db, _intake(session, found, at), dry_run=dry_run)
+    skipped = [f"Skipped {each}" for each in found.readers.skipped[:_LISTED]]
+    if len(found.readers.skipped) > _LISTED:
+        skipped.append(f"Skipped {len(found.readers.skipped) - _LISTED:,} more.")
     records = [record for each in found.records.values() for record in each]
+    records += outcome.drawn.records
     datasets, columns, jobs, edges = receipts.counts(records)
     return {
         **_receipt(outcome, len(found.messages), dry_run),
         "warnings": [*found.warnings, *skipped, *outcome.warnings],
-        "skipped": len(found.skipped),
+        "skipped": len(found.readers.skipped),
+        "scripts": len(outcome.drawn.analyses),
         "sources": [{"name": name, "status": each} for name, each in outcome.sources.items()],
         "namespaces": receipts.namespaces(records),
         "datasets": datasets,
@@ -52,6 +53,42 @@ def store_gathered(
         "jobs": jobs,
         "column_edges": edges,
     }
+
+
+def rehearse(
+    session: Session,
+    sources: Sequence[str | os.PathLike[str]],
+    *,
+    ask: Callable[[View, View, set[str]], T],
+    source: str | None = None,
+    namespace: str | None = None,
+    dialect: str | None = None,
+    format: str | None = None,
+) -> T:
+    """Ask of the catalog as it is, as it would be with these sources, and what they revise."""
+    from .readers import Readers
+    from .sources import gather
+
+    namespace = namespace or session.namespace
+    found = gather(sources, Readers(namespace, None, ReadOptions(format), dialect, source=source))
+    if not found.records:
+        raise InputError(
+            f"There is nothing to compare: {' '.join(found.warnings) or 'events are not code.'}"
+        )
+    intake = replace(_intake(session, found, None), messages=())
+    return ingesting.rehearse(session.db, intake, ask)
+
+
+def _intake(session: Session, found: "Gathered", at: int | None) -> Intake:
+    by_path = found.readers.source is None
+    folders = [(found.projects[each], each) for each in found.folders if by_path]
+    return Intake(
+        Sources(found.sources(), folders, found.is_deleted, at),
+        found.messages,
+        found.event_files[:_LISTED],
+        {**project_of(Path.cwd()).mappings, **found.mappings},
+        session.progress,
+    )
 
 
 def store_events(
@@ -67,7 +104,7 @@ def store_events(
             messages.append(given if isinstance(given, Message) else message_of(given, blank))
         except InputError as error:
             raise InputError(f"Event {index}: {error}") from None
-    outcome = ingest(session.db, messages=messages, mappings=project.mappings)
+    outcome = ingest(session.db, Intake(messages=messages, mappings=project.mappings))
     return _receipt(outcome, len(messages), dry_run=False)
 
 

@@ -17,6 +17,9 @@ class Project:
     root: Path | None = None
     name: str | None = None
     namespace: str | None = None
+    dialect: str | None = None
+    database: str | None = None
+    schema: str | None = None
     mappings: dict[str, str] = field(default_factory=dict)  # each namespace, and its preferred one
 
     @property
@@ -55,7 +58,7 @@ def _read(root: Path) -> Project:
         settings = tomllib.loads(decode(path.read_bytes(), str(path)))
     except (OSError, tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} cannot be read: {error}.") from error
-    known = ("name", "namespace", "namespaces")
+    known = ("name", "namespace", "dialect", "database", "schema", "namespaces")
     mappings = settings.pop("namespaces", {})
     if not isinstance(mappings, dict) or not all(
         e and isinstance(e, str) for e in mappings.values()
@@ -72,4 +75,4 @@ def _read(root: Path) -> Project:
         if not isinstance(value, str) or not value.strip():
             raise InputError(f'{path}: {key} must be text, as in {key} = "shop".')
     mappings = {other: preferred for other, preferred in mappings.items() if other != preferred}
-    return Project(root, settings.get("name"), settings.get("namespace"), mappings)
+    return Project(root, **settings, mappings=mappings)

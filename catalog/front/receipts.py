@@ -31,6 +31,7 @@ class IngestReceipt(EventReceipt):
     """The last counts are of what the sources state, before wildcards are expanded."""
 
     skipped: int  # bad events
+    scripts: int  # how many were parsed: the new ones, and those whose tables changed
     sources: list[SourceReceipt]
     namespaces: list[str]
     datasets: int

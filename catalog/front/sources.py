@@ -1,24 +1,21 @@
-"""From the files and folders that `ingest` is given to what each source says."""
+"""From the files, folders and URLs that `ingest` is given to what each source says."""
 
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ...loaders.errors import InputError, quoted, suggest
-from ...loaders.formats.catalog_file import read_catalog_file
-from ...loaders.formats.cdap import read_cdap
-from ...loaders.formats.event_files import read_events
-from ...loaders.formats.tables import ReadOptions, open_table
-from ...loaders.formats.tables.source import Source as Opened
+from ...loaders.errors import InputError, suggest
+from ...loaders.formats import dbt
 from ...loaders.formats.tables.source import open_source
 from ...loaders.messages import Message
-from ...loaders.payloads import JsonError, parse
-from ...loaders.records import DEFAULT_NAMESPACE, Dataset, Name, Plan, Record, digest
+from ...loaders.records import Record, digest
+from ...loaders.sql.live import is_url, read_database
 from ..store.facts.journal import Source
 from . import detection
-from .detection import content_of, kind_of
+from .detection import kind_of
 from .project import Project, project_of
+from .readers import File, Readers
 
 _SKIPPED_FOLDERS = ("node_modules", "__pycache__", "site-packages")
 
@@ -27,24 +24,27 @@ _SKIPPED_FOLDERS = ("node_modules", "__pycache__", "site-packages")
 class Gathered:
     """All the sources of one ingest, read in full before anything is stored."""
 
-    namespace: str | None
-    dataset: str | None
-    options: ReadOptions
-    skip_bad: bool = False
+    readers: Readers
     records: dict[str, list[Record]] = field(default_factory=dict)
     messages: list[Message] = field(default_factory=list)
     event_files: list[str] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)  # why, for each bad event
     folders: dict[str, Path] = field(default_factory=dict)  # by the prefix of their sources' names
     projects: dict[str, str] = field(default_factory=dict)  # of each file and folder, by name
     mappings: dict[str, str] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
+    _manifests: set[Path] = field(default_factory=set)
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.readers.warnings
 
     def add(self, given: str | os.PathLike[str]) -> None:
-        path, wanted = Path(given), self.options.format
+        if isinstance(given, str) and is_url(given):
+            self._add_database(given)
+            return
+        path, wanted = Path(given), self.readers.options.format
         try:
             if given == "-" or (path.exists() and not path.is_dir() and not path.is_file()):
-                self._add_pipe(given if given == "-" else path)
+                self._add_pipe(os.fspath(given))
             elif path.is_dir():
                 self._add_folder(path)
             elif path.exists():
@@ -59,12 +59,10 @@ class Gathered:
                 f"{error.filename or path} cannot be read: {error.strerror}."
             ) from error
 
-    def sources(self, name: str | None) -> list[Source]:
+    def sources(self) -> list[Source]:
+        name = self.readers.source
         if name is not None and (self.records or not self.event_files):
-            records = [record for each in self.records.values() for record in each]
-            return [Source.of(name, records)]
-        if self.records.keys() - self.projects.keys():
-            self.warnings.append("Without --source, nothing can replace what a pipe said.")
+            return [Source.of(name, (record for each in self.records.values() for record in each))]
         return [
             Source.of(key, records, self.projects.get(key))
             for key, records in sorted(self.records.items())
@@ -77,20 +75,31 @@ class Gathered:
             for prefix, folder in self.folders.items()
         )
 
-    def _add_pipe(self, given: str | os.PathLike[str]) -> None:
-        project, wanted = self._project(Path.cwd()), self.options.format
-        if wanted and kind_of(wanted) == "table":
-            if self.dataset is None:
-                raise InputError("A pipe has no name to give its dataset. Give --dataset.")
-            records = self._schema(os.fspath(given), self.dataset, project)
-        else:
-            with open_source(os.fspath(given)) as opened:
-                kind = kind_of(wanted) if wanted else detection.tools_kind(opened.path) or "catalog"
-                if kind == "events":
-                    self._add_events(opened, opened.label, project)
-                    return
-                records = self._described(kind, opened.path, opened.label, "cdap", project)
+    def _add_database(self, url: str) -> None:
+        """A URL gives its own namespace, which a project's default is not meant to override."""
+        self.readers.refuse_dataset("A database")
+        live = read_database(url, namespace=self.readers.namespace, schemas=self.readers.schemas)
+        self.records[live.name] = list(live.records)
+        self.warnings.extend(live.warnings)
+
+    def _add_pipe(self, given: str) -> None:
+        project, wanted = self._project(Path.cwd()), self.readers.options.format
+        with open_source(given) as opened:
+            kind = kind_of(wanted) if wanted else detection.piped_kind(opened.path)
+            if kind == "events":
+                self.messages += self.readers.events(opened, project)
+                self.event_files.append(opened.label)
+                return
+            if kind == "dbt":
+                self._add_dbt(opened.path, project)
+                return
+            try:
+                records = self.readers.records(kind, File(opened.path, opened.label, None, project))
+            except InputError as error:
+                raise InputError(str(error).replace(str(opened.path), opened.label)) from None
         self.records[f"pipe {digest(repr(records))[:12]}"] = records
+        if self.readers.source is None:
+            self.warnings.append("Without --source, nothing can replace what a pipe said.")
 
     def _add_folder(self, folder: Path) -> None:
         whole = folder.resolve()
@@ -98,95 +107,94 @@ class Gathered:
         prefix = project.source_name(whole)
         prefix += "" if prefix[-1:] in ("", ":", "/") else "/"
         self.folders[prefix], self.projects[prefix] = whole, project.identity
-        count, wanted = len(self.records) + len(self.event_files), self.options.format
-        for path in _files_in(folder):
-            kind = detection.evident_kind(path)
-            if kind and (wanted is None or kind_of(wanted) == kind):
-                self._add_file(path, kind)
+        count = len(self.records) + len(self.event_files)
+        for parent, folders, files in os.walk(folder, onerror=_fail):
+            folders[:] = sorted(e for e in folders if e[0] != "." and e not in _SKIPPED_FOLDERS)
+            if not self._add_files(Path(parent), files, is_top=Path(parent) == folder):
+                folders.clear()
         if len(self.records) + len(self.event_files) == count:
             self.warnings.append(f"{folder} holds no file in a format that `ingest` reads.")
+
+    def _add_files(self, folder: Path, names: list[str], *, is_top: bool) -> bool:
+        """False if the folder is dbt's: the manifest then speaks for the SQL below it."""
+        wanted = self.readers.options.format
+        takes_dbt = wanted in (None, "dbt")
+        try:
+            manifest = dbt.project_manifest(folder) if takes_dbt else None
+        except InputError as error:
+            if is_top:
+                raise
+            self.warnings.append(str(error))
+            return False
+        if manifest:
+            self._add_file(manifest, "dbt")
+            return False
+        paths = [folder / name for name in sorted(names) if not name.startswith((".", "~$"))]
+        kinds = {path: detection.evident_kind(path) for path in paths if path.is_file()}
+        for path, kind in kinds.items():
+            if kind and (wanted is None or kind_of(wanted) == kind):
+                self._add_file(path, kind)
+        return not (takes_dbt and "dbt" in kinds.values() and "compiled" in os.listdir(folder))  # noqa: PTH208
 
     def _add_file(self, path: Path, kind: str) -> None:
         whole = path.parent.resolve() / path.name
         project = self._project(whole.parent)
-        name, stem = project.source_name(whole), Path(path.name.removesuffix(".gz")).stem
-        if kind == "events":
+        name = project.source_name(whole)
+        if kind == "dbt":
+            self._add_dbt(path, project)
+        elif kind == "events":
             with open_source(path) as opened:
-                self._add_events(opened, name, project)
-            return
-        if kind == "table":
-            self.records[name] = self._schema(path, self.dataset or stem, project)
+                self.messages += self.readers.events(opened, project)
+            self.event_files.append(name)
         else:
-            self.records[name] = self._described(kind, path, str(path), stem, project)
-        self.projects[name] = project.identity
+            place = replace(project, name=None).source_name(whole)
+            self.records[name] = self.readers.records(kind, File(path, str(path), place, project))
+            self.projects[name] = project.identity
+
+    def _add_dbt(self, path: Path, project: Project) -> None:
+        """A project is known by its own name, wherever its manifest was put."""
+        self.readers.refuse_dataset(str(path))
+        kind = detection.dbt_kind(path)
+        manifest = path if kind in ("manifest", None) else dbt.companions(path).get("manifest")
+        if manifest is None:
+            raise InputError(f"{path} is read with dbt's manifest.json. Put that beside it.")
+        if manifest.resolve() in self._manifests:
+            return
+        self._manifests.add(manifest.resolve())
+        namespace, dialect = self.readers.namespace_in(project), self.readers.dialect
+        found = dbt.read_dbt(manifest, namespace=namespace, dialect=dialect)
+        name = f"dbt project {found.name}"
+        if name in self.records:
+            name = f"{name} in {project.source_name(manifest.resolve())}"
+            self.warnings.append(
+                f"Several manifests are of one project, so this one is the {name}."
+            )
+        self.records[name] = found.records
+        self.messages += found.messages
+        self.warnings.extend(found.warnings)
 
     def _project(self, folder: Path) -> Project:
         project = project_of(folder)
         self.mappings.update(project.mappings)
         return project
 
-    def _add_events(self, opened: Opened, name: str, project: Project) -> None:
-        if self.dataset is not None:
-            raise InputError(f"{opened.label} names its own datasets. Leave out --dataset.")
-        wanted, encoding = self.options.format, self.options.encoding
-        format = wanted if wanted in ("openlineage", "spline") else None
-        skip = self.skipped.append if self.skip_bad else None
-        self.messages += read_events(opened, self._namespace(project), format, encoding, skip)
-        self.event_files.append(name)
 
-    def _described(
-        self, kind: str, path: Path, label: str, stem: str, project: Project
-    ) -> list[Record]:
-        if kind == "catalog":
-            return self._catalog(content_of(path), label, project)
-        try:
-            value = parse(content_of(path))
-        except JsonError as error:
-            raise InputError(f"{label} line {error.line}: {error}") from None
-        namespace = self._namespace(project)
-        return read_cdap(value, label, job=stem, dataset=self.dataset, namespace=namespace)
-
-    def _catalog(self, content: bytes, label: str, project: Project) -> list[Record]:
-        if self.dataset is not None:
-            raise InputError(f"{label} names its own datasets. --dataset is for a data file.")
-        records = read_catalog_file(content, label, self._namespace(project), self.options.encoding)
-        self.warnings += [
-            f"{label}: {quoted(each.name)} has an expression but no outputs, so it drops its "
-            "inputs. If it is a filter, add `indirect: filter`."
-            for plan in records
-            for each in (plan.operations if isinstance(plan, Plan) else ())
-            if each.type == "transform" and each.expression and not (each.outputs or each.influence)
-        ]
-        return records
-
-    def _namespace(self, project: Project) -> str | None:
-        return self.namespace or project.namespace or project_of(Path.cwd()).namespace
-
-    def _schema(self, source: str | Path, name: str, project: Project) -> list[Record]:
-        dataset = Name(self._namespace(project) or DEFAULT_NAMESPACE, name)
-        with open_table(source, self.options) as table:
-            self.warnings += table.notes
-            return [Dataset(dataset, table.columns, "complete", headers=True)]
+def _fail(error: OSError) -> None:
+    raise error
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
-    def fail(error: OSError) -> None:
-        raise error
-
-    for parent, folders, files in os.walk(folder, onerror=fail):
-        folders[:] = sorted(e for e in folders if e[0] != "." and e not in _SKIPPED_FOLDERS)
-        visible = (name for name in sorted(files) if not name.startswith((".", "~$")))
-        yield from (path for name in visible if (path := Path(parent, name)).is_file())
-
-
-def gather(given: Sequence[str | os.PathLike[str]], gathered: Gathered) -> Gathered:
-    detection.check_format(gathered.options.format)
+def gather(given: Sequence[str | os.PathLike[str]], readers: Readers) -> Gathered:
+    detection.check_format(readers.options.format)
+    readers.dialect = readers.dialect and readers.dialect_in(Project())
     if not given:
-        raise InputError("Give a file or a folder to ingest, or - for standard input.")
+        raise InputError("Give a file, a folder or a database's URL, or - for standard input.")
+    gathered = Gathered(readers)
     for each in given:
         if not isinstance(each, str | os.PathLike):
             raise InputError("Give each file or folder to ingest as an argument of its own.")
         gathered.add(each)
-    if gathered.dataset is not None and len(gathered.records) > 1:
+    if readers.dataset is not None and len(gathered.records) > 1:
         raise InputError("--dataset names the dataset of one data file, and there are several.")
+    if readers.schemas and not any(isinstance(each, str) and is_url(each) for each in given):
+        raise InputError("--schema is for a database's URL. For SQL, set it in headwater.toml.")
     return gathered

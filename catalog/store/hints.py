@@ -36,7 +36,7 @@ def likely_twins(resolver: Resolver, new_names: Sequence[Name]) -> list[str]:
                     f"If they are one, join them: headwater alias {command}"
                 )
                 break
-    return _few(hints)
+    return few(hints)
 
 
 def undeclared_columns(resolver: Resolver, subjects: Iterable[str]) -> list[str]:
@@ -50,7 +50,7 @@ def undeclared_columns(resolver: Resolver, subjects: Iterable[str]) -> list[str]
             for column in view.columns[: len(declared) + _MOST + 1]
             if declared and not column.declared
         ]
-    return _few(hints)
+    return few(hints)
 
 
 def _tails(name: str) -> Iterator[str]:
@@ -67,5 +67,5 @@ def _alike(new: Name, known: Name) -> bool:
     return same_tail and (len(places) == 1 or DEFAULT_NAMESPACE in places)
 
 
-def _few(hints: list[str]) -> list[str]:
+def few(hints: list[str]) -> list[str]:
     return [*hints[:_MOST], "There are more like these."] if len(hints) > _MOST else hints

@@ -32,6 +32,11 @@ def job_id(job: Name) -> str:
     return "j" + digest(*job)
 
 
+def script_key(job: str) -> str:
+    """The subject of a job's scripts, given its id. They are large, and seldom wanted with it."""
+    return "s" + job[1:]
+
+
 def run_key(job: Name, run: str) -> str:
     """Two jobs may both call a run `17`, so a run is known by its job too."""
     return "r" + digest(*job, run)

@@ -53,6 +53,13 @@ class Names:
     def spelled_like(self, name: Name) -> list[Name]:
         return _names(self._tx.run("names/spelled_like", spelling=name_id(canonical(name))))
 
+    def like(self, names: Iterable[Name]) -> dict[Name, list[Name]]:
+        """For each of these, the names in any namespace that differ from it at most in case."""
+        keys = {name: tail_key(name.name) for name in names}
+        found = self._tx.run("names/like", keys=sorted(set(keys.values())))
+        known = {each["key"]: sorted(Name(*name) for name in each["names"]) for each in found}
+        return {name: known[key] for name, key in keys.items() if key in known}
+
     def with_ids(self, ids: Iterable[str]) -> list[Name]:
         return _names(self._tx.run("names/with_ids", ids=list(ids)))
 

@@ -5,15 +5,16 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from ...loaders.errors import InputError
-from ...loaders.records import Alias, Name, Plan, Record, Run, Version, digest
+from ...loaders.records import Alias, Name, Plan, Record, Run, Tagging, Version, digest
 from ...loaders.times import format_time, parse_time
 from .connection import Database
 from .facts import aliases
 from .facts.journal import Journal
-from .hints import likely_twins, undeclared_columns
+from .hints import few, likely_twins, undeclared_columns
 from .ids import name_id
 from .names import Names
 from .rows.loads import mark_current
+from .scripts.drawing import Drawn, draw
 from .transaction import Transaction
 from .view.refresh import refresh
 from .view.resolver import Resolver
@@ -32,6 +33,9 @@ class Publication:
         self.now: int = tx.values("catalog/lock")[0]
         self.journal = Journal(tx)
         self.keep = False
+        self.ingest, self.at = 0, self.now
+        self.progress: Callable[[str], None] = lambda _: None
+        self.drawn = Drawn()
         self.warnings: list[str] = []
 
     def begin(self, kind: str, what: Sequence[str], at: int) -> int:
@@ -39,7 +43,11 @@ class Publication:
         if at > self.now + _DAY:  # it would stand, whatever came next, until that day
             raise InputError(f"The time {format_time(at)} is in the future. Check --at.")
         self.keep = True
-        return self.tx.values("ingests/create", kind=kind, what=what, at=at, ingested=self.now)[0]
+        [self.ingest] = self.tx.values(
+            "ingests/create", kind=kind, what=what, at=at, ingested=self.now
+        )
+        self.at = at
+        return self.ingest
 
     def add_run(self, ingest: int, at: int, run: str, records: Iterable[Record]) -> None:
         self.journal.add_run(ingest, at, run, records)
@@ -54,17 +62,27 @@ class Publication:
 
     def refresh(self, *, hints: bool = True) -> Resolver:
         """Bring the view into line with all that the journal has taken."""
+        subjects, new_names = set(self.journal.subjects), list(self.journal.new_names)
+        resolver, scripts = self._refresh()
+        if scripts:
+            self.drawn = draw(self.journal, self.ingest, self.at, scripts, self.progress)
+            self.warnings += few(self.drawn.gaps)
+            new_names += self.journal.new_names
+            resolver, _ = self._refresh()
+        if hints:
+            self.warnings += likely_twins(resolver, new_names)
+            self.warnings += undeclared_columns(resolver, subjects)
+        return resolver
+
+    def _refresh(self) -> tuple[Resolver, set[str]]:
         tx, journal = self.tx, self.journal
         regrouped, unused = journal.regroup()
-        resolver = refresh(tx, journal.subjects, regrouped, journal.runs)
+        resolver, scripts = refresh(tx, journal.subjects, regrouped, journal.runs)
         mark_current(tx, resolver.names, regrouped)
         if unused:
             tx.run("facts/remove_names", ids=unused)
-        if hints:
-            self.warnings += likely_twins(resolver, journal.new_names)
-            self.warnings += undeclared_columns(resolver, journal.subjects)
         self.journal = Journal(tx)
-        return resolver
+        return resolver, scripts
 
 
 class _RolledBackError(Exception):
@@ -91,6 +109,7 @@ class Outcome:
     warnings: list[str] = field(default_factory=list)
     sources: dict[str, str] = field(default_factory=dict)  # what became of each
     messages: int = 0  # how many were new
+    drawn: Drawn = field(default_factory=Drawn)
 
 
 def publish_run(db: Database, job: Name, run: str, records: Sequence[Record]) -> Outcome:
@@ -154,5 +173,19 @@ def publish_alias(
         publication.journal.add_alias(ingest, pair, removed=remove)
         publication.refresh(hints=False)
         return Outcome(ingest, publication.warnings)
+
+    return publish(db, work)
+
+
+def publish_tagging(db: Database, choose: Callable[[Transaction], Tagging]) -> Outcome:
+    def work(publication: Publication) -> Outcome:
+        tagging = choose(publication.tx)
+        place = ".".join(filter(None, (tagging.dataset.name, tagging.column)))
+        ingest = publication.begin(
+            "tag", [f"{tagging.action} {tagging.tag}", place], publication.now
+        )
+        publication.journal.add_run(ingest, publication.now, "", [tagging])
+        publication.refresh(hints=False)
+        return Outcome(ingest)
 
     return publish(db, work)

@@ -20,14 +20,13 @@ class Source:
     name: str
     project: str | None  # None unless it is named by its path
     statements: list[Statement]
+    id: str
+    script: str | None = None  # the statement that it is drawn from, if it is
+    since: int | None = None  # and the time of that
 
     @classmethod
     def of(cls, name: str, records: Iterable[Record], project: str | None = None) -> "Source":
-        return cls(name, project, statements_of(records, source_id(name)))
-
-    @property
-    def id(self) -> str:
-        return source_id(self.name)
+        return cls(name, project, statements_of(records, source_id(name)), source_id(name))
 
     @property
     def content(self) -> str:
@@ -114,12 +113,18 @@ class Journal:
                     "path": None if source.project is None else source.name[:INDEXED_LENGTH],
                     "project": source.project,
                     "content": content,
+                    "script": source.script,
+                    "since": source.since,
                     "subjects": sorted({statement.subject for statement in source.statements}),
                 }
             )
         self.add_facts((each for source in sources for each in source.statements), facts, ingest)
         self.tx.run("facts/add_revisions", revisions=revisions, at=at, ingest=ingest)
-        self.subjects |= self._said_by(before) | self._said_by(self._standing(before))
+        self.subjects |= self._said_by(before) | self.spoken_of(before)
+
+    def spoken_of(self, sources: Iterable[str]) -> set[str]:
+        """The subjects of what these sources say now."""
+        return self._said_by(self._standing(sources))
 
     def add_alias(self, ingest: int, pair: aliases.Pair, *, removed: bool) -> None:
         """Say that an alias holds, or no longer does."""
@@ -136,9 +141,14 @@ class Journal:
         """Remove an ingest's facts and aliases."""
         tx = self.tx
         sources = tx.values("facts/revisions_of_ingest", ingest=ingest)
-        self.subjects |= self._said_by(self._standing(sources))
-        self._sweep(tx.values("facts/remove", ingest=ingest))
-        self.subjects |= self._said_by(self._standing(sources))
+        self.subjects |= self.spoken_of(sources)
+        said = tx.values("facts/remove", ingest=ingest)
+        self._sweep(said)
+        # Later ingests may have read its scripts again.
+        drawn = tx.run("facts/remove_drawn", scripts=[key for key, _ in said])
+        self._sweep([key for each in drawn for key in each["keys"]])
+        sources += (each["source"] for each in drawn)
+        self.subjects |= self.spoken_of(sources)
         ends = tx.values("aliases/remove", ingest=ingest)
         self._rejoined.update(ends)
         self._unsaid.update(ends)
@@ -208,5 +218,7 @@ def _stored_id(statement: Statement) -> str:
 
 def _node(statement: Statement) -> dict[str, object]:
     fields = ("kind", "subject", "source", "label", "job")
-    given = {key: value for key in fields if (value := getattr(statement, key)) is not None}
+    given: dict[str, object] = {
+        key: value for key in fields if (value := getattr(statement, key)) is not None
+    }
     return given | {"id": statement.lane or statement.id}

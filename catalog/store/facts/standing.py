@@ -10,6 +10,7 @@ from ..transaction import Transaction
 from .statements import decode
 
 LATEST = 2**63 - 1  # the time at which the view stands
+PARSED = "~"  # begins the id of a source that is drawn from a script
 
 R = TypeVar("R", bound=Record, covariant=True)
 
@@ -20,6 +21,7 @@ class Revision(NamedTuple):
     at: int
     content: str
     ingest: int
+    since: int | None = None  # if drawn from a script, the time that its facts count from
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,11 @@ class Fact(Generic[R]):
     at: int
     source: str | None
     run: str | None
+
+    @property
+    def is_parsed(self) -> bool:
+        """Whether it was drawn from a script."""
+        return self.source is not None and self.source.startswith(PARSED)
 
 
 def only(kind: type[R], facts: Iterable[Fact[Record]]) -> list[Fact[R]]:
@@ -55,7 +62,9 @@ def standing_revision(revisions: Iterable[Revision], at: int = LATEST) -> Revisi
 def revisions_of(tx: Transaction, sources: Iterable[str]) -> dict[str, list[Revision]]:
     found: dict[str, list[Revision]] = defaultdict(list)
     for each in tx.run("facts/revisions", sources=list(sources)):
-        found[each["source"]].append(Revision(each["at"], each["content"], each["ingest"]))
+        found[each["source"]].append(
+            Revision(each["at"], each["content"], each["ingest"], each["since"])
+        )
     return found
 
 
@@ -75,6 +84,8 @@ class Facts:
         standing = self._standing(self.tx.values("facts/sources", subjects=subjects))
         [said] = self.tx.values("facts/standing", subjects=subjects, at=self.at, standing=standing)
         for subject, key, kind, body, source, at, run in said:
+            if source and (revision := self._revisions[source]) and revision.since is not None:
+                at = revision.since
             found[subject].append(Fact(key, decode(kind, body), at, source, run or None))
         return {subject: in_order(facts) for subject, facts in found.items()}
 

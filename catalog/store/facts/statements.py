@@ -13,8 +13,22 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ....loaders.errors import UnreachableError
-from ....loaders.records import Alias, Dataset, Job, Name, Plan, Record, Run, Write, digest, stated
-from ..ids import INDEXED_LENGTH, job_id, name_id, run_key
+from ....loaders.records import (
+    Alias,
+    Dataset,
+    Job,
+    Name,
+    Plan,
+    Reading,
+    Record,
+    Run,
+    Script,
+    Tagging,
+    Write,
+    digest,
+    stated,
+)
+from ..ids import INDEXED_LENGTH, job_id, name_id, run_key, script_key
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
@@ -26,6 +40,9 @@ _KINDS: dict[str, type[Record]] = {
     "job": Job,
     "run": Run,
     "alias": Alias,
+    "tagging": Tagging,
+    "script": Script,
+    "reading": Reading,
 }
 
 _MOST_RECENT = 4096
@@ -65,7 +82,7 @@ def timed_statements(
     described: dict[tuple[type, Name], int] = {}
     named: dict[tuple[type, Name], int] = {}
     for at, record, statement in sorted(said, key=lambda each: each[0], reverse=True):
-        if isinstance(record, Dataset | Write):
+        if isinstance(record, Dataset | Write | Tagging):
             described[Dataset, record.dataset] = at
         if isinstance(record, Job | Write | Run):
             (described if isinstance(record, Job) else named)[Job, record.job] = at
@@ -110,7 +127,7 @@ def _made(record: Record, source: str | None, lanes: bool) -> Statement:
     label = job = None
     mentions: Iterable[Name] = ()
     match record:
-        case Dataset():
+        case Dataset() | Tagging():
             subject = name_id(record.dataset)
         case Write():
             subject, mentions = name_id(record.dataset), _inputs(record)
@@ -122,6 +139,11 @@ def _made(record: Record, source: str | None, lanes: bool) -> Statement:
             subject, label, job = run_key(record.job, record.id), record.id, job_id(record.job)
         case Alias():
             subject = name_id(record.other)
+        case Script():
+            subject = script_key(job_id(record.job))
+        case Reading():
+            subject = script_key(job_id(record.script.job))
+            mentions = (table.name for table in record.tables)
     return Statement(
         id=digest(kind, source, body),
         kind=kind,
@@ -163,7 +185,7 @@ def _inputs(write: Write) -> set[Name]:
 
 def _names(record: Record) -> Iterator[Name]:
     match record:
-        case Dataset():
+        case Dataset() | Tagging():
             yield record.dataset
         case Write():
             yield from (record.dataset, *_inputs(record))
@@ -174,7 +196,7 @@ def _names(record: Record) -> Iterator[Name]:
             yield from record.attempted
         case Alias():
             yield from (record.other, record.preferred)
-        case Plan():
+        case Plan() | Script() | Reading():
             pass
 
 

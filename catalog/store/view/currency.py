@@ -96,6 +96,8 @@ def _tells_datasets(write: Write) -> bool:
 def _retires(later: Fact[Write], earlier: Fact[Write]) -> bool:
     if (later.at, later.source, later.run) == (earlier.at, earlier.source, earlier.run):
         return False  # what one source or one run says adds up
+    if later.is_parsed and earlier.is_parsed and earlier.record.mode == "append":
+        return False  # one script makes the table anew, and the other still adds to it
     if later.record.mode is None:
         return later.record.job == earlier.record.job
     return later.record.mode == "overwrite"

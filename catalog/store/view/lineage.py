@@ -75,6 +75,8 @@ class IncomingLineage:
                         via=edge.via,
                         wildcard=wildcard,
                         masking=edge.masking,
+                        file=edge.file,
+                        line=edge.line,
                     )
                 )
         if write.fact.source:

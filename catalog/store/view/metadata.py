@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from ....loaders.records import Dataset, Job, Write
+from ....loaders.records import Dataset, Job, Tagging, Write
 from ..facts.standing import Fact
 from .model import Occasion
 
@@ -31,6 +31,13 @@ def column_tags(facts: Sequence[Fact[Dataset]]) -> tuple[tuple[str, str], ...]:
     return next((e.column_tags for e in records if e.tags or "tags" in e.withdrawn), ())
 
 
+def tagged(tags: Iterable[str], taggings: Iterable[Tagging]) -> tuple[Texts, Texts]:
+    """The tags and the stops of a dataset or a column, once users have had their last word."""
+    last = dict.fromkeys(tags, "add") | {each.tag: each.action for each in taggings}
+    kept, stops = (sorted(tag for tag in last if last[tag] == each) for each in ("add", "stop"))
+    return tuple(kept), tuple(stops)
+
+
 def freshness(writes: Sequence[Fact[Write]]) -> tuple[Occasion | None, Occasion | None]:
     """The latest write by a run, and a failed one after it."""
     updated = failed = None
@@ -46,7 +53,8 @@ def is_dropped(writes: Sequence[Fact[Write]], descriptions: Sequence[Fact[Datase
     last = next((fact for fact in reversed(writes) if fact.record.outcome != "failed"), None)
     if last is None or last.record.outcome != "dropped":
         return False
-    return not any(e.at > last.at and e.record.coverage == "complete" for e in descriptions)
+    defined = (each for each in descriptions if each.record.coverage == "complete")
+    return not any((e.at, e.source or "") > (last.at, last.source or "") for e in defined)
 
 
 def _union(groups: dict[str | None, Texts]) -> Texts:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ....loaders.records import Gap, Name
+from ....loaders.records import ForeignKey, Gap, JobKind, Name
 
 
 class Occasion(NamedTuple):
@@ -25,6 +25,9 @@ class DatasetInfo(NamedTuple):
     dropped: bool = False
     updated: Occasion | None = None  # the latest write by a run
     failed: Occasion | None = None  # a later one that failed
+    stops: tuple[str, ...] = ()  # tags that do not follow values into it
+    key: tuple[str, ...] = ()
+    foreign_keys: tuple[ForeignKey, ...] = ()
 
 
 class ColumnInfo(NamedTuple):
@@ -39,6 +42,7 @@ class ColumnInfo(NamedTuple):
     position: int | None = None
     declared: bool = False
     generated: bool = False
+    stops: tuple[str, ...] = ()
 
 
 class JobInfo(NamedTuple):
@@ -47,6 +51,8 @@ class JobInfo(NamedTuple):
     description: str | None
     owners: tuple[str, ...]
     tags: tuple[str, ...]
+    kind: JobKind = "job"
+    gaps: tuple[Gap, ...] = ()
 
 
 class Edge(NamedTuple):
@@ -69,6 +75,8 @@ class Edge(NamedTuple):
     masking: bool = False
     family: str | None = None  # the parent job, if any of its children may have reported it
     unexplained: tuple[str, ...] = ()  # between datasets: columns that any of `source`'s may feed
+    file: str | None = None
+    line: int | None = None
 
     @property
     def identity(self) -> tuple[str, str, str, bool, str, str]:

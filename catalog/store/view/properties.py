@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from ....loaders.records import Gap, Name, Plan, Run, Version, digest
+from ....loaders.records import ForeignKey, Gap, Name, Plan, Run, Version, digest
 from ....loaders.times import format_time, parse_time
 from ..ids import INDEXED_LENGTH, name_id, run_key
 from .model import ColumnInfo, DatasetInfo, DatasetView, Edge, JobInfo, Occasion
@@ -24,6 +24,9 @@ def dataset(view: DatasetView) -> Properties:
         "dropped": info.dropped,
         "updated": info.updated and format_time(info.updated.at),
         "_occasions": json.dumps([info.updated, info.failed]),
+        "stops": list(info.stops),
+        "key": list(info.key) or None,
+        "_foreign_keys": json.dumps(info.foreign_keys),
         "_aliases": json.dumps(info.aliases),
         "_runs": json.dumps(runs, sort_keys=True),
         "_columns_at": view.columns_at,
@@ -56,27 +59,45 @@ def to_dataset(node: Properties, gaps: list[Properties]) -> DatasetInfo:
         tuple(sorted((Gap(**gap) for gap in gaps), key=repr)),
         node["dropped"],
         *(e and Occasion(e[0], Name(*e[1]), e[2]) for e in json.loads(node["_occasions"])),
+        stops=tuple(node["stops"]),
+        key=tuple(node["key"] or ()),
+        foreign_keys=tuple(
+            ForeignKey(tuple(columns), Name(*name), tuple(referenced))
+            for columns, name, referenced in json.loads(node["_foreign_keys"])
+        ),
     )
 
 
 def column(info: ColumnInfo) -> Properties:
     searched = _searched(info.name, info.description, *info.tags) if info.position else None
-    return info._asdict() | {"tags": list(info.tags), "_search": searched}
+    return info._asdict() | {
+        "tags": list(info.tags),
+        "stops": list(info.stops) or None,
+        "_search": searched,
+    }
 
 
 def to_column(node: Properties) -> ColumnInfo:
     fields = {key: node[key] for key in ColumnInfo._fields if key in node}
-    return ColumnInfo(**fields)._replace(tags=tuple(node["tags"]))
+    return ColumnInfo(**fields)._replace(
+        tags=tuple(node["tags"]), stops=tuple(node.get("stops", ()))
+    )
 
 
 def job(info: JobInfo) -> Properties:
-    return _described(info)
+    return _described(info) | {"kind": info.kind, "_gaps": json.dumps(list(map(vars, info.gaps)))}
 
 
 def to_job(node: Properties) -> JobInfo:
     name = Name(node["namespace"], node["name"])
     return JobInfo(
-        node["id"], name, node.get("description"), tuple(node["owners"]), tuple(node["tags"])
+        node["id"],
+        name,
+        node.get("description"),
+        tuple(node["owners"]),
+        tuple(node["tags"]),
+        node["kind"],
+        tuple(Gap(**gap) for gap in json.loads(node["_gaps"])),
     )
 
 
@@ -92,6 +113,8 @@ def edge(each: Edge) -> Properties:
         "opaque": each.opaque or None,
         "masking": each.masking or None,
         "unexplained": list(each.unexplained) or None,
+        "file": each.file,
+        "line": each.line,
         "_family": each.family,
         "_job": each.job_id,
         "_write": each.write,
@@ -117,6 +140,8 @@ def to_edge(source: str, target: str, kind: str, found: Properties, runs: dict[s
         found.get("masking", False),
         found.get("_family"),
         tuple(found.get("unexplained", ())),
+        found.get("file"),
+        found.get("line"),
     )
 
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from functools import cache, partial
 from typing import Generic, TypeVar
 
-from ....loaders.records import Run
-from ..facts.standing import LATEST
-from ..ids import INDEXED_LENGTH, dataset_of, is_column
+from ....loaders.records import Reading, Run
+from ..facts.standing import LATEST, only
+from ..ids import INDEXED_LENGTH, dataset_of, is_column, script_key
 from ..names import Names
 from ..transaction import Transaction
 from . import properties
@@ -57,6 +57,7 @@ class View(ABC):
         self.edges_from = Lookup(partial(self._edges, down=True))
         self.users = Lookup(self._users)  # of datasets and columns
         self.uses = Lookup(self._uses)  # by jobs
+        self.readings = Lookup(self._readings)  # of jobs' scripts
 
     def edges(self, *, down: bool) -> Lookup[list[Edge]]:
         return self.edges_from if down else self.edges_into
@@ -118,6 +119,11 @@ class View(ABC):
 
     def _uses(self, ids: list[str]) -> dict[str, list[Use]]:
         return {key: view.uses for key, view in self.resolver.jobs(ids).items()}
+
+    def _readings(self, ids: list[str]) -> dict[str, list[Reading]]:
+        said = self.resolver.facts.about(map(script_key, ids))
+        found = {key: [e.record for e in only(Reading, said[script_key(key)])] for key in ids}
+        return {key: readings for key, readings in found.items() if readings}
 
     @abstractmethod
     def _datasets(self, ids: list[str]) -> dict[str, DatasetInfo]: ...
@@ -219,6 +225,7 @@ class _Past(View):
         found = self.tx.run("facts/dependents", datasets=sorted(set(datasets)))
         subjects = {each["subject"] for each in found}
         jobs = {each for each in subjects if each.startswith("j")}
-        self.names.load(subjects - jobs)
-        readers = self.resolver.datasets(set(map(self.names.dataset, subjects - jobs)))
+        names = {each for each in subjects if each.startswith("d")}
+        self.names.load(names)
+        readers = self.resolver.datasets(set(map(self.names.dataset, names)))
         return list(readers.values()), jobs

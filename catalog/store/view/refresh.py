@@ -11,10 +11,13 @@ from .model import ColumnInfo, DatasetView, JobView
 from .resolver import Resolver
 
 
-def refresh(tx: Transaction, subjects: set[str], regrouped: set[str], added: Added) -> Resolver:
+def refresh(
+    tx: Transaction, subjects: set[str], regrouped: set[str], added: Added
+) -> tuple[Resolver, set[str]]:
     """Recompute all that depends on `subjects`, and on the names that an alias `regrouped`.
 
-    Returns the resolver, which by then holds the new views.
+    Returns the resolver, which by then holds the new views, and the keys of the scripts that may
+    need to be read again.
     """
     touched: dict[str, set[str]] = defaultdict(set)
     for subject in (*subjects, *regrouped):
@@ -27,7 +30,7 @@ def refresh(tx: Transaction, subjects: set[str], regrouped: set[str], added: Add
     History(tx, writer.resolver, added).refresh(touched["r"], regrouped)
     if writer.maybe_unused:
         tx.run("view/remove_strays", columns=sorted(writer.maybe_unused))
-    return writer.resolver
+    return writer.resolver, touched["s"] | writer.scripts
 
 
 class _Writer:
@@ -37,6 +40,7 @@ class _Writer:
         self._tx = tx
         self.resolver = Resolver(tx)
         self.maybe_unused: set[str] = set()
+        self.scripts: set[str] = set()  # those that read a dataset whose columns changed
 
     def datasets(self, names: set[str], regrouped: set[str]) -> tuple[list[DatasetView], set[str]]:
         """Write datasets and columns. Returns those whose edges changed, and the jobs touched."""
@@ -67,8 +71,10 @@ class _Writer:
             found = tx.run("facts/dependents", datasets=sorted(reshaped)) if reshaped else []
             dependents = {each["subject"] for each in found}
             jobs.update(each for each in dependents if each.startswith("j"))
-            resolver.names.load(dependents - jobs)
-            frontier = {*map(resolver.names.dataset, dependents - jobs), *relatives} - done
+            self.scripts.update(each for each in dependents if each.startswith("s"))
+            readers = {each for each in dependents if each.startswith("d")}
+            resolver.names.load(readers)
+            frontier = {*map(resolver.names.dataset, readers), *relatives} - done
         return rewired, jobs
 
     def _dropped_sources(

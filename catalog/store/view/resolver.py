@@ -1,17 +1,18 @@
 """Computes any part of the view from the facts that stand at one time."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ....loaders.naming import ignores_case
-from ....loaders.records import Column, ColumnEdge, Dataset, Job, Plan, Run, Write
+from ....loaders.records import Column, ColumnEdge, Dataset, Job, Plan, Run, Tagging, Write
 from ..facts.standing import LATEST, Fact, Facts, in_order, only
 from ..ids import column_id, name_id
 from ..names import Names
 from ..transaction import Transaction
 from .currency import CurrentWrite, current_writes
 from .lineage import IncomingLineage
-from .metadata import column_tags, freshness, is_dropped, metadata
+from .metadata import column_tags, freshness, is_dropped, metadata, tagged
 from .model import ColumnInfo, DatasetInfo, DatasetView, JobInfo, JobView, Occasion, Use
 from .runs import joined
 from .schema import Schema, own_schema, standing_descriptions
@@ -27,6 +28,7 @@ class _Known:
     writes: list[CurrentWrite]
     dropped: bool
     freshness: tuple[Occasion | None, Occasion | None]
+    taggings: list[Tagging]
 
     def edges(self) -> list[ColumnEdge]:
         return [e for w in self.writes if w.columns for e in w.fact.record.edges or ()]
@@ -100,6 +102,7 @@ class Resolver:
                 writes,
                 is_dropped(every, descriptions),
                 freshness(every),
+                [fact.record for fact in only(Tagging, facts)],
             )
 
     def _stands(self, dataset: str) -> bool:
@@ -145,43 +148,58 @@ class Resolver:
         name, *aliases = self.names.spellings(dataset)
         gaps = {*lineage.gaps, *(gap for fact in known.standing for gap in fact.record.gaps)}
         edges = lineage.edges
+        description, owners, tags = metadata(known.descriptions)
+        taggings: dict[str | None, list[Tagging]] = defaultdict(list)
+        for column, tag in column_tags(known.descriptions):
+            taggings[schema.find(column) or column].append(Tagging(name, column, tag, "add"))
+        for each in known.taggings:
+            taggings[each.column and (schema.find(each.column) or each.column)].append(each)
+        tags, stops = tagged(tags, taggings[None])
+        records = [fact.record for fact in reversed(known.standing)]
         info = DatasetInfo(
             dataset,
             name,
             tuple(aliases),
-            *metadata(known.descriptions),
+            description,
+            owners,
+            tags,
             has_schema=bool(schema.declared),
             generated=bool(lineage.generated) and not edges,
             gaps=tuple(sorted(gaps, key=repr)),
             dropped=known.dropped,
             updated=known.freshness[0],
             failed=known.freshness[1],
+            stops=stops,
+            key=next((each.key for each in records if each.key), ()),
+            foreign_keys=tuple(sorted({key for each in records for key in each.foreign_keys})),
         )
-        tags: dict[str | None, set[str]] = {}
-        for column, tag in column_tags(known.descriptions):
-            tags.setdefault(schema.find(column), set()).add(tag)
-        columns = [
-            ColumnInfo(
-                column_id(dataset, column.name),
-                column.name,
-                column.type,
-                column.description,
-                tuple(sorted({*column.tags, *tags[column.name]}))
-                if column.name in tags
-                else column.tags,
-                column.parent,
-                position,
-                declared=column.name in schema.declared,
-                generated=column.name in lineage.generated,
+        columns = []
+        for position, column in enumerate(schema.columns.values(), 1):
+            tags, stops = column.tags, ()
+            if column.name in taggings:
+                tags, stops = tagged(tags, taggings[column.name])
+            columns.append(
+                ColumnInfo(
+                    column_id(dataset, column.name),
+                    column.name,
+                    column.type,
+                    column.description,
+                    tags,
+                    column.parent,
+                    position,
+                    declared=column.name in schema.declared,
+                    generated=column.name in lineage.generated,
+                    stops=stops,
+                )
             )
-            for position, column in enumerate(schema.columns.values(), 1)
-        ]
         stated = max((write.fact.at for write in writes if write.columns), default=None)
         return DatasetView(info, columns, edges, lineage.strays, schema.shape, stated)
 
     def _job(self, job: str, said: list[Fact[Job]], standing: list[Job]) -> JobView:
         plans = list(dict.fromkeys(record.plan for record in standing if record.plan))
-        view = JobView(JobInfo(job, said[0].record.job, *metadata(said)), [], plans)
+        kind = min(standing, key=lambda each: each.kind == "job").kind
+        gaps = tuple(dict.fromkeys(gap for record in standing for gap in record.gaps))
+        view = JobView(JobInfo(job, said[0].record.job, *metadata(said), kind, gaps), [], plans)
         uses = set()
         for record in standing:
             uses.update(Use(job, self.names.dataset(a.dataset), a.type) for a in record.accesses)

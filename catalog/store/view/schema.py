@@ -55,6 +55,13 @@ class Schema:
         self._set(replace(merged, name=known.name))
         self.declared.add(known.name)
 
+    def remove(self, name: str) -> None:
+        found = self.find(name)
+        for each in (found, *self.nested(found)) if found else ():
+            del self.columns[each]
+            self.declared.discard(each)
+            self._headers.pop(each.casefold(), None)
+
     def _set(self, column: Column) -> None:
         self.columns[column.name] = column
         if self.blind:
@@ -87,7 +94,9 @@ def standing_descriptions(
         seen = fact.record.coverage == "seen"
         return fact.at >= (seen_since if seen else horizons[fact.record.headers])
 
-    return [fact for fact in facts if fact.source or stands(fact)]
+    # Of scripts that each define the table, the last one's definition holds.
+    redefined = [e for e in facts if e.is_parsed and e.record.coverage == "complete"][:-1]
+    return [e for e in facts if (e.source or stands(e)) and e not in redefined]
 
 
 def own_schema(
@@ -106,6 +115,10 @@ def own_schema(
     for record in records:
         if record.headers:
             schema.declare_headers(record.columns)
+    for fact in descriptions:
+        for name in fact.record.without:
+            if not any(_adds(later, name) for later in descriptions[descriptions.index(fact) :]):
+                schema.remove(name)
     for record in records:
         for column in record.columns if record.coverage == "seen" else ():
             schema.mention(column)
@@ -118,6 +131,14 @@ def own_schema(
             if name is not None:
                 schema.mention(Column(name))
     return schema
+
+
+def _adds(fact: Fact[Dataset], name: str) -> bool:
+    return (
+        fact.is_parsed
+        and fact.record.coverage == "adds"
+        and any(e.name == name for e in fact.record.columns)
+    )
 
 
 def _merged(first: Column, second: Column) -> Column:

@@ -9,6 +9,7 @@ CREATE INDEX ingest_id IF NOT EXISTS FOR (n:_Ingest) ON (n.id);
 CREATE INDEX revision_source IF NOT EXISTS FOR (n:_Revision) ON (n.source);
 CREATE INDEX revision_path IF NOT EXISTS FOR (n:_Revision) ON (n.path);
 CREATE INDEX revision_ingest IF NOT EXISTS FOR (n:_Revision) ON (n.ingest);
+CREATE INDEX revision_script IF NOT EXISTS FOR (n:_Revision) ON (n.script);
 CREATE INDEX statement_id IF NOT EXISTS FOR (n:_Statement) ON (n.id);
 CREATE INDEX statement_subject IF NOT EXISTS FOR (n:_Statement) ON (n.subject);
 CREATE INDEX statement_label IF NOT EXISTS FOR (n:_Statement) ON (n.kind, n.label);

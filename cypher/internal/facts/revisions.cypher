@@ -2,4 +2,4 @@
 // Parameters: $sources
 UNWIND $sources AS source
 MATCH (r:_Revision {source: source})
-RETURN source, r.at AS at, r.content AS content, r.ingest AS ingest
+RETURN source, r.at AS at, r.content AS content, r.ingest AS ingest, r.since AS since

@@ -3,5 +3,5 @@
 UNWIND $ids AS id
 MATCH (d:Dataset {id: id})
 RETURN id, d {.id, .namespace, .name, .description, .owners, .tags, .has_schema, .generated,
-              .dropped, ._occasions, ._aliases} AS node,
+              .dropped, .stops, .key, ._foreign_keys, ._occasions, ._aliases} AS node,
        [(d)-[:HAS_GAP]->(g) | properties(g)] AS gaps

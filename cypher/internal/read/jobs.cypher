@@ -2,4 +2,4 @@
 // Parameters: $ids
 UNWIND $ids AS id
 MATCH (j:Job {id: id})
-RETURN j {.id, .namespace, .name, .description, .owners, .tags}
+RETURN j {.id, .namespace, .name, .description, .owners, .tags, .kind, ._gaps}

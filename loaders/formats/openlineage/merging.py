@@ -29,8 +29,10 @@ class Merged:
     @property
     def state(self) -> RunState:
         """A failure sticks, and nothing reopens a run that has ended."""
-        ending = next((state for kind, state in _ENDINGS.items() if kind in self.first), None)
-        return ending or ("running" if self.first.keys() & {"START", "RUNNING"} else "unknown")
+        for kind, state in _ENDINGS.items():
+            if kind in self.first:
+                return state
+        return "running" if self.first.keys() & {"START", "RUNNING"} else "unknown"
 
     @property
     def earliest(self) -> int:

@@ -74,7 +74,7 @@ def _by_table(datasets: dict[Name, Json]) -> list[tuple[str, str, Json]]:
         subset = facets.get("subset")
         if partition or (isinstance(subset, dict) and subset.get("outputCondition")):
             known["in part"] = True
-    return [(*name, facets) for name, facets in tables.items()]
+    return [(name.namespace, name.name, facets) for name, facets in tables.items()]
 
 
 class _Reading:

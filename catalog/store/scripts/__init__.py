@@ -1,0 +1,1 @@
+"""SQL scripts, and the facts that are drawn from them."""
