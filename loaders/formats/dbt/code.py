@@ -9,6 +9,7 @@ from .snapshots import with_history
 
 _UUID_LENGTH = 36
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)[ T]\d\d:\d\d:\d\d\.\d{6}\+00:00")
+_TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}", re.DOTALL)
 _JINJA = re.compile(r"\{[{%#]|[}%#]\}")
 
 
@@ -70,7 +71,8 @@ def _shift(raw: str, compiled: str) -> int | None:
     """How many lines Jinja took from the top, as a `config` does, if it moved no others."""
     before, after = raw.rstrip().splitlines(), compiled.rstrip().splitlines()
     shift = len(before) - len(after)
-    if shift < 0:
+    first = next((n for n, line in enumerate(after) if line.strip()), 0)
+    if shift < 0 or (shift and _TAG.sub("", "\n".join(before[: shift + first])).strip()):
         return None
     pairs = zip(before[shift:], after, strict=True)
     same = all(not new.strip() or old == new or _JINJA.search(old) for old, new in pairs)
