@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from ...records import Record
+from .model import Live
+from .platforms import SCHEMES
 
-_URL = re.compile(r"[A-Za-z][\w+.-]+://")
+__all__ = ["Live", "is_url", "read_database"]
 
-
-@dataclass(frozen=True)
-class Live:
-    name: str  # of the source: the URL, with no login or secrets
-    records: tuple[Record, ...]
-    warnings: tuple[str, ...] = ()
+# A mistyped URL counts too. Taken for a file, it would be printed with its password.
+_URL = re.compile(
+    rf"\s*(?:[a-z][\w+.:-]+://|(?:{'|'.join(SCHEMES)})(?:\+\w+)?(?::|//)|\w[\w+.-]+:.*@)",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 def is_url(text: str) -> bool:
@@ -21,4 +20,16 @@ def is_url(text: str) -> bool:
 
 
 def read_database(url: str, *, namespace: str | None, schemas: Sequence[str] = ()) -> Live:
-    raise NotImplementedError
+    """Every schema that is not the system's, or those given. Nothing is written.
+
+    `namespace` takes the place of the one that the URL yields.
+    """
+    from .address import parse_url
+    from .describing import described
+
+    address = parse_url(url)
+    if address.platform.scheme == "duckdb":
+        from .from_duckdb import inventory
+    else:
+        from .reflection import inventory
+    return described(inventory(address, schemas), address, namespace or address.namespace)
