@@ -104,7 +104,7 @@ def _no_dataset(view: View, text: str, scope: Scope, ending: list[Name]) -> NotF
             "`headwater rows load`, or try `headwater demo`."
         )
     full = {name.name for name in known}
-    tails = {name.replace("/", ".").rpartition(".")[2] for name in full}
+    tails = set(map(_tail, full))
     hint = suggest(text, full | tails - {text}) or " `headwater show` lists those that there are."
     return NotFoundError(f"{message}.{hint}")
 
@@ -132,22 +132,44 @@ def find_column(view: View, dataset: DatasetInfo, text: str) -> list[ColumnInfo]
 
 
 def find_job(view: View, text: str, scope: Scope) -> JobInfo:
-    """The job that `text` names, by itself or as NAMESPACE/NAME."""
-    jobs = {job.name: job for job in view.jobs_named(text) or view.jobs_named(job_name(text))}
-    found = scope.narrow(sorted(filter(scope.admits, jobs)))
-    if len(found) > 1:
-        raise InputError(f"The job {quoted(text)} could be {_listed(found)}. Give --namespace.")
-    if found:
-        return jobs[found[0]]
-    if qualified := view.jobs(map(job_id, _qualified(text))):
-        return next(iter(qualified.values()))
-    if jobs:
+    """The job that `text` names, in full, as NAMESPACE/NAME, by its file, or by a tail."""
+    elsewhere: list[Name] = []
+    for candidates, within in _job_readings(view, text, scope):
+        jobs = {job.name: job for job in candidates}
+        found = within.narrow(sorted(filter(within.admits, jobs)))
+        if len(found) > 1:
+            cure = "Give --namespace" if len({e.name for e in found}) == 1 else "Write it so"
+            raise InputError(f"The job {quoted(text)} could be {_listed(found)}. {cure}.")
+        if found:
+            return jobs[found[0]]
+        elsewhere = elsewhere or sorted(jobs)
+    if elsewhere:
         raise NotFoundError(
             f"There is no job {quoted(text)} in {quoted(scope.namespace or '')}. "
-            f"Did you mean {_listed(sorted(jobs))}?"
+            f"Did you mean {_listed(elsewhere)}?"
         )
     labels = view.job_names() - {text}
-    raise NotFoundError(f"There is no job {quoted(text)}.{suggest(text, labels, noun='jobs')}")
+    hint = suggest(text, labels | set(map(_tail, labels)) - {text})
+    raise NotFoundError(
+        f"There is no job {quoted(text)}.{hint or suggest(text, labels, noun='jobs')}"
+    )
+
+
+def _job_readings(view: View, text: str, scope: Scope) -> Iterator[tuple[list[JobInfo], Scope]]:
+    """The jobs that `text` may mean, the surest first, and where to look among them."""
+    stem = text[:-4] if text.lower().endswith(".sql") else text
+    spellings = list(dict.fromkeys([text, job_name(text), stem]))
+    for spelling in spellings:
+        yield view.jobs_named(spelling), scope
+        yield list(view.jobs(map(job_id, _qualified(spelling))).values())[:1], Scope()
+    labels = view.job_names()
+    for spelling in spellings:
+        tails = tuple(mark + spelling for mark in "./:")
+        yield [job for e in labels if e.endswith(tails) for job in view.jobs_named(e)], scope
+
+
+def _tail(name: str) -> str:
+    return name.replace("/", ".").rpartition(".")[2]
 
 
 def find_run(view: View, text: str, job: JobInfo | None, scope: Scope) -> Run:

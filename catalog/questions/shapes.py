@@ -225,16 +225,25 @@ class Audit(TypedDict):
     truncated: bool
 
 
+class InheritedTag(TypedDict):
+    tag: str
+    origin: Source  # the column, or the whole dataset, that is tagged
+    path: list[str]  # names, from the origin to here
+    exact: bool  # false: it may have come this way
+    why: str | None  # what is not known, if it is not exact
+
+
 class Match(TypedDict):
     id: str
-    type: Literal["dataset", "column", "job"]
+    type: Literal["dataset", "column", "job", "test", "exposure"]
     namespace: str
     dataset: str | None
     column: str | None
     name: str
-    matched: Literal["name", "alias", "tag", "owner", "description"]
+    matched: Literal["name", "alias", "tag", "owner", "description", "inherited"]
     description: str | None
     tags: list[str]
+    inherited: list[InheritedTag]  # only those that match
 
 
 class Search(TypedDict):
@@ -271,6 +280,8 @@ class Overview(TypedDict):
     type: Literal["catalog"]
     datasets: list[DatasetSummary]
     jobs: list[JobSummary]
+    tests: list[JobSummary]
+    exposures: list[JobSummary]
 
 
 class ColumnDetails(TypedDict):
@@ -278,8 +289,28 @@ class ColumnDetails(TypedDict):
     type: str | None
     description: str | None
     tags: list[str]
+    inherited: list[InheritedTag]
+    stops: list[str]  # the tags that are kept out
     declared: bool  # false: a job refers to it, but no schema lists it
     origin: Literal["source", "derived", "generated", "unknown"]
+
+
+class Referenced(TypedDict):
+    namespace: str
+    dataset: str
+    columns: list[str]
+
+
+class ForeignKey(TypedDict):
+    columns: list[str]
+    references: Referenced
+
+
+class Unused(TypedDict):
+    """The columns that no job, test or exposure refers to, and that feed nothing."""
+
+    columns: list[str]
+    unless: list[str]  # jobs that read the dataset, and may take any of them
 
 
 class Load(TypedDict):
@@ -326,14 +357,20 @@ class DatasetDetails(Named):
     description: str | None
     owners: list[str]
     tags: list[str]
+    inherited: list[InheritedTag]  # those that may be in any of its columns
+    stops: list[str]
     columns: list[ColumnDetails]
+    unused: Unused
     key: list[str]
+    foreign_keys: list[ForeignKey]
     rows: int | None  # current rows; null when none were ever loaded
     versions: list[Load]  # the latest ones, newest first
     version_count: int
     upstream: list[Named]
     downstream: list[Named]
     jobs: list[Accessor]
+    tests: list[Accessor]
+    exposures: list[Accessor]
     updated: str | None  # when a run last wrote it
     updated_by: RunName | None
     last_failure: RunSummary | None  # an attempt to write it that failed since
@@ -369,6 +406,7 @@ class OperationDetails(TypedDict):
 
 class JobDetails(Named):
     type: Literal["job"]
+    kind: Literal["job", "test", "exposure"]
     id: str
     description: str | None
     owners: list[str]
@@ -379,6 +417,7 @@ class JobDetails(Named):
     runs: list[RunSummary]  # the latest ones, newest first
     run_count: int
     facets: dict[str, Any]
+    gaps: list[Gap]
 
 
 class Transfer(Named):

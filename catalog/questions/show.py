@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Literal, cast
 
-from ...loaders.records import Name, Plan, Run, Version
+from ...loaders.records import ForeignKey, Gap, JobKind, Name, Plan, Run, Version
 from ...loaders.times import format_time
 from ..store import runs as history
 from ..store.events import facets
@@ -12,7 +12,8 @@ from ..store.rows import loads
 from ..store.rows.reading import RowReader
 from ..store.view.model import ColumnInfo, DatasetInfo, JobInfo
 from ..store.view.reader import View
-from . import run_summaries, shapes
+from . import nodes, run_summaries, shapes, tags, usage
+from .conditions import Place
 from .lookup import Scope
 from .schema_trace import column_end
 
@@ -42,10 +43,9 @@ def overview(view: View, scope: Scope) -> shapes.Overview:
             }
             for each in sorted(datasets, key=lambda each: each.name)
         ],
-        "jobs": [
-            {"id": each.id, **_named(each.name), "owners": list(each.owners)}
-            for each in sorted(jobs, key=lambda each: each.name)
-        ],
+        "jobs": _summaries(jobs, "job"),
+        "tests": _summaries(jobs, "test"),
+        "exposures": _summaries(jobs, "exposure"),
     }
 
 
@@ -58,6 +58,11 @@ def dataset_details(view: View, dataset: DatasetInfo) -> shapes.DatasetDetails:
     jobs = view.jobs(use.job for use in users)
     updated = dataset.updated
     runs, failure = run_summaries.of_dataset(view, dataset, _LATEST_SHOWN)
+    inheritance = tags.inherited_by(view, dataset)
+
+    def accessors(kind: JobKind) -> list[shapes.Accessor]:
+        return _accessors((jobs[e.job].name, e.access) for e in users if jobs[e.job].kind == kind)
+
     return {
         "type": "dataset",
         "id": dataset.id,
@@ -66,8 +71,12 @@ def dataset_details(view: View, dataset: DatasetInfo) -> shapes.DatasetDetails:
         "description": dataset.description,
         "owners": list(dataset.owners),
         "tags": list(dataset.tags),
-        "columns": [_column(view, each) for each in columns],
-        "key": list(versions[0].key) if versions else [],
+        "inherited": inheritance.of(dataset.id),
+        "stops": list(dataset.stops),
+        "columns": [_column(view, each, inheritance.of(each.id)) for each in columns],
+        "unused": usage.unused(view, dataset),
+        "key": list((versions and versions[0].key) or dataset.key),
+        "foreign_keys": list(map(_foreign_key, dataset.foreign_keys)),
         "rows": _row_count(rows, dataset),
         "versions": list(map(load_details, versions)),
         "version_count": version_count,
@@ -75,14 +84,16 @@ def dataset_details(view: View, dataset: DatasetInfo) -> shapes.DatasetDetails:
             view, (e.source for e in view.edges_into[dataset.id] if not e.indirect)
         ),
         "downstream": _datasets(view, (edge.target for edge in view.edges_from[dataset.id])),
-        "jobs": _accessors((jobs[use.job].name, use.access) for use in users),
+        "jobs": accessors("job"),
+        "tests": accessors("test"),
+        "exposures": accessors("exposure"),
         "updated": format_time(updated.at) if updated else None,
         "updated_by": run_summaries.named(updated.job, updated.run) if updated else None,
         "last_failure": failure,
         "dropped": dataset.dropped,
         "runs": runs,
         "facets": facets.of_dataset(view, dataset),
-        "gaps": [{"code": g.code, "message": g.message, "at": dataset.id} for g in dataset.gaps],
+        "gaps": [_gap(each, dataset.id) for each in dataset.gaps],
     }
 
 
@@ -94,6 +105,7 @@ def job_details(view: View, job: JobInfo) -> shapes.JobDetails:
     plans = view.resolver.plans(found.plans)
     return {
         "type": "job",
+        "kind": job.kind,
         "id": job.id,
         **_named(job.name),
         "description": job.description,
@@ -109,6 +121,7 @@ def job_details(view: View, job: JobInfo) -> shapes.JobDetails:
         "runs": run_summaries.of_runs(view, runs),
         "run_count": run_count,
         "facets": facets.of_job(view, job, runs[0] if runs else None),
+        "gaps": nodes.job_gaps(view, job.id, job.id),
     }
 
 
@@ -173,13 +186,40 @@ def _row_count(rows: RowReader, dataset: DatasetInfo) -> int | None:
     return rows.count(state) if state.batches else None
 
 
-def _column(view: View, column: ColumnInfo) -> shapes.ColumnDetails:
+def _summaries(jobs: Iterable[JobInfo], kind: JobKind) -> list[shapes.JobSummary]:
+    return [
+        {"id": each.id, **_named(each.name), "owners": list(each.owners)}
+        for each in sorted(jobs, key=lambda each: each.name)
+        if each.kind == kind
+    ]
+
+
+def _foreign_key(key: ForeignKey) -> shapes.ForeignKey:
+    namespace, dataset = key.references
+    return {
+        "columns": list(key.columns),
+        "references": {"namespace": namespace, "dataset": dataset, "columns": list(key.referenced)},
+    }
+
+
+def _gap(gap: Gap, at: str) -> shapes.Gap:
+    found: shapes.Gap = {"code": gap.code, "message": gap.message, "at": at}
+    if gap.at:
+        found["file"], found["line"] = Place.parse(gap.at)
+    return found
+
+
+def _column(
+    view: View, column: ColumnInfo, inherited: list[shapes.InheritedTag]
+) -> shapes.ColumnDetails:
     end, _ = column_end(view, column.id)
     return {
         "name": column.name,
         "type": column.type,
         "description": column.description,
         "tags": list(column.tags),
+        "inherited": inherited,
+        "stops": list(column.stops),
         "declared": column.declared,
         "origin": end if end in ("source", "generated") else "unknown" if end else "derived",
     }

@@ -3,17 +3,19 @@
 from collections.abc import Mapping
 
 from ..questions.shapes import Search
-from .model import Block, Document, Note, Sheet, Span, table
+from . import of_tags
+from .model import Block, Document, Note, Route, Sheet, Span, table
 from .wording import CUT_SHORT, count, listed, notice_row, one_line
 
-_HEADERS = ("Name", "Type", "Namespace", "Matched", "Tags", "Description")
+_HEADERS = ("Name", "Type", "Namespace", "Matched", "Tags", "Inherits", "Path", "Description")
 _COLUMNS = (
     *("record", "type", "namespace", "dataset", "column", "name", "matched", "description"),
-    *("tags", "id", "message"),
+    *("tags", "id", "message", "inherited"),
 )
 
 
 def document(search: Search) -> Document:
+    matches = search["matches"]
     rows = [
         (
             Span(match["name"], "name"),
@@ -21,14 +23,18 @@ def document(search: Search) -> Document:
             match["namespace"],
             match["matched"],
             listed(match["tags"]),
+            inherited and of_tags.name(inherited),
+            inherited and Route(inherited["path"]),
             one_line(match.get("description")),
         )
-        for match in search["matches"]
+        for match in matches
+        for inherited in match.get("inherited") or [None]
     ]
     blocks: list[Block] = [table(_HEADERS, rows)] if rows else []
+    blocks += of_tags.doubts(each for match in matches for each in match.get("inherited", ()))
     if search["truncated"]:
         blocks.append(Note(CUT_SHORT, "warning"))
-    return Document(count(len(rows), "match", "matches") if rows else "No matches", blocks)
+    return Document(count(len(matches), "match", "matches") if rows else "No matches", blocks)
 
 
 def sheet(search: Search) -> Sheet:

@@ -4,19 +4,26 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..questions import shapes
-from . import runs
+from . import of_tags, runs
 from .model import Block, Document, Note, Sheet, Span, facts, section
 from .wording import count, gap_section, listed, one_line, property_name, some
 
 # For each type of details, its lists of parts: the key, and each part's `record` and shape in CSV.
 _PARTS: dict[str, dict[str, tuple[str, type]]] = {
-    "catalog": {"datasets": ("dataset", shapes.DatasetSummary), "jobs": ("job", shapes.JobSummary)},
+    "catalog": {
+        "datasets": ("dataset", shapes.DatasetSummary),
+        "jobs": ("job", shapes.JobSummary),
+        "tests": ("test", shapes.JobSummary),
+        "exposures": ("exposure", shapes.JobSummary),
+    },
     "dataset": {
         "columns": ("column", shapes.ColumnDetails),
         "aliases": ("alias", shapes.Named),
         "upstream": ("upstream", shapes.Named),
         "downstream": ("downstream", shapes.Named),
         "jobs": ("job", shapes.Accessor),
+        "tests": ("test", shapes.Accessor),
+        "exposures": ("exposure", shapes.Accessor),
         "versions": ("load", shapes.Load),
         "runs": ("run", shapes.RunSummary),
         "gaps": ("gap", shapes.Gap),
@@ -26,6 +33,7 @@ _PARTS: dict[str, dict[str, tuple[str, type]]] = {
         "operations": ("operation", shapes.OperationDetails),
         "steps": ("step", shapes.Step),
         "runs": ("run", shapes.RunSummary),
+        "gaps": ("gap", shapes.Gap),
     },
     "run": {
         "read": ("read", shapes.Transfer),
@@ -46,7 +54,8 @@ def document(details: shapes.Details) -> Document:
         case "dataset":
             return Document(f"Dataset {details['name']}", _dataset(details))
         case "job":
-            return Document(f"Job {details['name']}", _job(details))
+            kind = details.get("kind", "job").capitalize()
+            return Document(f"{kind} {details['name']}", _job(details))
         case "run":
             return Document(f"Run {details['id']}", _run(details))
 
@@ -63,15 +72,24 @@ def _catalog(catalog: shapes.Overview) -> list[Block]:
         )
         for it in catalog["datasets"]
     ]
-    jobs = [(_name(it), it["namespace"], listed(it["owners"])) for it in catalog["jobs"]]
-    if not datasets and not jobs:
+    jobs, tests, exposures = (
+        [(_name(it), it["namespace"], listed(it["owners"])) for it in catalog.get(key, ())]
+        for key in ("jobs", "tests", "exposures")
+    )
+    if not (datasets or jobs or tests or exposures):
         return [Note("The catalog is empty. Try: headwater demo")]
+    counts = [count(len(datasets), "dataset"), count(len(jobs), "job")]
+    counts += [
+        count(len(it), noun) for noun, it in (("test", tests), ("exposure", exposures)) if it
+    ]
     return [
-        Note(f"{count(len(datasets), 'dataset')} and {count(len(jobs), 'job')}.", "muted"),
+        Note(f"{listed(counts[:-1])} and {counts[-1]}.", "muted"),
         *section(
             "Datasets", ("Name", "Namespace", "Columns", "Rows", "Owners", "Updated"), datasets
         ),
         *section("Jobs", ("Name", "Namespace", "Owners"), jobs),
+        *section("Tests", ("Name", "Namespace", "Owners"), tests),
+        *section("Exposures", ("Name", "Namespace", "Owners"), exposures),
     ]
 
 
@@ -82,7 +100,7 @@ def _dataset(dataset: shapes.DatasetDetails) -> list[Block]:
             Span(column["name"], "name"),
             column.get("type"),
             column["origin"],
-            listed(column["tags"]),
+            of_tags.own(column),
             one_line(column.get("description")),
             None if column["declared"] else Span("in no schema", "warning"),
         )
@@ -100,7 +118,7 @@ def _dataset(dataset: shapes.DatasetDetails) -> list[Block]:
             ("Description", one_line(dataset.get("description"))),
             ("Aliases", _neighbours(dataset["aliases"], home)),
             ("Owners", listed(dataset["owners"])),
-            ("Tags", listed(dataset["tags"])),
+            ("Tags", of_tags.own(dataset)),
             ("Key", listed(dataset["key"])),
             ("Rows", dataset.get("rows")),
             ("Updated", _freshness(dataset)),
@@ -110,11 +128,41 @@ def _dataset(dataset: shapes.DatasetDetails) -> list[Block]:
             ("Facets", listed(dataset["facets"])),
         ),
         *section("Columns", ("Name", "Type", "Origin", "Tags", "Description", "Note"), columns),
+        *_unused(dataset),
+        *of_tags.inherited_section(dataset),
+        *_foreign_keys(dataset.get("foreign_keys", ()), home),
         *_accessors("Jobs", dataset["jobs"], home),
+        *_accessors("Tests", dataset.get("tests", ()), home),
+        *_accessors("Exposures", dataset.get("exposures", ()), home),
         *_loads(_latest("Versions", versions, dataset["version_count"]), loads, dataset["name"]),
         *runs.run_section("Latest runs", dataset["runs"] if others else []),
         *gap_section(dataset["gaps"], {dataset["id"]: dataset["name"]}),
     ]
+
+
+def _unused(dataset: shapes.DatasetDetails) -> list[Block]:
+    unused = dataset.get("unused")
+    if not unused or not unused["columns"]:
+        return []
+    every = len(unused["columns"]) == len(dataset["columns"])
+    names = "any of its columns" if every else listed(unused["columns"])
+    if not unused["unless"]:
+        return [Note(f"Nothing uses {names}.")]
+    doubt = f"it is not known which columns {some(unused['unless'])} may read"
+    return [Note(f"Nothing is known to use {names}, but {doubt}.", "warning")]
+
+
+def _foreign_keys(keys: Sequence[shapes.ForeignKey], home: str) -> list[Block]:
+    rows = [
+        (
+            Span(listed(key["columns"]), "name"),
+            _neighbours([{"namespace": other["namespace"], "name": other["dataset"]}], home),
+            listed(other["columns"]),
+        )
+        for key in keys
+        for other in [key["references"]]
+    ]
+    return section("Foreign keys", ("Columns", "References", "Its columns"), rows)
 
 
 def _freshness(dataset: shapes.DatasetDetails) -> str | None:
@@ -142,6 +190,7 @@ def _job(job: shapes.JobDetails) -> list[Block]:
         *_operations(job["operations"]),
         *_steps(job["steps"]),
         *runs.run_section(title, job["runs"], job["name"]),
+        *gap_section(job.get("gaps", ()), {job["id"]: job["name"]}),
     ]
 
 
@@ -285,5 +334,5 @@ def sheet(details: Mapping[str, Any]) -> Sheet:
     columns = ["record", "namespace", "name", *sorted(own)]
     for key, (record, shape) in parts.items():
         columns += shape.__annotations__
-        rows += [{**part, "record": record} for part in details[key]]
+        rows += [{**part, "record": record} for part in details.get(key, ())]
     return Sheet(list(dict.fromkeys(columns)), rows)
