@@ -33,8 +33,8 @@ class Message:
     @classmethod
     def of(cls, format: Format, story: str, body: Any, needs: str | None = None) -> "Message":
         """Passwords in `body` are masked."""
-        try:
-            text = masked(orjson.dumps(body, option=orjson.OPT_SORT_KEYS))
+        try:  # the lists leave room below orjson's limit on depth, for readers that wrap a part
+            text = masked(orjson.dumps([[[[body]]]], option=orjson.OPT_SORT_KEYS)[4:-4])
         except orjson.JSONEncodeError as error:
             deep = "Recursion" in str(error)
             raise InputError(TOO_DEEP if deep else f"It is not plain JSON: {error}.") from None

@@ -34,6 +34,10 @@ _NAMESPACE = re.compile(r"([A-Za-z][\w+.-]*)(?::(?://([^/]*))?(/.*)?)?", re.DOTA
 _GLUE = re.compile(r"(?:arn:)?aws:glue:(.*)", re.DOTALL)
 _GLUE_RUN = re.compile(r"[-_.]?jr_[0-9a-f]{32,64}(?:_attempt_\d+)?")
 _PARTITION = re.compile(r"[A-Za-z_][\w.-]*=.*", re.DOTALL)
+_NAMELESS_FILE = re.compile(r"(?:data|part|file)?(?:[-_]?(?:\d|[0-9a-f]{8})[-_0-9a-f]*)?(?:\.\w+)*")
+_STAMP = re.compile(
+    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?:\d{4}[-_/]\d\d|\d{6})[\d:T_/-]*"
+)
 _PART_FILE = re.compile(r"part-(?:[rm]-)?\d{4,}[\w.-]*|\*[\w.*]*")
 
 
@@ -54,7 +58,8 @@ def canonical(name: Name) -> Name:
         rooted = scheme in ("hdfs", "dbfs", "file") and (path or name.name).startswith("/")
         return Name(f"{scheme}://{host}" if host else scheme, f"/{whole}" if rooted else whole)
     namespace = f"{scheme}://{host}{path.rstrip('/')}"
-    return Name(namespace, name.name.lower() if scheme in _CASE_BLIND else name.name)
+    folds = scheme in _CASE_BLIND and '"' not in name.name
+    return Name(namespace, name.name.lower() if folds else name.name)
 
 
 @lru_cache(4096)
@@ -65,17 +70,26 @@ def split_partition(name: Name) -> tuple[Name, str | None]:
     """
     if _parts(name.namespace)[0] not in _FILE_STORES:
         return name, None
-    steps = name.name.rstrip("/").split("/")
-    end = len(steps) - bool(_PART_FILE.fullmatch(steps[-1]))
-    start = end - (end > 1 and not _PARTITION.fullmatch(steps[end - 1]) and "." in steps[end - 1])
-    first = start
+    steps, file = name.name.rstrip("/").split("/"), []
+    size = len(steps)
+    in_partition = (
+        size > 1 and _PARTITION.fullmatch(steps[-2]) and not _PARTITION.fullmatch(steps[-1])
+    )
+    if _PART_FILE.fullmatch(steps[-1]) or (in_partition and _NAMELESS_FILE.fullmatch(steps[-1])):
+        steps.pop()
+    elif in_partition and "." in steps[-1]:  # a landing folder may hold several kinds of file
+        file = [steps.pop()]
+    first = len(steps)
     while first and _PARTITION.fullmatch(steps[first - 1]):
         first -= 1
-    if first == start:
-        first = start = end
-    if first == len(steps) or not any(steps[:first]):
+    if first == size or not any(steps[:first]):
         return name, None
-    return Name(name.namespace, "/".join(steps[:first])), "/".join(steps[first:start]) or None
+    return Name(name.namespace, "/".join(steps[:first] + file)), "/".join(steps[first:]) or None
+
+
+def undated(name: str) -> str:
+    """The same for all the names of a series, such as those of a job's daily files."""
+    return _STAMP.sub("#", name)
 
 
 def ignores_case(name: Name) -> bool:

@@ -12,21 +12,22 @@ MOST_BYTES = 64 * 2**20  # of one event, plan or request, unpacked
 TOO_DEEP = "It is nested more than 250 levels deep. Flatten it, or leave out the deepest part."
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_LOGIN = re.compile(rb'(://[^\s/:@"\\]{0,256}:)(?!\d{1,5}[;,?])(?:[^\s/"\\]|\\[\\"]){1,512}@')
+_LOGIN = re.compile(  # but not a port, or a path after a drive's letter
+    rb'(://[^\s/:@"\\]{0,256}:)(?!\d{1,5}[/;,?]|/)(?:[^\s@"\\]|\\[\\"]){1,512}+(?:@[^\s/@"\\]{0,256}(?=@))*@'
+)
 _ORACLE_LOGIN = re.compile(rb'(jdbc:oracle:\w+:[^\s/@"\\]{1,256}/)[^\s@"\\]{1,512}@')
 _PARAMETER = re.compile(
-    rb"([?&;](?:\w{0,20}(?:password|passwd|secret|token|signature)|pwd|sig|accountkey)=)"
-    rb'(?:\{[^}"\\]*\}|(?:[^\s&;"\\]|\\\\)*?(?=[\s&;"\\]|:[\w.\[\]`]+["\\]))',
+    rb"([?&;](?:[\w-]{0,20}(?:password|passwd|secret|token|signature|api_?key)|pwd|sig|accountkey)=)"
+    rb'(?:\{[^}"\\]{0,512}\}|[^&;"\\]{0,64}(?=;)|(?:[^\s&;"\\]|\\\\)*?(?=[\s&;"\\]|:[\w.\[\]`]{1,256}["\\]))',
     re.IGNORECASE,
 )
-_SETTING = re.compile(  # "db.password":"..." and "db.password=..."
-    rb'((?<=[\[{,:])"[\w.-]{0,80}(?:password|passwd|secret|secret[._]?(?:access[._]?)?key|[._]token)'
-    rb'(?:":"|=))(?:[^"\\]|\\.)*+"(?!:)',
-    re.IGNORECASE,
+_SECRET = rb"[\w.-]{0,80}(?:password|passwd|secret|secret[._]?(?:access[._]?)?key|[._]token)"
+_SETTING = re.compile(  # "db.password":"...", and in a list, "db.password=..."
+    rb'((?<=[{,])"%s":"|(?<=[\[,])"%s=)(?:[^"\\]|\\.)*+"(?!:)' % (_SECRET, _SECRET), re.IGNORECASE
 )
 # Looking for these first is much faster than the patterns are.
 _WORDS = (b"passw", b"secret", b"token")
-_PARAMETERS = (b"pwd=", b"sig=", b"signature=", b"accountkey=")
+_PARAMETERS = (b"pwd=", b"sig=", b"signature=", b"key=")
 
 
 class JsonError(InputError):

@@ -277,11 +277,10 @@ class Run:
 
 @dataclass(frozen=True)
 class Alias:
-    """Two names of one dataset. It holds for all time, unless a user has removed it."""
+    """A symlink: two names of one dataset. It holds for all time, unless a user has removed it."""
 
     other: Name
     preferred: Name
-    why: Literal["symlink", "mapping"] = "symlink"
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ def ingest(catalog: "Catalog", sources: tuple[str, ...], output: str, **given: A
         remarks = [f"{n:,} {what}" for n, what in ((known, "repeated"), (skipped, "skipped")) if n]
         events = counted(result["new_events"], "new event")
         events += f" ({', '.join(remarks)})" if remarks else ""
-        stated = f"{events}, and from other files {stated}" if result["sources"] else events
+        stated = f"{events}, and {stated}" if result["datasets"] else events
     summary = {
         "stored": f"Ingest {result['ingest']}: {stated}.",
         "dry_run": f"Nothing was stored. This would be: {stated}.",

@@ -30,7 +30,6 @@ from .rows import Reading, Rows, read_options
 from .session import Session, Texts, checked, count, optional_time, texts
 
 if TYPE_CHECKING:
-    from ...loaders.messages import Message
     from ...loaders.operations import Recorder
     from ...loaders.pipeline import Pipeline
 
@@ -107,9 +106,9 @@ class Catalog:
         return store_gathered(session, gather(sources, readers), time, dry_run)
 
     def receive(
-        self, events: Iterable["Mapping[str, Any] | Message"], *, namespace: str | None = None
+        self, events: Iterable[object], *, namespace: str | None = None
     ) -> receipts.EventReceipt:
-        """Store OpenLineage events, or Spline plans and events, in one transaction."""
+        """Store OpenLineage or Spline dictionaries, all in one transaction."""
         from .ingesting import store_events
 
         return store_events(self._session, events, namespace)
@@ -286,6 +285,9 @@ class Catalog:
         *,
         run: str | None = None,
         job: str | None = None,
+        proposed: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None = None,
+        dialect: str | None = None,
+        source: str | None = None,
         column: Texts | None = None,
         key: Key = None,
         where: Mapping[str, Value] | None = None,
@@ -299,7 +301,27 @@ class Catalog:
         """What would a change reach? It is `values`, `drop`, `rename:NAME` or `retype:TYPE`.
 
         With `run` in place of a dataset: what has a failed or a bad run affected?
+        With `proposed` sources: what would ingesting them change, and reach? Nothing is written.
         """
+        if proposed is not None:
+            from .proposing import proposed_impact
+
+            others = dataset, run, job, column, _row_choice(key, where), version, as_of
+            if any(others) or change != "values":
+                raise InputError(
+                    "--proposed finds the changes itself, and compares with the present. It takes "
+                    "no dataset, run, column, row, version, change or --as-of."
+                )
+            return proposed_impact(
+                self._session,
+                proposed,
+                _bounds(depth, limit),
+                source=source,
+                dialect=dialect,
+                namespace=namespace,
+            )
+        if dialect is not None or source is not None:
+            raise InputError("--dialect and --source say how to read what is --proposed.")
         if run is not None:
             if dataset or column or _row_choice(key, where) or version or change != "values":
                 raise InputError("--run takes no dataset, column, row, version or change.")
@@ -308,7 +330,9 @@ class Catalog:
                 lambda view: run_impact.impact(view, _run(view, run, job, scope), bounds), as_of
             )
         if dataset is None or job is not None:
-            raise InputError("Give a dataset, or --run. --job only says whose run that is.")
+            raise InputError(
+                "Give a dataset, --run or --proposed. --job only says whose run that is."
+            )
         question = impact.ImpactQuestion(
             dataset,
             self._session.scope(namespace),

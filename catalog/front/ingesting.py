@@ -3,8 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from ...loaders.errors import InputError
 from ...loaders.formats.events import message_of
@@ -16,7 +15,6 @@ from ..store.publishing import Outcome
 from ..store.sources import Sources
 from ..store.view.reader import View
 from . import receipts
-from .project import project_of
 from .session import Session
 
 if TYPE_CHECKING:
@@ -39,7 +37,7 @@ def store_gathered(
     if len(found.readers.skipped) > _LISTED:
         skipped.append(f"Skipped {len(found.readers.skipped) - _LISTED:,} more.")
     records = [record for each in found.records.values() for record in each]
-    records += outcome.drawn.records
+    records += (*outcome.drawn.records, *outcome.told)
     datasets, columns, jobs, edges = receipts.counts(records)
     return {
         **_receipt(outcome, len(found.messages), dry_run),
@@ -86,17 +84,17 @@ def _intake(session: Session, found: "Gathered", at: int | None) -> Intake:
         Sources(found.sources(), folders, found.is_deleted, at),
         found.messages,
         found.event_files[:_LISTED],
-        {**project_of(Path.cwd()).mappings, **found.mappings},
+        {**session.project.mappings, **found.mappings},
         session.progress,
     )
 
 
 def store_events(
-    session: Session, events: Iterable[Mapping[str, Any] | Message], namespace: str | None
+    session: Session, events: Iterable[object], namespace: str | None
 ) -> receipts.EventReceipt:
     if isinstance(events, Mapping | str | bytes):
         raise InputError("Give a list of events, each as a dictionary.")
-    project, messages = project_of(Path.cwd()), []
+    project, messages = session.project, []
     blank = namespace or session.namespace or project.namespace
     for index, event in enumerate(events):
         try:

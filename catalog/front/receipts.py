@@ -28,7 +28,7 @@ class EventReceipt(Receipt):
 
 
 class IngestReceipt(EventReceipt):
-    """The last counts are of what the sources state, before wildcards are expanded."""
+    """The last counts are of what was newly read, before wildcards are expanded."""
 
     skipped: int  # bad events
     scripts: int  # how many were parsed: the new ones, and those whose tables changed

@@ -13,7 +13,7 @@ from ..questions.lookup import Scope
 from ..store.connection import Database
 from ..store.setup import open_catalog
 from ..store.view.reader import View, view_at
-from .project import project_of
+from .project import Project, project_of
 
 T = TypeVar("T")
 Texts = str | Iterable[str]
@@ -24,6 +24,7 @@ class Session:
         self, db: Database, namespace: str | None, progress: Callable[[str], None] | None
     ) -> None:
         self._db = db
+        self._project: Project | None = None
         self.namespace = namespace if namespace is None else checked("namespace", namespace)
         self.recording: dict[Name, str] = {}  # each job that is being recorded, and its run
         self.progress = progress or (lambda _: None)
@@ -34,6 +35,14 @@ class Session:
         open_catalog(self._db)
         return self._db
 
+    @property
+    def project(self) -> Project:
+        return self._project or project_of(Path.cwd())
+
+    def pin_project(self) -> None:
+        """For a server, which must not start to refuse events when the file is edited."""
+        self._project = self.project
+
     def close(self) -> None:
         self._db.close()
 
@@ -43,7 +52,7 @@ class Session:
 
     def scope(self, namespace: str | None) -> Scope:
         given = namespace or self.namespace
-        return Scope(given, given or project_of(Path.cwd()).namespace)
+        return Scope(given, given or self.project.namespace)
 
     def name(self, kind: str, text: str, namespace: str | None) -> Name:
         """The name that something is written under. It is never matched against others."""

@@ -33,6 +33,7 @@ class Server:
 
     def __init__(self, catalog: Catalog, settings: Settings) -> None:
         self._catalog, self._settings = catalog, settings
+        catalog._session.pin_project()
 
     def __enter__(self) -> Self:
         catalog, settings = self._catalog, self._settings

@@ -12,20 +12,21 @@ _MOST = 20
 _CHECKED_NAMES = 200  # each costs look-ups, and a bulk ingest's names are a tool's, not typed
 
 
-def likely_twins(resolver: Resolver, new_names: Sequence[Name]) -> list[str]:
+def likely_twins(resolver: Resolver, new_names: Sequence[Name], *, typed: bool) -> list[str]:
+    """Only names that were `typed`, and not reported by a tool, can be misspelt."""
     names, new = resolver.names, set(new_names)
     hints = []
     for name in new_names[:_CHECKED_NAMES]:
         tails = [Name(name.namespace, tail) for tail in _tails(name.name)]
         known = {
             *names.ending_in(name.name),
-            *names.resembling(name.name),
+            *(names.resembling(name.name) if typed else ()),
             *names.with_ids(map(name_id, tails)),
         }
         twins = [
             other
             for other in sorted(known - new)
-            if _alike(name, other) and names.dataset(other) != names.dataset(name)
+            if _alike(name, other, typed) and names.dataset(other) != names.dataset(name)
         ]
         for other in twins:
             if resolver.datasets([names.dataset(other)]):
@@ -58,11 +59,11 @@ def _tails(name: str) -> Iterator[str]:
     return (name[position + 1 :] for position in ends[-10:])
 
 
-def _alike(new: Name, known: Name) -> bool:
+def _alike(new: Name, known: Name, typed: bool) -> bool:
     short, long = sorted((new.name.casefold(), known.name.casefold()), key=len)
     same_tail = long == short or long.endswith((f".{short}", f"/{short}"))
     if new.namespace == known.namespace:
-        return same_tail or looks_misspelt(new.name, known.name)
+        return same_tail or (typed and looks_misspelt(new.name, known.name))
     places = {each.namespace.rpartition("://")[2].casefold() for each in (new, known)}
     return same_tail and (len(places) == 1 or DEFAULT_NAMESPACE in places)
 

@@ -5,13 +5,16 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from ...loaders.messages import Message
+from ...loaders.records import Job
 from .connection import Database
-from .events.telling import add_messages, unknown_messages
+from .events.telling import add_messages, add_repeats, unknown_messages
 from .publishing import Mappings, Outcome, Publication, publish
 from .sources import Sources, revise
 from .view.reader import View, view_at
 
 T = TypeVar("T")
+
+_JOBS_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -52,12 +55,16 @@ def _take(publication: Publication, intake: Intake) -> tuple[Outcome, set[str]]:
     publication.progress = intake.progress
     if revisions:
         publication.journal.add_sources(number, time, revisions)
-    publication.warnings += add_messages(publication.journal, number, new)
+    add_repeats(publication.tx, number, intake.messages, new)
+    outcome.told, warnings = add_messages(publication.journal, number, new)
+    publication.warnings += warnings
+    if jobs := sorted({each.job.name[:200] for each in outcome.told if isinstance(each, Job)}):
+        publication.tx.run("ingests/describe", ingest=number, what=jobs[:_JOBS_NAMED])
 
     def map_names() -> bool:
         aliases = publication.unmapped(mappings)
         if aliases:
-            publication.journal.add_run(number, time, "", aliases)
+            publication.journal.add_mappings(number if kind == "alias" else None, aliases)
         return bool(aliases)
 
     if intake.sources or publication.journal.new_names:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from ...loaders.errors import InputError
-from ...loaders.records import Alias, Name, Plan, Record, Run, Tagging, Version, digest
+from ...loaders.records import Name, Plan, Record, Run, Tagging, Version, digest
 from ...loaders.times import format_time, parse_time
 from .connection import Database
 from .facts import aliases
@@ -33,7 +33,7 @@ class Publication:
         self.now: int = tx.values("catalog/lock")[0]
         self.journal = Journal(tx)
         self.keep = False
-        self.ingest, self.at = 0, self.now
+        self.ingest, self.at, self._kind = 0, self.now, ""
         self.progress: Callable[[str], None] = lambda _: None
         self.drawn = Drawn()
         self.warnings: list[str] = []
@@ -46,19 +46,19 @@ class Publication:
         [self.ingest] = self.tx.values(
             "ingests/create", kind=kind, what=what, at=at, ingested=self.now
         )
-        self.at = at
+        self.at, self._kind = at, kind
         return self.ingest
 
     def add_run(self, ingest: int, at: int, run: str, records: Iterable[Record]) -> None:
         self.journal.add_run(ingest, at, run, records)
         self.refresh()
 
-    def unmapped(self, mappings: Mappings) -> list[Alias]:
+    def unmapped(self, mappings: Mappings) -> list[aliases.Pair]:
         """The aliases that `mappings` call for, and that the catalog lacks."""
         namespaces = list(map(digest, mappings))
         found = self.tx.run("aliases/unmapped", namespaces=namespaces) if mappings else []
         names = sorted(Name(**each) for each in found)
-        return [Alias(e, Name(mappings[e.namespace], e.name), "mapping") for e in names]
+        return [(each, Name(mappings[each.namespace], each.name)) for each in names]
 
     def refresh(self, *, hints: bool = True) -> Resolver:
         """Bring the view into line with all that the journal has taken."""
@@ -70,7 +70,7 @@ class Publication:
             new_names += self.journal.new_names
             resolver, _ = self._refresh()
         if hints:
-            self.warnings += likely_twins(resolver, new_names)
+            self.warnings += likely_twins(resolver, new_names, typed=self._kind != "events")
             self.warnings += undeclared_columns(resolver, subjects)
         return resolver
 
@@ -109,6 +109,7 @@ class Outcome:
     warnings: list[str] = field(default_factory=list)
     sources: dict[str, str] = field(default_factory=dict)  # what became of each
     messages: int = 0  # how many were new
+    told: list[Record] = field(default_factory=list)  # what they say, but for their runs
     drawn: Drawn = field(default_factory=Drawn)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, LiteralString, TypeVar, cast
+from typing import Any, LiteralString, Self, TypeVar, cast
 
 import neo4j
 
@@ -21,6 +21,18 @@ class Transaction:
         self._transaction = transaction
         self._sender: ThreadPoolExecutor | None = None
         self._sent: list[Future[object]] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        """However the block ends, nothing that it sent is still running afterwards."""
+        try:
+            if failure is None:
+                self._wait()
+        finally:
+            if self._sender:
+                self._sender.shutdown(cancel_futures=True)
 
     def run(self, query: str, /, **parameters: object) -> list[Record]:
         return self.text(cypher.internal(query), parameters)
@@ -69,12 +81,5 @@ class Transaction:
 
 
 def perform(work: Callable[[Transaction], T], transaction: neo4j.ManagedTransaction) -> T:
-    """However `work` ends, nothing that it sent is still running afterwards."""
-    tx = Transaction(transaction)
-    try:
-        result = work(tx)
-        tx._wait()
-        return result
-    finally:
-        if tx._sender:
-            tx._sender.shutdown(cancel_futures=True)
+    with Transaction(transaction) as tx:
+        return work(tx)

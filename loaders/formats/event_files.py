@@ -41,7 +41,8 @@ def head_of(path: Path) -> str:
             return ""
     text = head.decode("utf-16" if head.startswith(_UTF16_MARKS) else "utf-8", "replace")
     text = text.lstrip("\ufeff \t\r\n\x1e")
-    return text if text.startswith(("{", "[")) else ""
+    lines = text.split("\n", _TRIED)[:_TRIED]  # a log may begin with a comment, or half a line
+    return text if text.startswith(("{", "[")) or any(e.startswith('{"') for e in lines) else ""
 
 
 def holds_events(head: str) -> bool:
@@ -101,8 +102,10 @@ def _items(lines: Iterable[bytes]) -> Iterator[_Item]:
         filled += [line] if line.strip() else []
         if len(filled) == _TRIED:
             break
-    opens_list = bool(filled) and filled[0].strip() == b"["
-    if not opens_list and any(_is_whole(line, first=not n) for n, line in enumerate(filled)):
+    goes_on = bool(filled) and filled[0].rstrip().endswith((b"[", b"{", b",", b":"))
+    is_list = bool(filled) and filled[0].lstrip().startswith(b"[")
+    goes_on |= is_list and not _is_whole(filled[0], first=True)
+    if not goes_on and any(_is_whole(line, first=not n) for n, line in enumerate(filled)):
         for number, line in enumerate(chain(start, lines), 1):
             if line.strip():
                 yield from _of_line(number, line)

@@ -238,3 +238,64 @@ def test_secrets_and_environments_are_never_stored(catalog, driver):
 def test_glue_runs_are_runs_of_one_job(catalog):
     catalog.receive(copy(n, f"nativespark-daily-jr_{str(n) * 64}", "a", "b") for n in (1, 2))
     assert catalog.show(job="daily")["run_count"] == 2
+
+
+def test_sparks_appends_and_a_jobs_other_partitions_keep_their_sources(catalog):
+    spark = {"jobType": {"integration": "SPARK"}}
+    for n, region in enumerate(("eu", "us")):
+        part = dataset(f"q/region={region}", namespace="s3://b", change="OVERWRITE")
+        catalog.receive([event("COMPLETE", n, "j", [region], ["all"], run=n + 1, job_facets=spark)])
+        catalog.receive([event("COMPLETE", n, "k", [region], [part], run=region)])
+    assert edges(catalog.trace("all")) == {("eu", "all"), ("us", "all")}
+    assert edges(catalog.trace("q")) == {("eu", "q"), ("us", "q")}
+    assert catalog.ingests()[0]["what"] == ["1 event", "k"]
+
+
+def test_a_compaction_keeps_the_tables_sources(catalog):
+    catalog.receive([copy(1, "load", "a", "b"), copy(2, "compact", "b", "b", change="OVERWRITE")])
+    assert edges(catalog.trace("b", column="x")) == {("a.x", "b.x"), ("b.x", "b.x")}
+
+
+def test_a_tools_names_are_never_taken_for_slips_of_the_hand(catalog):
+    catalog.receive([copy(1, "j", "customers", "b")])
+    assert catalog.receive([copy(2, "k", "customer", "c")])["warnings"] == []
+
+
+def test_a_repeated_run_does_not_revive_what_a_truncation_removed(catalog):
+    emptied = event("COMPLETE", 2, "clean", [], [dataset("t", change="TRUNCATE")])
+    vague = event("COMPLETE", 4, "vague", ["other"], ["t"])
+    catalog.receive([copy(1, "c", "old", "t"), emptied, vague])
+    catalog.receive(copy(minute, "a", "new", "t") for minute in (3, 5))
+    assert edges(catalog.trace("t", column="x")) == {("new.x", "t.x")}
+
+
+def test_an_event_from_the_future_is_stored_with_a_warning(catalog):
+    [warning] = catalog.receive([copy(10**8, "j", "a", "b")])["warnings"]
+    assert "Check its producer's clock" in warning
+
+
+def test_a_facets_tail_names_an_input_and_never_an_output(catalog):
+    out = dataset("mart.orders", lineage={"x": ["orders.x"], "y": ["MART.ORDERS.y"]})
+    catalog.receive([event("COMPLETE", 1, "j", ["raw.orders"], [out])])
+    assert sorted(names(catalog.trace("mart.orders"))) == [
+        "MART.ORDERS",
+        "mart.orders",
+        "raw.orders",
+    ]
+
+
+def test_a_streams_history_has_each_input_from_when_it_came(catalog):
+    facets = {"jobType": {"processingType": "STREAMING"}}
+    for minute, inputs in enumerate((["a"], ["a"], ["a", "late"], ["a", "late"])):
+        catalog.receive(
+            [event("RUNNING", minute, "j", inputs, ["b"], job_facets=facets, n={"n": minute})]
+        )
+    assert edges(catalog.trace("b", as_of=time(1))) == {("a", "b")}
+    assert edges(catalog.trace("b", as_of=time(2))) == {("a", "b"), ("late", "b")}
+    assert catalog.show(run=run_id("j"), as_of=time(1))["facets"]["n"] == {"n": 1}
+
+
+def test_dated_outputs_keep_their_lineage_and_their_job_lists_the_latest(catalog):
+    catalog.receive(copy(day, "j", "a", f"out_2026030{day}") for day in (1, 2))
+    assert len(catalog.trace("a", down=True)["edges"]) == 2
+    assert [each["name"] for each in catalog.show(job="j")["datasets"]] == ["a", "out_20260302"]

@@ -23,6 +23,9 @@ FORMS = {
     "array": json.dumps(EVENTS).encode(),
     "indented array": json.dumps(EVENTS, indent=2).encode(),
     "an element a line": ("[\n" + ",\n".join(map(json.dumps, EVENTS)) + "\n]").encode(),
+    "an element a line, from the first": (
+        "[" + ",\n".join(map(json.dumps, EVENTS)) + "\n]"
+    ).encode(),
     "one after another": "".join(json.dumps(each, indent=1) for each in EVENTS).encode(),
 }
 
@@ -40,6 +43,10 @@ def test_every_layout_gives_the_same_messages(tmp_path, form):
     assert read(path) == list(map(event_message, EVENTS))
 
 
+def test_a_log_that_begins_with_a_comment_is_still_known(tmp_path):
+    assert holds_events(head_of(write(tmp_path / "events.log", "# rotated\n" + LINES)))
+
+
 def test_a_table_with_a_column_of_event_times_is_no_file_of_events():
     assert not holds_events('{"eventTime": "2026-01-01", "job": "cook", "runId": 3}\n' * 3)
 
@@ -48,6 +55,7 @@ def test_a_table_with_a_column_of_event_times_is_no_file_of_events():
     ("change", "problem"),
     [
         ({"eventTime": "yesterday"}, "`eventTime` is 'yesterday', which is not a time"),
+        ({"eventTime": "0001-01-01T00:00:00Z"}, "which is not a time"),
         ({"eventTime": None}, "`eventTime` is missing"),
         ({"eventType": "COMPLETED"}, "Did you mean 'COMPLETE'"),
         ({"job": None}, "`job` is missing"),
@@ -145,6 +153,7 @@ def test_a_mapping_of_namespaces_applies_backwards(catalog):
         (("postgres://h:5432", "T"), ("postgres://h:5432", "t"), False),
         (("postgres://h:5433", "t"), ("postgres://h", "t"), False),
         (("abfss://one@acct", "x"), ("abfss://two@acct", "x"), False),
+        (("snowflake://a", 'D."t"'), ("snowflake://a", 'D."T"'), False),
         (("file", "x"), ("file", "/x"), False),
         (("default", "T"), ("default", "t"), False),
     ],
@@ -159,6 +168,8 @@ def test_spellings(a, b, same):
         ("/t/y=1/m=2/", "/t", "y=1/m=2"),
         ("t/y=1/data.parquet", "t", "y=1"),
         ("t/part-00001-ab.snappy.parquet", "t", None),
+        ("land/dt=1/orders.csv", "land/orders.csv", "dt=1"),
+        ("t/dt=1/000000_0", "t", "dt=1"),
         ("t/*.csv", "t", None),
         ("env=prod/t/orders.csv", "env=prod/t/orders.csv", None),
         ("/y=1", "/y=1", None),
@@ -178,6 +189,13 @@ def test_partitions(path, table, partition):
         ),
         ("jdbc:oracle:thin:scott/tiger@h:1521", "jdbc:oracle:thin:scott/*****@h:1521"),
         ("jdbc:postgresql://h/d?password=x:s.t", "jdbc:postgresql://h/d?password=*****:s.t"),
+        ("s3a://KEY:se/cret@bucket/a@b", "s3a://KEY:*****@bucket/a@b"),
+        (
+            "x://h?api_key=1&X-Amz-Security-Token=2",
+            "x://h?api_key=*****&X-Amz-Security-Token=*****",
+        ),
+        ("x://h;password=two words;db=b", "x://h;password=*****;db=b"),
+        ("http://h:8080/people/a@b", "http://h:8080/people/a@b"),
         ("https://h/f?sv=1&sig=abc", "https://h/f?sv=1&sig=*****"),
         ('database.password=a"b', "database.password=*****"),
         ("http://h:8080?mail=a@b", "http://h:8080?mail=a@b"),
@@ -186,3 +204,19 @@ def test_partitions(path, table, partition):
 )
 def test_passwords_are_masked_and_nothing_else(given, kept):
     assert json.loads(masked(json.dumps([given]).encode())) == [kept]
+
+
+def test_a_name_that_looks_like_a_setting_is_left_alone():
+    assert masked(b'{"name":"secret=a"}') == b'{"name":"secret=a"}'
+
+
+def test_undo_keeps_the_events_and_the_mappings_that_a_later_ingest_needs(catalog):
+    write("headwater.toml", f'[namespaces]\n"replica" = "{DB}"')
+    replica = [dataset("b", namespace="replica")]
+    readers = [event("COMPLETE", 5, each, replica, [each]) for each in ("first", "second")]
+    first = catalog.receive([EVENTS[0], readers[0]])["ingest"]
+    second = catalog.receive([EVENTS[0], readers[1]])["ingest"]
+    catalog.undo(first)
+    assert names(catalog.trace("a", down=True)) == ["a", "b", "second"]
+    catalog.undo(second)
+    assert catalog.query("MATCH (n:Name) RETURN n.name") == []

@@ -15,6 +15,7 @@ ROUTES = {each.name: each for each in QUESTIONS}
 ASKING = [name for name, each in vars(asking).items() if isinstance(each, click.Command)]
 # They choose the store, set the exit code, or give Cypher.
 ONLY_ON_THE_COMMAND_LINE = {"neo4j", "fail_on", "allow_gaps", "cypher", "file", "print"}
+ONLY_ON_THE_COMMAND_LINE |= {"proposed", "dialect", "source"}  # and these read local files
 
 SAME = [
     ("trace?dataset=clean", "trace clean"),
@@ -74,6 +75,8 @@ def test_a_route_has_the_options_of_its_command(name):
     options = {
         each.opts[0].lstrip("-").replace("-", "_"): each for each in program.commands[name].params
     }
+    if "names" in options:  # a dataset, unless it is the sources of --proposed
+        options["dataset"] = options.pop("names")
     parameters = {each.name: each for each in ROUTES[name].parameters}
     assert set(parameters) == set(options) - ONLY_ON_THE_COMMAND_LINE
     assert parameters.pop("format").choices == tuple(options["format"].type.choices)

@@ -189,3 +189,9 @@ def test_the_recorded_requests_of_the_spline_agent(api):
     sources = [node for node in trace["nodes"] if node["depth"]]
     assert {node["column"] for node in sources} == {"unitPrice", "quantity", "discount"}
     assert all(node["dataset"].endswith("raw/order_details.csv") for node in sources)
+
+
+def test_a_slip_in_the_projects_file_does_not_stop_a_running_server(api, event, tmp_path):
+    (tmp_path / "headwater.toml").write_text("namespace = oops")
+    assert api.emit(event("out")).status_code == 201
+    assert api.datasets() == ["out", "raw"]

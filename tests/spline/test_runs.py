@@ -103,11 +103,11 @@ def test_runs_of_a_glue_job_repeat_their_records():
     [
         ({}, "overwrite", "complete"),
         ({"append": True}, "append", "adds"),
-        ({"outputSource": "file:/out/day=1"}, None, "adds"),
-        ({"name": "OverwritePartitionsDynamic"}, None, "adds"),
-        ({"params": {"partitionOverwriteMode": "DYNAMIC"}}, None, "adds"),
-        ({"params": {"writeOptions": {"replaceWhere": "day = 1"}}}, None, "adds"),
-        ({"params": {"deleteExpr": "(day#1 = 1)"}}, None, "adds"),
+        ({"outputSource": "file:/out/day=1"}, "append", "adds"),
+        ({"name": "OverwritePartitionsDynamic"}, "append", "adds"),
+        ({"params": {"partitionOverwriteMode": "DYNAMIC"}}, "append", "adds"),
+        ({"params": {"writeOptions": {"replaceWhere": "day = 1"}}}, "append", "adds"),
+        ({"params": {"deleteExpr": "(day#1 = 1)"}}, "append", "adds"),
         ({"params": {"deleteExpr": "true"}}, "overwrite", "complete"),
     ],
 )

@@ -5,6 +5,7 @@ from typing import Any
 
 from ....loaders.messages import Facets, run_story, subject_story, timed_story
 from ....loaders.records import Name, Run
+from ..facts.standing import LATEST
 from ..view.model import DatasetInfo, JobInfo
 from ..view.reader import View
 from .stories import Story, read_stories
@@ -46,7 +47,7 @@ def _said(view: View, *beginnings: str) -> list[tuple[int, Facets]]:
     """What the stories that begin so had said by the view's time, in order of time."""
     ranges = [[each, timed_story(each, view.at)] for each in beginnings]
     keys = view.tx.values("events/latest", ranges=ranges, limit=_LATEST_READ)
-    stories = read_stories(view.tx, keys).values()
+    stories = read_stories(view.tx, keys, whole=view.at != LATEST).values()
     if not stories:
         return []
     from ....loaders.formats import events  # the readers are slow to import

@@ -24,7 +24,8 @@ class Story:
         return cls(messages, {Said(*each) for each in json.loads(found["facts"])})
 
 
-def read_stories(tx: Transaction, keys: Iterable[str]) -> dict[str, Story]:
+def read_stories(tx: Transaction, keys: Iterable[str], *, whole: bool = False) -> dict[str, Story]:
+    """`whole` includes the messages that are spent."""
     keys = sorted(set(keys))
-    found = tx.run("events/stories", ids=keys) if keys else []
+    found = tx.run("events/whole_stories" if whole else "events/stories", ids=keys) if keys else []
     return {each["id"]: Story.of(each) for each in found}

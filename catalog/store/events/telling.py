@@ -6,13 +6,16 @@ all of its messages together, so a late one can take back what an earlier one se
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import orjson
 
 from ....loaders.formats import events
 from ....loaders.messages import Message
+from ....loaders.records import Record
+from ....loaders.times import format_time, now
 from ..facts.journal import Journal, Said
+from ..facts.standing import NO_RUN
 from ..facts.statements import Statement, timed_statements
 from ..transaction import Transaction
 from .stories import Story, read_stories
@@ -20,6 +23,12 @@ from .stories import Story, read_stories
 T = TypeVar("T")
 
 _CHUNK = 1000
+_DAY = 86_400_000_000
+
+
+class Told(NamedTuple):
+    records: list[Record]  # each once, and no runs
+    warnings: list[str]
 
 
 def unknown_messages(tx: Transaction, messages: Iterable[Message]) -> list[Message]:
@@ -28,8 +37,8 @@ def unknown_messages(tx: Transaction, messages: Iterable[Message]) -> list[Messa
     return [by_id[key] for ids in chunks for key in tx.values("events/unknown", ids=ids)[0]]
 
 
-def add_messages(journal: Journal, ingest: int, messages: Sequence[Message]) -> list[str]:
-    """Store messages that are new. Returns warnings."""
+def add_messages(journal: Journal, ingest: int, messages: Sequence[Message]) -> Told:
+    """Store messages that are new."""
     added: dict[str, list[Message]] = defaultdict(list)
     for message in messages:
         added[message.story].append(message)
@@ -38,22 +47,31 @@ def add_messages(journal: Journal, ingest: int, messages: Sequence[Message]) -> 
         nodes = [[_id(each), each.packed] for each in chunk]
         journal.tx.send("events/add", messages=nodes, ingest=ingest)
     teller.tell(afresh=False)
-    if not teller.waiting:
-        return []
-    return [
+    warning = (
         f"The plan of {teller.waiting:,} Spline event{'s' * (teller.waiting > 1)} has not arrived. "
         "Such an event is kept, and counts once its plan is ingested."
-    ]
+    )
+    warnings = [warning] if teller.waiting else []
+    if teller.latest > now() + _DAY:
+        warnings.append(
+            f"An event is dated {format_time(teller.latest)}, so until then it outranks every "
+            f"other. Check its producer's clock; `headwater undo {ingest}` takes it back."
+        )
+    return Told(list(teller.told.values()), warnings)
+
+
+def add_repeats(
+    tx: Transaction, ingest: int, given: Iterable[Message], new: Iterable[Message]
+) -> None:
+    """So that they outlive the undoing of the ingest that first had them."""
+    if repeats := sorted(set(map(_id, given)) - set(map(_id, new))):
+        tx.send("events/add_repeats", ids=repeats, ingest=ingest)
 
 
 def remove_messages(journal: Journal, ingest: int) -> None:
     tx = journal.tx
     keys = sorted({key.rpartition(":")[0] for key in tx.values("events/remove", ingest=ingest)})
-    left = {
-        each["id"]: Story.of(each).messages
-        for chunk in _chunks(keys)
-        for each in tx.run("events/whole_stories", ids=chunk)
-    }
+    left = {key: story.messages for key, story in read_stories(tx, keys, whole=True).items()}
     _Teller(journal, left).tell(afresh=True)
 
 
@@ -65,6 +83,8 @@ class _Teller:
         self._stored = read_stories(self._tx, changed)
         self._unsaid: list[Said] = []
         self.waiting = 0
+        self.latest = 0
+        self.told: dict[str, Record] = {}
 
     def tell(self, *, afresh: bool) -> None:
         """Tell the stories that gained these messages, or that `afresh` now have just these."""
@@ -94,8 +114,9 @@ class _Teller:
         for key, story in stories.items():
             need = needed.get(needs.get(key) or "")
             account = events.tell(story.messages, need.messages if need else ())
-            timed = timed_statements(account.facts, lanes=bool(account.run))
-            facts = {Said(*each.key, at, account.run): each for at, each in timed}
+            run = account.run or NO_RUN + min((each.id for each in story.messages), default="")
+            timed = timed_statements(account.facts, lanes=True)
+            facts = {Said(*each.key, at, run): each for at, each in timed}
             new += [each for each in facts if each not in story.facts]
             statements += [statement for e, statement in facts.items() if e not in story.facts]
             self._unsaid += story.facts - facts.keys()
@@ -110,6 +131,8 @@ class _Teller:
                         "facts": orjson.dumps(list(map(tuple, facts))).decode(),
                     }
                 )
+        self.latest = max([self.latest, *(each.at for each in new)])
+        self.told |= {each.id: each.record for each in statements if each.kind != "run"}
         self._journal.add_facts(statements, new, None)
         self._tx.send("events/set_stories", gone=sorted(stored), stories=nodes)
         return silent

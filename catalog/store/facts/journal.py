@@ -132,6 +132,13 @@ class Journal:
         self.tx.run("aliases/add", other=other, preferred=preferred, removed=removed, ingest=ingest)
         self._rejoined.update(ends)
 
+    def add_mappings(self, ingest: int | None, pairs: Sequence[aliases.Pair]) -> None:
+        """With no `ingest`, each lasts for as long as anything is said of its first name."""
+        self.add_names(preferred for _, preferred in pairs)
+        ends = [list(map(name_id, pair)) for pair in pairs]
+        self.tx.run("aliases/add_mapped", pairs=ends, ingest=ingest)
+        self._rejoined.update(name for pair in ends for name in pair)
+
     def retract(self, facts: Sequence[Said]) -> None:
         if facts:
             self.tx.run("facts/retract", facts=list(map(list, facts)))
@@ -155,11 +162,16 @@ class Journal:
 
     def regroup(self) -> tuple[set[str], list[str]]:
         """Returns the names that now stand for another dataset, and those that nothing holds."""
-        unused = self.tx.run("facts/unused_names", ids=sorted(self._unsaid)) if self._unsaid else []
-        self._rejoined.update(name for each in unused for name in each["joined"])
+        unused = []
+        while self._unsaid:
+            found = self.tx.run("facts/unused_names", ids=sorted(self._unsaid))
+            unused += found
+            parted = {name for each in found for name in each["joined"]}
+            self._rejoined |= parted
+            self._unsaid = parted - {each["id"] for each in unused}
         self._rejoined |= aliases.respell(self.tx, {each["spelling"] for each in unused})
         regrouped = aliases.regroup(self.tx, self._rejoined)
-        self._rejoined, self._unsaid = set(), set()
+        self._rejoined = set()
         return regrouped, [each["id"] for each in unused]
 
     def _sweep(self, keys: Sequence[Sequence[str | None]]) -> None:
@@ -198,7 +210,7 @@ class Journal:
         if mentions := {(each.lane or each.id, name) for each in new for name in each.mentions}:
             tx.send("facts/add_mentions", mentions=list(map(list, sorted(mentions))))
         joins = [
-            [each.id, each.subject, name_id(each.record.preferred), each.record.why]
+            [each.id, each.subject, name_id(each.record.preferred)]
             for each in new
             if isinstance(each.record, Alias)
         ]

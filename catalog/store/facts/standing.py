@@ -10,6 +10,7 @@ from ..transaction import Transaction
 from .statements import decode
 
 LATEST = 2**63 - 1  # the time at which the view stands
+NO_RUN = "\x00"  # begins what stands for the run of a fact that has none, to break ties
 PARSED = "~"  # begins the id of a source that is drawn from a script
 
 R = TypeVar("R", bound=Record, covariant=True)
@@ -86,7 +87,8 @@ class Facts:
         for subject, key, kind, body, source, at, run in said:
             if source and (revision := self._revisions[source]) and revision.since is not None:
                 at = revision.since
-            found[subject].append(Fact(key, decode(kind, body), at, source, run or None))
+            run = None if run.startswith(NO_RUN) else run or None
+            found[subject].append(Fact(key, decode(kind, body), at, source, run))
         return {subject: in_order(facts) for subject, facts in found.items()}
 
     def _standing(self, sources: list[str]) -> dict[str, dict[str, object]]:

@@ -172,7 +172,13 @@ def _lane(record: Record) -> str | None:
             return digest("append", stated(replace(record, edges=edges)))
         case Write(partial=False):
             grains = bool(record.inputs or record.possible_inputs), record.edges is None
-            return digest("write", record.job, record.dataset, record.mode, record.outcome, grains)
+            effect = record.mode, record.outcome, record.dataset in record.inputs
+            return digest("write", record.job, record.dataset, effect, grains)
+        case Dataset() if record.description or record.owners or record.tags:
+            told = bool(record.description), bool(record.owners), bool(record.tags)
+            return digest(
+                "dataset", stated(replace(record, description=None, owners=(), tags=())), told
+            )
         case Job():
             told = bool(record.description), bool(record.owners), bool(record.tags)
             return digest("job", record.job, record.part, told, record.withdrawn)

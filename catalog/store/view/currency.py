@@ -29,6 +29,7 @@ def current_writes(
     """
     writes = _with_data(writes)
     inputs = {fact.id: set(map(identify, fact.record.inputs)) for fact in writes}
+    writes = [_sparing(fact, identify(fact.record.dataset) in inputs[fact.id]) for fact in writes]
     retiring = [(n, fact) for n, fact in enumerate(writes) if fact.record.mode != "append"]
 
     def agrees(later: Fact[Write], earlier: Fact[Write]) -> bool:
@@ -57,20 +58,27 @@ def current_writes(
 
 
 def _with_data(writes: list[Fact[Write]]) -> list[Fact[Write]]:
-    """The first write into a table that was emptied is as good as an overwrite.
+    """Once a table that was emptied is filled again, what earlier runs put there is gone.
 
-    Until then its lineage stands, so that what was made from it can still be traced.
+    Until then their lineage stands, so that what was made from it can still be traced.
     """
-    kept, emptied = [], False
+    kept: list[Fact[Write]] = []
+    gone = 0
     for fact in writes:
         if fact.record.outcome is not None:
-            emptied |= fact.record.outcome != "failed"
-        elif emptied and fact.source is None and _tells_datasets(fact.record):
-            kept.append(replace(fact, record=replace(fact.record, mode="overwrite")))
-            emptied = False
-        else:
-            kept.append(fact)
+            gone = gone if fact.record.outcome == "failed" else len(kept)
+            continue
+        if gone and fact.source is None and _tells_datasets(fact.record):
+            kept[:gone], gone = [each for each in kept[:gone] if each.source], 0
+        kept.append(fact)
     return kept
+
+
+def _sparing(fact: Fact[Write], reads_itself: bool) -> Fact[Write]:
+    """A table that is rewritten from itself, as by a compaction, keeps what others put there."""
+    if reads_itself and fact.record.mode == "overwrite" and fact.record.basis != "declared":
+        return replace(fact, record=replace(fact.record, mode=None))
+    return fact
 
 
 def _mended(fact: Fact[Write], rivals: list[Write]) -> frozenset[str]:

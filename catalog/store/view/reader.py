@@ -87,7 +87,9 @@ class View(ABC):
 
     def runs_named(self, run: str) -> list[Run]:
         keys = self.tx.values("facts/labelled", kind="run", label=run[:INDEXED_LENGTH])
-        return [each for _, each in sorted(self.resolver.runs(keys).items()) if each.id == run]
+        found = [each for _, each in sorted(self.resolver.runs(keys).items()) if each.id == run]
+        # A child may spell its parent's job in another way than the parent does.
+        return [each for each in found if each.state != "unknown"] or found
 
     def runs_of(self, job: str, limit: int) -> tuple[list[Run], int]:
         """A job's latest runs and then its declared ones, and how many it has in all."""

@@ -103,6 +103,7 @@ def own_schema(
     descriptions: list[Fact[Dataset]], writes: list[CurrentWrite], blind: bool
 ) -> Schema:
     """The columns that are stated outright, before wildcards carry any in."""
+    blind = blind and not any(_differ_only_in_case(fact.record.columns) for fact in descriptions)
     schema = Schema(written=any(write.columns for write in writes), blind=blind)
     records = [fact.record for fact in descriptions]
     sure: set[str | None] = set()  # what a reader reports of these does not count
@@ -131,6 +132,10 @@ def own_schema(
             if name is not None:
                 schema.mention(Column(name))
     return schema
+
+
+def _differ_only_in_case(columns: tuple[Column, ...]) -> bool:
+    return len({each.name.casefold() for each in columns}) < len(columns)
 
 
 def _adds(fact: Fact[Dataset], name: str) -> bool:

@@ -19,6 +19,7 @@ CREATE INDEX fact_ingest IF NOT EXISTS FOR (n:_Fact) ON (n.ingest);
 CREATE INDEX body_id IF NOT EXISTS FOR (n:_Body) ON (n.id);
 CREATE INDEX message_id IF NOT EXISTS FOR (n:_Message) ON (n.id);
 CREATE INDEX message_ingest IF NOT EXISTS FOR (n:_Message) ON (n.ingest);
+CREATE INDEX repeats_ingest IF NOT EXISTS FOR (n:_Repeats) ON (n.ingest);
 CREATE INDEX story_id IF NOT EXISTS FOR (n:_Story) ON (n.id);
 CREATE INDEX story_needs IF NOT EXISTS FOR (n:_Story) ON (n.needs);
 

@@ -2,7 +2,8 @@
 // Parameters: $ids
 UNWIND $ids AS id
 MATCH (n:Name {id: id})
-WHERE NOT EXISTS { (n)-[said:_ALIAS]-() WHERE said.why <> 'spelling' }
+WHERE NOT EXISTS { (n)-[said:_ALIAS]-() WHERE said.why IN ['given', 'symlink'] }
+  AND NOT EXISTS { (n)<-[said:_ALIAS]-() WHERE said.why = 'mapping' }
   AND NOT EXISTS { MATCH (:_Statement {subject: id}) }
 WITH n, n._spelling AS spelling, [(n)-[:_ALIAS]-(other) | [n.id, other.id]] AS pairs
 WITH collect([n, spelling, pairs]) AS found

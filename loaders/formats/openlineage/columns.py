@@ -17,7 +17,10 @@ _SUBTYPES = ("identity", "transformation", "aggregation")
 class Spellings:
     """A facet may spell the event's own datasets and columns in another way than the event does."""
 
-    def __init__(self, datasets: dict[Name, tuple[Column, ...]], blank: str) -> None:
+    def __init__(
+        self, datasets: dict[Name, tuple[Column, ...]], inputs: set[Name], blank: str
+    ) -> None:
+        self._inputs = inputs
         self._blank = blank
         self._canonical = {canonical(name): name for name in datasets}
         self._columns = {name: _spellings(columns) for name, columns in datasets.items()}
@@ -33,21 +36,25 @@ class Spellings:
         known = self._columns.get(dataset, {})
         return known.get(name) or known.get(name.casefold()) or name
 
+    def output(self, namespace: str, name: str) -> Name:
+        """Only another spelling of a name chooses what is written, never a likeness."""
+        given = split_partition(Name(namespace or self._blank, name))[0]
+        return self._canonical.get(canonical(given), given)
+
     def _find(self, given: Name) -> Name:
-        namespace, name = canonical(given)
-        near = {
-            key.name: each
+        """Producers also give one of the event's inputs in another case, or by its tail."""
+        namespace, name = key = canonical(given)
+        if key in self._canonical:
+            return self._canonical[key]
+        near = [
+            (each, "/" + key.name.casefold())
             for key, each in self._canonical.items()
-            if key.namespace == namespace or not namespace
-        }
-        for same in (
-            lambda other: other == name,
-            lambda other: other.casefold() == name.casefold(),
-            lambda other: other.endswith((f".{name}", f"/{name}")),
-        ):
-            if len(found := [each for other, each in near.items() if same(other)]) == 1:
-                return found[0]
-        return Name(given.namespace or self._blank, given.name)
+            if each in self._inputs and (key.namespace == namespace or not namespace)
+        ]
+        same = [each for each, other in near if other[1:] == name.casefold()]
+        tails = (f".{name.casefold()}", f"/{name.casefold()}")
+        found = same or [each for each, other in near if other.endswith(tails)]
+        return found[0] if len(found) == 1 else Name(given.namespace or self._blank, given.name)
 
 
 def _spellings(columns: tuple[Column, ...]) -> dict[str, str]:

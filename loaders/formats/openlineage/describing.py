@@ -22,6 +22,7 @@ def describe_dataset(name: Name, facets: Json, coverage: Literal["complete", "ad
         {each.name: each for each in _columns(schema.fields if schema else [])}.values()
     )
     tags = models.Tags.among(facets, gaps)
+    models.Symlinks.among(facets, gaps)
     known = coverage if any(each.type for each in columns) else "adds" if columns else "seen"
     return Dataset(
         name,
@@ -36,11 +37,13 @@ def describe_dataset(name: Name, facets: Json, coverage: Literal["complete", "ad
 
 
 def describe_job(name: Name, facets: Json) -> Job:
-    return Job(name, "named", **_metadata(facets, models.Tags.among(facets), []))
+    gaps: list[Gap] = []
+    said = _metadata(facets, models.Tags.among(facets, gaps), gaps)
+    return Job(name, "named", **said, gaps=tuple(gaps))
 
 
 def symlinks(name: Name, facets: Json) -> list[Alias]:
-    found = models.Symlinks.among(facets)
+    found = models.Symlinks.among(facets, [])
     others = {
         split_partition(Name(each.namespace or name.namespace, each.name))[0]
         for each in (found.identifiers if found else ())

@@ -63,6 +63,8 @@ def time_of(event: Json) -> int:
     given = event.get("eventTime")
     try:
         moment = datetime.fromisoformat(given.strip().upper())  # pyright: ignore[reportOptionalMemberAccess]
+        if not 1900 <= moment.year <= 9000:  # such as a zero time
+            raise ValueError
         return parse_time(moment.astimezone(UTC) if moment.tzinfo else moment)
     except (AttributeError, ValueError, OverflowError):
         problem = "is missing" if given is None else f"is {quoted(str(given))}, which is not a time"

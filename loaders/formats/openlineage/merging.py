@@ -1,7 +1,7 @@
 """Adding up the events of one run: datasets join, and a newer facet replaces an older one whole."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ...messages import Message
 from ...records import Name, RunState
@@ -24,6 +24,7 @@ class Merged:
     outputs: dict[Name, Json] = field(default_factory=dict)
     first: dict[str | None, int] = field(default_factory=dict)  # the times of each type of event
     last: dict[str | None, int] = field(default_factory=dict)
+    met: dict[tuple[str, Name], int] = field(default_factory=dict)  # when each dataset first came
     _tellers: dict[object, str] = field(default_factory=dict)  # which message gave each part
 
     @property
@@ -58,6 +59,12 @@ class Merged:
         """The messages that say something which no later one has replaced."""
         return set(self._tellers.values())
 
+    def until(self, at: int) -> "Merged":
+        """With only the datasets that had been named by then."""
+        inputs = {e: facets for e, facets in self.inputs.items() if self.met["inputs", e] <= at}
+        outputs = {e: facets for e, facets in self.outputs.items() if self.met["outputs", e] <= at}
+        return replace(self, inputs=inputs, outputs=outputs)
+
     def add(self, event: Json, at: int, message: str) -> None:
         """Events come in order of time."""
         kind = event.get("eventType") if event.get("run") else None
@@ -76,10 +83,11 @@ class Merged:
         for side, known in (("inputs", self.inputs), ("outputs", self.outputs)):
             for dataset in event[side]:
                 self._add_dataset(side, known, dataset, message)
+                self.met.setdefault((side, name_of(dataset)), at)
 
     def _add_dataset(self, side: str, known: dict[Name, Json], dataset: Json, message: str) -> None:
         name = name_of(dataset)
-        self._tellers[side, name] = message
+        self._tellers.setdefault((side, name), message)
         facets = known.setdefault(name, {})
         for group in FACET_GROUPS:
             self._add_facets((side, name), facets, dataset.get(group), message)

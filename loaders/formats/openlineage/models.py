@@ -23,7 +23,7 @@ class Facet(_Model):
     key: ClassVar[str]
 
     @classmethod
-    def among(cls, facets: Json, gaps: list[Gap] | None = None) -> Self | None:
+    def among(cls, facets: Json, gaps: list[Gap]) -> Self | None:
         """None if it is absent, deleted or malformed. The last adds to `gaps`."""
         if cls.key not in facets or is_deleted(facets, cls.key):
             return None
@@ -34,8 +34,7 @@ class Facet(_Model):
             place = ".".join(map(str, (cls.key, *first["loc"])))[:200]
             problem = "is missing" if first["type"] == "missing" else "has the wrong form"
             message = f"A reported `{cls.key}` facet was not read, because `{place}` {problem}."
-            if gaps is not None:
-                gaps.append(Gap("unreadable_facet", message))
+            gaps.append(Gap("unreadable_facet", message))
             return None
 
 

@@ -12,6 +12,7 @@ from .merging import Merged, merge
 from .runs import parents, run_of
 from .work import Work, work_of
 
+_MOST_STAGES = 20  # of a stream that gains datasets as it runs, kept for --as-of
 _SHOWN_OTHERWISE = frozenset({"schema", "columnLineage", "sql", "parent"})
 
 
@@ -32,8 +33,10 @@ def tell(messages: Sequence[Message], needed: Sequence[Message] = ()) -> Account
     )
     facts = [(begun, record) for record in records]
     if wrote:
-        times = {begun, latest} if work.streaming else {latest}
-        facts += [(at, record) for at in sorted(times) for record in work.done]
+        facts += [(latest, record) for record in work.done]
+        for at in sorted(set(merged.met.values()))[:_MOST_STAGES] if work.streaming else ():
+            then = work_of(merged.until(at), own.job, parent and parent.job)
+            facts += [(at, record) for record in then.done if at < latest]
     elif merged.state in ("failed", "aborted"):
         facts += [(latest, Write(own.job, e, "reported", outcome="failed")) for e in work.writes]
     return Account(facts, own.id, spent)

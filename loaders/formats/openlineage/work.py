@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import orjson
 
-from ...naming import split_partition
+from ...naming import split_partition, undated
 from ...records import (
     Access,
     ColumnEdge,
@@ -32,6 +32,7 @@ _READ_OF_DATASETS = (
 )
 _REPLACING = ("OVERWRITE", "CREATE", "TRUNCATE", "RENAME")
 _ONE_JOB_A_WRITE = ("AIRFLOW", "DBT")  # their sibling runs are different work
+_IN_PART = "in part"  # beside a table's facets: only some of its partitions are meant
 _LARGEST_CACHED = 2**18
 
 
@@ -47,7 +48,7 @@ class Work:
 
 def work_of(merged: Merged, job: Name, parent: Name | None) -> Work:
     """The result is shared between runs, and is not to be changed."""
-    failed = models.ExtractionError.among(merged.run_facets)
+    failed = models.ExtractionError.among(merged.run_facets, [])
     said = {
         "job": [*job, {k: v for k, v in merged.job_facets.items() if k in _READ_OF_JOBS}],
         "is_job": merged.job is not None,
@@ -73,7 +74,7 @@ def _by_table(datasets: dict[Name, Json]) -> list[tuple[str, str, Json]]:
         known.update({key: facets[key] for key in _READ_OF_DATASETS if key in facets})
         subset = facets.get("subset")
         if partition or (isinstance(subset, dict) and subset.get("outputCondition")):
-            known["in part"] = True
+            known[_IN_PART] = True
     return [(name.namespace, name.name, facets) for name, facets in tables.items()]
 
 
@@ -83,10 +84,11 @@ class _Reading:
         self._job = Name(*name)
         self._inputs: dict[Name, Json] = {Name(*key): each for *key, each in said["inputs"]}
         self._outputs: dict[Name, Json] = {Name(*key): each for *key, each in said["outputs"]}
-        kind = models.JobType.among(facets) or models.JobType()
+        self._gaps: list[Gap] = []
+        kind = models.JobType.among(facets, self._gaps) or models.JobType()
         is_family = said["parent"] and kind.integration.upper() not in _ONE_JOB_A_WRITE
         self._family = Name(*said["parent"]) if is_family else None
-        self._gaps: list[Gap] = []
+        self._is_spark = kind.integration.upper() == "SPARK"  # it always reports an overwrite
         if said["misread"]:
             message = f"{self._job.name} reported that it could not extract all of its lineage."
             self._gaps.append(Gap("extraction_error", message))
@@ -102,12 +104,12 @@ class _Reading:
         if not self._outputs:  # Spark finds a text file's schema by reading it as one column
             read = [Dataset(each.dataset) if _is_lines(each) else each for each in read]
         self._written = {
-            name: describe_dataset(name, each, "adds" if "in part" in each else "complete")
+            name: describe_dataset(name, each, "adds" if _IN_PART in each else "complete")
             for name, each in self._outputs.items()
         }
         columns = {each.dataset: each.columns for each in read}
         columns |= {n: e.columns or columns.get(n, ()) for n, e in self._written.items()}
-        self._names = Spellings(columns, self._job.namespace)
+        self._names = Spellings(columns, set(self._inputs), self._job.namespace)
         self.work.begun += read
         for name, facets in (*self._inputs.items(), *self._outputs.items()):
             self.work.begun += symlinks(name, facets)
@@ -118,15 +120,15 @@ class _Reading:
             if entry.type.upper() == "JOB":
                 work.done += self._reader(entry)
             elif entry.name:
-                entries[self._names.dataset(entry.namespace, entry.name)] = entry
+                entries[self._names.output(entry.namespace, entry.name)] = entry
         reads = set(self._inputs)
         for name in sorted({*self._outputs, *entries}):
             for write in self._writes(name, entries.get(name)):
                 if write.outcome is None:
                     work.writes[name] = write.mode
                     reads.update(write.inputs)
-                    work.done.append(self._writer(write))
                 work.done.append(write)
+        work.done += self._writers([e for e in work.done if isinstance(e, Write) and not e.outcome])
         dropped = {e.dataset for e in work.done if isinstance(e, Write) and e.outcome == "dropped"}
         work.done += (each for name, each in self._written.items() if name not in dropped)
         work.reads = sorted(reads)
@@ -152,7 +154,7 @@ class _Reading:
             lineage = Lineage({before}, [moved])
             yield replace(write, dataset=before, outcome="dropped")
         if lineage.edges is None and not lineage.inputs - {name}:
-            if change == "TRUNCATE" and "in part" not in facets:
+            if change == "TRUNCATE" and _IN_PART not in facets:
                 yield replace(write, outcome="emptied")
             if change in ("TRUNCATE", "ALTER", "RENAME"):
                 return
@@ -168,11 +170,13 @@ class _Reading:
             )
         # A CREATE that reads nothing may be an IF NOT EXISTS, which leaves the data as it was.
         replaces = change in _REPLACING and (change != "CREATE" or lineage.inputs)
-        if replaces and "in part" in facets:
-            self.work.replaces_parts.add(name)
+        mode = "overwrite" if replaces else "append" if self._is_spark else None
+        if _IN_PART in facets:  # the other partitions keep their data, and so their lineage
+            self.work.replaces_parts.update([name] if replaces else ())
+            mode = "append"
         yield replace(
             write,
-            mode="overwrite" if replaces and "in part" not in facets else None,
+            mode=mode,
             inputs=tuple(sorted(lineage.inputs)),
             edges=None if lineage.edges is None else tuple(lineage.edges),
             generated=tuple(sorted(lineage.generated)),
@@ -211,16 +215,17 @@ class _Reading:
                 left.append(column.name)
         return left
 
-    def _writer(self, write: Write) -> Job:
+    def _writers(self, writes: list[Write]) -> Iterator[Job]:
         """Each output has its own part, so runs that write different datasets all stand."""
-        reads = (Access(name, "read") for name in write.inputs)
-        used = {ColumnName(e.source, e.column) for e in write.edges or () if e.column}
-        return Job(
-            self._job,
-            "/".join(write.dataset),
-            accesses=(*reads, Access(write.dataset, "write")),
-            uses=tuple(sorted(used)),
-        )
+        parts: dict[str, list[Write]] = {}
+        for write in writes:
+            parts.setdefault(undated("/".join(write.dataset)), []).append(write)
+        for part, alike in parts.items():
+            accesses = {Access(name, "read") for write in alike for name in write.inputs}
+            accesses |= {Access(write.dataset, "write") for write in alike}
+            edges = (edge for write in alike for edge in write.edges or ())
+            used = {ColumnName(edge.source, edge.column) for edge in edges if edge.column}
+            yield Job(self._job, part, accesses=tuple(sorted(accesses)), uses=tuple(sorted(used)))
 
     def _reader(self, entry: models.Entry) -> Iterator[Job]:
         job = Name(entry.namespace or self._job.namespace, entry.name or self._job.name)

@@ -67,11 +67,12 @@ def analysis_of(message: Message) -> Analysis:
     [(output, partitions)] = named[graph.write].items()
     in_place = any(each.name.startswith(_IN_PLACE) for each in (graph.write, *graph.write.children))
     mode = "append" if graph.append else "overwrite"
-    if mode == "overwrite" and (in_place or _replaces_a_part(graph.write)):
-        mode = None
-    version = Version(output, mode=mode, partitions=partitions)
-    if mode == "overwrite" and partitions:  # the lineage of the other partitions stays
-        mode = None
+    is_partial = in_place or _replaces_a_part(graph.write)
+    version = Version(
+        output, mode=None if is_partial and not graph.append else mode, partitions=partitions
+    )
+    if is_partial or partitions:  # the rows that it leaves alone still come from earlier writes
+        mode = "append"
     reads = _reads(named)
     return Analysis(
         version=api_version(body),
@@ -81,8 +82,7 @@ def analysis_of(message: Message) -> Analysis:
         reads=reads,
         sole_scan=len(reads) == 1 and _scans_once(graph, nodes),
         output=version,
-        # The rows that a MERGE leaves alone still come from the earlier writes.
-        mode="append" if in_place else mode,
+        mode=mode,
         descriptions=(*_datasets(graph, named, mode), *_aliases(named)),
         edges=lineage.edges,
         generated=tuple(lineage.generated),
