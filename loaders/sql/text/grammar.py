@@ -1,0 +1,93 @@
+"""Has sqlglot parse one statement: quietly, within limits, and with the file's own lines."""
+
+import logging
+import re
+import sys
+import threading
+from functools import cache
+
+from sqlglot import Dialect, exp
+from sqlglot.errors import ParseError
+from sqlglot.tokens import Token
+
+from ...errors import quoted
+from . import gaps
+from .gaps import Fault
+from .limits import MAX_NESTING, NODES_PER_TOKEN
+from .rendering import MARKER
+
+_FRAMES_PER_LEVEL = 60
+_STRINGS = re.compile(r".*STRING")
+
+_thread = threading.local()
+_deep = threading.Lock()
+logging.getLogger("sqlglot").addFilter(lambda _: not getattr(_thread, "parsing", False))
+
+
+def parse_statement(sql: str, dialect: str, line: int) -> exp.Expr | Fault:
+    _thread.parsing = True
+    try:
+        outcome = _attempt(sql, dialect, line)
+        return _attempt_deeper(sql, dialect, line) if outcome is None else outcome
+    finally:
+        _thread.parsing = False
+
+
+@cache
+def _dialect(name: str) -> Dialect:
+    return Dialect.get_or_raise(name)
+
+
+def _attempt_deeper(sql: str, dialect: str, line: int) -> exp.Expr | Fault:
+    """Python's usual limit lets sqlglot through some forty brackets, fewer for a deep caller."""
+    with _deep:
+        usual = sys.getrecursionlimit()
+        sys.setrecursionlimit(usual + MAX_NESTING * _FRAMES_PER_LEVEL)
+        try:
+            outcome = _attempt(sql, dialect, line)
+        finally:
+            sys.setrecursionlimit(usual)
+    return gaps.too_deep(line) if outcome is None else outcome
+
+
+def _attempt(sql: str, dialect: str, line: int) -> exp.Expr | Fault | None:
+    """None: it ran out of stack."""
+    grammar = _dialect(dialect)
+    tokens: list[Token] = []
+    try:
+        tokens = grammar.tokenize(sql)
+        _number(tokens, sql, line)
+        parser = grammar.parser(max_nodes=1000 + NODES_PER_TOKEN * len(tokens))
+        trees = parser.parse(tokens, sql)
+    except RecursionError:
+        return None
+    except ParseError as error:
+        if isinstance(error.__cause__, RecursionError):
+            return None
+        return _explained(error, tokens, line)
+    except Exception:  # on odd input, sqlglot's builders fail with errors of any class
+        return gaps.syntax("the parser cannot make sense of it", line)
+    if len(trees) != 1 or trees[0] is None:
+        return gaps.syntax("it is not one statement", line)
+    return trees[0]
+
+
+def _number(tokens: list[Token], sql: str, line: int) -> None:
+    counted = 0
+    for token in tokens:
+        line += sql.count("\n", counted, token.start)
+        token.line, counted = line, token.start
+
+
+def _explained(error: ParseError, tokens: list[Token], line: int) -> Fault:
+    detail = error.errors[0] if error.errors else {}
+    if "Maximum number of AST nodes" in (detail.get("description") or ""):
+        return gaps.too_tangled(line)
+    place = (detail.get("line"), detail.get("col"))
+    token = next((each for each in tokens if (each.line, each.col) == place), None)
+    if token is None:
+        return gaps.syntax("the parser cannot make sense of it", line)
+    if _STRINGS.fullmatch(token.token_type.name):  # it may be a secret
+        return gaps.syntax("the parser stopped at a string", token.line)
+    shown = "a parameter" if MARKER.search(token.text) else quoted(token.text)
+    return gaps.syntax(f"the parser stopped at {shown}", token.line)

@@ -1,0 +1,8 @@
+"""How large a statement may be. docs/sql.md lists these."""
+
+MAX_TOKENS = 300_000  # not counting rows of literals after VALUES
+MAX_NESTING = 100  # brackets and CASE expressions inside one another
+MAX_BODIES = 10  # quoted code inside quoted code
+NODES_PER_TOKEN = 40  # sqlglot backtracks, and on some nestings would take hours
+SAMPLE_ROWS = 20  # rows of literals that are kept; the others would say nothing more
+CACHED_CHARACTERS = 4_000_000  # of the scripts whose trees are kept

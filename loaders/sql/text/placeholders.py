@@ -1,0 +1,130 @@
+"""Turns markers and variables in a tree into placeholders, so that none passes for a column."""
+
+import re
+
+from sqlglot import exp
+
+from . import gaps
+from .blocks import Scope
+from .gaps import Fault
+from .lexing import Lexeme
+from .rendering import MARKER
+
+_PLAIN_VALUE = re.compile(r"\{\{-?\s*(?:[\w.]+\s*(?:[-|\[}]|$)|(?:var|env_var|macros\.\w+)\s*\()")
+_LAST_NAME = re.compile(r"[^\W\d]\w*")
+_WRITES = (exp.Insert, exp.Update, exp.Merge, exp.Create, exp.Delete)
+
+
+class HiddenError(Exception):
+    """A marker stands where a name must be known."""
+
+    def __init__(self, fault: Fault) -> None:
+        self.fault = fault
+
+
+def replace_markers(tree: exp.Expr, marked: list[Lexeme]) -> Fault | None:
+    """Gives a caveat if a marker may have stood for columns."""
+    caveat = None
+    for node in list(tree.walk()):
+        text = node.args.get("this")
+        found = MARKER.search(text) if isinstance(text, str) else None
+        if not found or int(found[1]) >= len(marked):
+            continue
+        lexeme = marked[int(found[1])]
+        if _names_a_dataset(node):
+            raise HiddenError(gaps.hidden("a table's name", lexeme))
+        column = node.parent
+        if not isinstance(node, exp.Identifier):
+            node.replace(_placeholder(lexeme, node))
+        elif isinstance(column, exp.Column) and not _is_assigned(column):
+            whole = found[0] == text and not node.quoted and not column.table
+            if not (whole and _is_one_value(lexeme, column)):
+                caveat = caveat or gaps.hidden("which columns are used", lexeme)
+            column.replace(_placeholder(lexeme, node))
+        else:
+            raise HiddenError(gaps.hidden("a column's name", lexeme))
+    return caveat
+
+
+def _names_a_dataset(node: exp.Expr) -> bool:
+    """Whether it is part of a table's name, or of the path of a file that is read or written."""
+    holder = node.parent
+    if isinstance(node, exp.Identifier) and not isinstance(holder, exp.Column):
+        return isinstance(holder, exp.Table | exp.Dot) and node.find_ancestor(exp.Table) is not None
+    while isinstance(holder, exp.Column | exp.Array | exp.DPipe | exp.Func):
+        if isinstance(holder, exp.Func) and not isinstance(holder, exp.Array):
+            reads = isinstance(holder, exp.ReadCSV | exp.ReadParquet)
+            name = holder.name.lower() if isinstance(holder, exp.Anonymous) else ""
+            if not (reads or name.startswith(("read_", "identifier"))):
+                return False
+        holder = holder.parent
+    return isinstance(holder, exp.Table | exp.Copy | exp.LocationProperty | exp.Directory)
+
+
+def _is_one_value(lexeme: Lexeme, column: exp.Column) -> bool:
+    if lexeme.kind != "template":
+        return True
+    if isinstance(column.parent, exp.Select | exp.Where | exp.Group | exp.Connector | exp.Ordered):
+        return False
+    return lexeme.text.startswith("$") or bool(_PLAIN_VALUE.match(lexeme.text))
+
+
+def _is_assigned(column: exp.Column) -> bool:
+    pair = column.parent
+    return (
+        isinstance(pair, exp.EQ)
+        and column.arg_key == "this"
+        and isinstance(pair.parent, exp.Update)
+        and pair.arg_key == "expressions"
+    )
+
+
+def _placeholder(lexeme: Lexeme, node: exp.Expr) -> exp.Placeholder:
+    bare = lexeme.text.removesuffix(")s") if lexeme.text != "%s" else ""
+    names = _LAST_NAME.findall(bare) or re.findall(r"\d+", bare)
+    return _at(exp.Placeholder(this=names[-1] if names else None), node)
+
+
+def _at(placeholder: exp.Placeholder, node: exp.Expr) -> exp.Placeholder:
+    if line := node.meta_get("line"):
+        placeholder.meta["line"] = line
+    return placeholder
+
+
+def replace_variables(tree: exp.Expr, scope: Scope, dialect: str, line: int) -> Fault | None:
+    """Gives a caveat if the statement writes what a variable brought from a table."""
+    if dialect != "snowflake":  # there, a statement names a variable as :name
+        sources = {each.alias_or_name.lower() for each in tree.find_all(exp.Table, exp.Subquery)}
+        for column in list(tree.find_all(exp.Column)):
+            first = column.parts[0]
+            name = first.name.lower()
+            if name not in scope.variables or (column.table and name in sources):
+                continue
+            if not (_is_assigned(column) or _meets_itself(column)):
+                dotted = ".".join(part.name for part in column.parts)
+                column.replace(_at(exp.Placeholder(this=dotted), first))
+    if not (scope.filled and (isinstance(tree, _WRITES) or tree.args.get("into"))):
+        return None
+    for node in tree.find_all(exp.Placeholder, exp.Parameter):
+        name = ("@" if isinstance(node, exp.Parameter) else "") + node.name.lower().split(".")[0]
+        if name in scope.filled and not isinstance(node.parent, exp.Table):
+            return gaps.carried(name, line)
+    return None
+
+
+def _meets_itself(column: exp.Column) -> bool:
+    """In `id = id`, the first is the column."""
+    pair = column.parent
+    return isinstance(pair, exp.EQ) and column.arg_key == "this" and pair.expression == column
+
+
+def replace_trigger_tables(tree: exp.Expr, name: list[Lexeme]) -> None:
+    """T-SQL's `inserted` and `deleted` are rows of the table that the trigger is on."""
+    parts = [each for each in name if each.key != "."][::-1]
+    for table in tree.find_all(exp.Table):
+        if table.name.lower() in ("inserted", "deleted") and not table.db:
+            if not table.alias:
+                table.set("alias", exp.TableAlias(this=table.this.copy()))
+            for key, part in zip(("this", "db", "catalog"), parts, strict=False):
+                bare = part.text.strip('[]"')
+                table.set(key, exp.Identifier(this=bare, quoted=bare != part.text))
