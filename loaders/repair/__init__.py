@@ -1,0 +1,1 @@
+"""Lineage inferred from the data alone."""

@@ -1,0 +1,1 @@
+"""Whether one column's values came from another's."""
