@@ -46,7 +46,14 @@ def trace(catalog: "Catalog", dataset: str, where: Pairs, output: str, **given: 
 
 
 @click.command(short_help="What would a change reach, or what did a run affect?")
-@click.argument("dataset", required=False)
+@click.argument("names", nargs=-1, metavar="[DATASET | --proposed SOURCE...]")
+@click.option(
+    "--proposed",
+    is_flag=True,
+    help="Compare SQL, a dbt project or a catalog file with the catalog. Nothing is written.",
+)
+@click.option("--dialect", metavar="D", help="The dialect of the proposed SQL.")
+@click.option("--source", metavar="NAME", help="The name that the proposal was ingested under.")
 @click.option("--run", metavar="RUN", help="A failed or bad run, in place of DATASET.")
 @click.option("--job", metavar="JOB", help="The run's job, if several have such a run.")
 @click.option("--column", multiple=True, metavar="COL", help="A column that changes.")
@@ -71,7 +78,8 @@ def trace(catalog: "Catalog", dataset: str, where: Pairs, output: str, **given: 
 @options.with_catalog
 def impact(
     catalog: "Catalog",
-    dataset: str | None,
+    names: tuple[str, ...],
+    proposed: bool,
     where: Pairs,
     fail_on: str | None,
     allow_gaps: bool,
@@ -81,8 +89,12 @@ def impact(
     """List what depends on DATASET, a column or a row, with its owners and the path to it.
 
     With --run, list what a failed run left stale, or where a completed run's data has gone.
+    With --proposed, list what a branch's sources change, and what that reaches.
     """
-    result = catalog.impact(dataset, where=_conditions(where), **given)
+    if len(names) > 1 and not proposed:
+        raise click.UsageError("Give one DATASET. To compare files, add --proposed.")
+    given |= {"proposed": names} if proposed else {"dataset": names[0] if names else None}
+    result = catalog.impact(where=_conditions(where), **given)
     report("impact", result, output)
     if fail_on and (failure := _failure(result, fail_on, allow_gaps)):
         tell(f"Failed: {failure}")

@@ -6,7 +6,9 @@ from ..store.ids import dataset_of
 from ..store.view.reader import View
 from . import nodes
 from .answer import order
-from .consequences import Change, Consequence, Consequences, State
+from .conditions import NOWHERE, Change, Consequence, Place, State
+from .consequences import Consequences
+from .redefinitions import Redefinitions
 from .shapes import Affected, Effect, Gap, Impact, Node
 from .walk import Bounds, Walk, walk
 
@@ -14,16 +16,16 @@ from .walk import Bounds, Walk, walk
 class Findings:
     """Keeps, for each thing that is reached, its gravest effect and the shortest path to that."""
 
-    def __init__(self, view: View, change: Change) -> None:
+    def __init__(self, view: View, change: Change, found: Redefinitions | None = None) -> None:
         self._view = view
         self._change = change
-        self.rules = Consequences(view, change)
+        self.rules = Consequences(view, change, found)
         self.start: dict[str, Node] = {}
         self.affected: dict[str, Affected] = {}
         self.gaps: list[Gap] = []
         self.truncated = False
         # What is unknown may break, unless only values change.
-        redefines = change.kind in ("drop", "rename", "retype")
+        redefines = change.kind in ("drop", "rename", "retype", "proposed")
         middle = ("unknown", "changes") if redefines else ("changes", "unknown")
         self._gravity = {effect: n for n, effect in enumerate(("breaks", *middle, "safe"))}
 
@@ -41,16 +43,24 @@ class Findings:
         nodes.preload(self._view, (state.node for state in walked.depths))
         paths = dict(starts)
         for state in walked.depths:
-            if not nodes.is_job(state.node):
+            if nodes.is_job(state.node):
+                self.gaps += nodes.job_gaps(self._view, state.node, state.node)
+            else:
                 written = state.node not in self.start
                 self.gaps += nodes.stored_gaps(self._view, state.node, written=written)
-            for far, (effect, why), _ in walked.steps[state]:
+            for far, (effect, why, place), _ in walked.steps[state]:
                 paths.setdefault(far, [*paths[state], far.node])
-                if entry := self.add_named(far.node, effect, why, paths[state], further=1):
+                if entry := self.add_named(far.node, effect, why, paths[state], 1, place):
                     added(entry)
 
     def add_named(
-        self, key: str, effect: Effect, why: str, before: list[str], further: int = 0
+        self,
+        key: str,
+        effect: Effect,
+        why: str,
+        before: list[str],
+        further: int = 0,
+        place: Place = NOWHERE,
     ) -> Affected | None:
         """`further` is how many steps it lies beyond the end of the path `before` it."""
         if not self._improves(key, effect):
@@ -58,6 +68,10 @@ class Findings:
         view = self._view
         owner = view.jobs[key] if nodes.is_job(key) else view.datasets[dataset_of(key)]
         node = nodes.node(view, key, len(before) - 1 + further)
+        if not place.file and nodes.is_job(key) and (readings := view.readings.get(key)):
+            place = Place(readings[0].script.file)
+        if place.file:
+            node["file"], node["line"] = place
         self.add(node, effect, why, [*before, key], owner.owners)
         return self.affected[key]
 

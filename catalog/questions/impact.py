@@ -7,13 +7,15 @@ from ...loaders.errors import InputError
 from ..store.facts.standing import LATEST
 from ..store.ids import job_id
 from ..store.rows.reading import RowReader
-from ..store.view.model import DatasetInfo
+from ..store.view.model import ColumnInfo, DatasetInfo
 from ..store.view.reader import View
 from . import nodes
 from .cells import Cell
-from .consequences import Change, State
+from .conditions import Altered, Change, State
 from .findings import Findings
 from .lookup import RowChoice, Scope, find_column, find_dataset, find_rows, find_version
+from .narrowing import same_type
+from .redefinitions import Redefinitions
 from .row_trace import RowTrace
 from .shapes import Impact
 from .walk import Bounds
@@ -40,17 +42,27 @@ def impact(view: View, question: ImpactQuestion) -> Impact:
         raise InputError(f"A {change.kind} concerns all rows. Leave out --key and --where.")
     if question.version and not question.rows:
         raise InputError("--version chooses among rows. Give --key or --where too, or use --as-of.")
-    report = _Report(view, change)
     if question.rows:
+        report = _Report(view, change)
         report.add_rows(dataset, [each.name for group in columns for each in group], question)
-    else:
-        # A struct's fields go with it, but keep their own types.
-        groups = [each[:1] if change.kind == "retype" else each for each in columns]
-        starts = [column.id for group in groups for column in group] or [dataset.id]
-        if question.bounds.depth is None:
-            report.read_ahead(dataset, [group[0].name for group in groups], question.bounds)
-        report.add_starts(starts, question.bounds)
+        return report.result()
+    # A struct's fields go with it, but keep their own types.
+    groups = [each[:1] if change.kind == "retype" else each for each in columns]
+    starts = [_start(column, change) for group in groups for column in group]
+    named = [group[0].name for group in groups if _start(group[0], change).condition != "listed"]
+    altered = [Altered(dataset.id, name, change) for name in (named if columns else [None])]
+    report = _Report(view, change, Redefinitions(view, () if change.kind == "values" else altered))
+    if question.bounds.depth is None:
+        report.read_ahead(dataset, named, question.bounds)
+    whole = State(dataset.id, "changed" if change.kind == "values" else "gone")
+    report.add_starts(starts or [whole], question.bounds)
     return report.result()
+
+
+def _start(column: ColumnInfo, change: Change) -> State:
+    if change.kind == "retype":
+        return State(column.id, "listed" if same_type(column.type, change.to) else "retyped")
+    return State(column.id, "changed" if change.kind == "values" else "gone")
 
 
 class _Report(Findings):
@@ -65,10 +77,10 @@ class _Report(Findings):
             reached += self._view.reached("column_impact", column=column, **given)
         self.rules.preload(reached)
 
-    def add_starts(self, starts: list[str], bounds: Bounds) -> None:
-        nodes.preload(self._view, starts)
-        self.start = {key: nodes.node(self._view, key, 0) for key in starts}
-        self.follow({self.rules.start(key): [key] for key in starts}, bounds)
+    def add_starts(self, starts: list[State], bounds: Bounds) -> None:
+        nodes.preload(self._view, (each.node for each in starts))
+        self.start = {key: nodes.node(self._view, key, 0) for key, _ in starts}
+        self.follow({each: [each.node] for each in starts}, bounds)
 
     def add_rows(self, dataset: DatasetInfo, columns: list[str], question: ImpactQuestion) -> None:
         view, rows, bounds = self._view, RowReader(self._view), question.bounds

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 
+from ...loaders import records
 from ..store.ids import dataset_of, is_column
 from ..store.view.model import Edge as ViewEdge
 from ..store.view.reader import View
+from .conditions import Place
 from .shapes import Edge, Gap, Node
 
 
@@ -22,7 +24,7 @@ def preload(view: View, ids: Iterable[str]) -> None:
 
 def node(view: View, key: str, depth: int) -> Node:
     if is_job(key):
-        kind, name, dataset, column = "job", view.jobs[key].name, None, None
+        kind, name, dataset, column = view.jobs[key].kind, view.jobs[key].name, None, None
     else:
         name = view.datasets[dataset_of(key)].name
         dataset, column = name.name, view.columns[key].name if is_column(key) else None
@@ -44,7 +46,7 @@ def label(view: View, key: str) -> str:
 
 
 def edge(source: str, target: str, found: ViewEdge) -> Edge:
-    return {
+    shown: Edge = {
         "source": source,
         "target": target,
         "kind": "indirect" if found.indirect else "direct",
@@ -57,6 +59,25 @@ def edge(source: str, target: str, found: ViewEdge) -> Edge:
         "job": found.job,
         "run": found.run,
     }
+    if found.file:
+        shown["file"], shown["line"] = place(found)
+    return shown
+
+
+def place(found: ViewEdge) -> Place:
+    return Place(found.file, found.line)
+
+
+def job_gaps(view: View, job: str, at: str | None) -> list[Gap]:
+    """What was not understood of a job's code."""
+    return [gap(each, at) for each in view.jobs[job].gaps]
+
+
+def gap(stored: records.Gap, at: str | None) -> Gap:
+    found: Gap = {"code": stored.code, "message": stored.message, "at": at}
+    if stored.at:
+        found["file"], found["line"] = Place.parse(stored.at)
+    return found
 
 
 def stored_gaps(view: View, key: str, *, written: bool = True) -> list[Gap]:
@@ -66,9 +87,9 @@ def stored_gaps(view: View, key: str, *, written: bool = True) -> list[Gap]:
     """
     column = view.columns[key].name if is_column(key) else None
     return [
-        {"code": gap.code, "message": gap.message, "at": key}
-        for gap in view.datasets[dataset_of(key)].gaps
-        if gap.column in (None, column) and (written or gap.code == "unknown_access")
+        gap(each, key)
+        for each in view.datasets[dataset_of(key)].gaps
+        if each.column in (None, column) and (written or each.code == "unknown_access")
     ]
 
 
@@ -107,7 +128,9 @@ def dropped_gap(view: View, at: str) -> Gap:
 
 def distinct(gaps: Iterable[Gap]) -> list[Gap]:
     """Each gap once, at the first node that met it."""
-    unique: dict[tuple[str, str], Gap] = {}
-    for gap in gaps:
-        unique.setdefault((gap["code"], gap["message"]), gap)
+    unique: dict[object, Gap] = {}
+    for each in gaps:
+        key = each["code"], each["message"], each.get("file"), each.get("line")
+        if key not in unique or (each["at"] and not unique[key]["at"]):
+            unique[key] = each
     return list(unique.values())

@@ -11,7 +11,7 @@ from ..store.ids import job_id
 from ..store.view.reader import View
 from . import nodes
 from .answer import order
-from .consequences import Change, State
+from .conditions import Change, State
 from .findings import Findings
 from .shapes import Affected, Effect, Impact, Status
 from .spread import Carrier, Course, Spread

@@ -6,6 +6,7 @@ from itertools import pairwise
 from operator import itemgetter
 
 from ..questions.shapes import Affected, Effect, Impact
+from . import of_proposal
 from .model import (
     Arrow,
     Block,
@@ -30,6 +31,7 @@ from .wording import (
     notice_row,
     one_line,
     some,
+    where,
 )
 
 # Worst first: the style of each effect, and its verb for one entry and for several.
@@ -53,10 +55,13 @@ _STATUSES = {
 _COLUMNS = (
     *("record", "change", "effect", "type", "namespace", "dataset", "column", "key", "name"),
     *("depth", "owners", "why", "path", "id", "code", "message", "status", "job", "run"),
+    *("file", "line"),
 )
 
 
 def document(impact: Impact) -> Document:
+    if "proposed" in impact:
+        return of_proposal.document(impact)
     names = _names(impact)
     blocks: list[Block] = [_summary(impact)]
     groups: dict[str, list[Affected]] = {key: [] for key in (*_STATUSES, *_EFFECTS)}
@@ -65,7 +70,7 @@ def document(impact: Impact) -> Document:
     for key, entries in filter(itemgetter(1), groups.items()):
         rows, style = [_entry(entry, names) for entry in entries], _EFFECTS[entries[0]["effect"]][0]
         title = f"{_STATUSES.get(key, key.capitalize())} ({len(rows):,})"
-        blocks += section(title, ("Name", "Type", "Owners", "Why", "Path"), rows, style)
+        blocks += section(title, ("Name", "Type", "Where", "Owners", "Why", "Path"), rows, style)
     blocks += gap_section(impact["gaps"], names)
     if impact["truncated"]:
         blocks.append(Note(CUT_SHORT, "warning"))
@@ -95,6 +100,8 @@ def _changed(impact: Impact) -> str:
             return f"renaming {starts} to {name}"
         case ("retype", ":", new_type):
             return f"changing the type of {starts} to {new_type}"
+        case ("proposed", _, _):
+            return "the proposal"
         case ("failed_run", _, _):
             return f"the failure of {starts}"
         case ("bad_run", _, _):
@@ -124,6 +131,7 @@ def _entry(entry: Affected, names: Mapping[str, str]) -> tuple[Cell, ...]:
     return (
         Span(names[entry["id"]], "name"),
         "cell" if cell else entry["type"],
+        None if entry["type"] == "row" else where(entry),
         listed(entry["owners"]),
         one_line(entry["why"]),
         Route([names.get(id, id) for id in entry["path"]]),
@@ -138,6 +146,7 @@ def _rows(impact: Impact) -> Iterator[Mapping[str, object]]:
     names = _names(impact)
     for node in impact["start"]:
         yield {**node, "record": "start", "change": impact["change"]}
+    yield from ({**each, "record": "proposed"} for each in impact.get("proposed", ()))
     for entry in impact["affected"]:
         path = [names.get(id, id) for id in entry["path"]]
         yield {**entry, "record": "affected", "change": impact["change"], "path": path}
@@ -154,6 +163,8 @@ def diagram(impact: Impact) -> Diagram:
     ]
     for entry in impact["affected"]:
         lines = [names[entry["id"]], f"{entry['type']}: {entry['effect']}"]
+        if entry["type"] != "row" and (place := where(entry)):
+            lines.append(place.text)
         if entry["owners"]:
             lines.append(f"owners: {listed(entry['owners'])}")
         boxes.append(Box(entry["id"], lines, _EFFECTS[entry["effect"]][0]))

@@ -17,6 +17,7 @@ from .wording import (
     notice_row,
     one_line,
     some,
+    where,
 )
 
 _INEXACT = "This answer is inexact: it may include more than the true lineage."
@@ -33,7 +34,7 @@ _COLUMNS = (
     *_OF_THE_EDGE,
     "edge_run",
     *_OF_THE_FAR_END,
-    *("values", "discards", "id", "reached_from", "code", "message"),
+    *("values", "discards", "id", "reached_from", "code", "message", "edge_file", "edge_line"),
 )
 
 
@@ -93,11 +94,17 @@ def _line(visit: Visit, node: Node | None, names: Mapping[str, str]) -> list[Spa
 
 
 def _edge_spans(edge: Edge) -> list[Span]:
-    job, expression = edge.get("job"), one_line(edge.get("expression"))
-    spans = [Span(f"via {job}", "muted")] if job else []
+    maker, expression = _maker(edge), one_line(edge.get("expression"))
+    spans = [Span(f"via {' at '.join(maker)}", "muted")] if maker else []
     if expression:
         spans.append(Span(expression, "code"))
     return spans + _bracketed(edge_marks(edge))
+
+
+def _maker(edge: Edge) -> list[str]:
+    """The job and the place in its code. A script that is named after its file is given once."""
+    job, place = edge.get("job"), where(edge)
+    return [*([job] if job and job != edge.get("file") else []), *([place.text] if place else [])]
 
 
 def _bracketed(marks: list[Span]) -> list[Span]:
@@ -134,7 +141,7 @@ def _rows(trace: Trace) -> Iterator[Mapping[str, object]]:
             **end("target", edge["target"]),
             **{key: edge.get(key) for key in _OF_THE_EDGE},
             "record": "edge",
-            "edge_run": edge.get("run"),
+            **{f"edge_{key}": edge.get(key) for key in ("run", "file", "line")},
             "id": edge[far],
             "reached_from": edge[near],
         }
@@ -160,5 +167,5 @@ def _box(node: Node, name: str) -> Box:
 
 def _arrow(edge: Edge) -> Arrow:
     marks = (mark.text for mark in edge_marks(edge))
-    lines = list(filter(None, [edge.get("job"), one_line(edge.get("expression")), *marks]))
+    lines = list(filter(None, [*_maker(edge), one_line(edge.get("expression")), *marks]))
     return Arrow(edge["source"], edge["target"], lines, dotted=edge["kind"] == "indirect")

@@ -62,15 +62,25 @@ def labels(nodes: Sequence[Node]) -> dict[str, str]:
     return {node["id"]: node["name"] for node in nodes}
 
 
-def gap_section(gaps: Sequence[Gap], names: Mapping[str, str]) -> list[Block]:
+def where(found: Mapping[str, object]) -> Span | None:
+    """`FILE:LINE` of anything that has them."""
+    file, line = found.get("file"), found.get("line")
+    return Span(f"{file}:{line}" if line else str(file), "code") if file else None
+
+
+def gap_section(
+    gaps: Sequence[Gap], names: Mapping[str, str], most: int | None = None
+) -> list[Block]:
     rows = [
-        (Span(gap["code"], "warning"), _place(gap, names), one_line(gap["message"])) for gap in gaps
+        (Span(gap["code"], "warning"), _place(gap, names), where(gap), one_line(gap["message"]))
+        for gap in gaps[:most]
     ]
-    return section(f"Gaps ({len(gaps):,})", ("Gap", "At", "What is not known"), rows, "warning")
+    headers = ("Gap", "At", "Where", "What is not known")
+    return section(f"Gaps ({len(gaps):,})", headers, rows, "warning")
 
 
 def gap_sentences(gaps: Sequence[Gap], names: Mapping[str, str]) -> list[str]:
-    places = (_place(gap, names) for gap in gaps)
+    places = (where(gap) or _place(gap, names) for gap in gaps)
     return [
         f"Gap{f' at {place.text}' if place else ''}: {one_line(gap['message'])}"
         for gap, place in zip(gaps, places, strict=True)
@@ -78,10 +88,7 @@ def gap_sentences(gaps: Sequence[Gap], names: Mapping[str, str]) -> list[str]:
 
 
 def gap_rows(gaps: Sequence[Gap]) -> list[dict[str, object]]:
-    return [
-        {"record": "gap", "id": gap.get("at"), "code": gap["code"], "message": gap["message"]}
-        for gap in gaps
-    ]
+    return [{**gap, "record": "gap", "id": gap.get("at")} for gap in gaps]
 
 
 def notice_row(record: str, message: str) -> dict[str, object]:

@@ -255,7 +255,18 @@ DIFF = named(
     ],
 )
 
+PLACE = {"file": "jobs/split.sql", "line": 7}
+PROPOSAL = IMPACT | {
+    "change": "proposed",
+    "proposed": [
+        {"namespace": "clinic", "dataset": "staging", "column": "amount", "change": "drop", **PLACE}
+    ],
+    "affected": [each | PLACE for each in IMPACT["affected"]],
+    "gaps": [GAP | PLACE],
+}
+
 SAMPLES = {
+    "proposal": ("impact", PROPOSAL),
     "columns": ("trace", COLUMNS),
     "rows": ("trace", ROWS),
     "impact": ("impact", IMPACT | {"gaps": [GAP]}),

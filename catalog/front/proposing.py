@@ -1,0 +1,54 @@
+"""`impact --proposed`: an ingest that is rehearsed, asked about, and taken back."""
+
+import logging
+import os
+from collections.abc import Iterable
+
+from ...loaders.errors import InputError
+from ..questions.proposal import impact
+from ..questions.proposal.revision import Revision
+from ..questions.shapes import Impact
+from ..questions.walk import Bounds
+from ..store.view.reader import View
+from .ingesting import rehearse
+from .session import Session, checked
+
+Source = str | os.PathLike[str]
+
+_log = logging.getLogger("headwater")
+
+
+def proposed_impact(
+    session: Session,
+    proposed: Source | Iterable[Source],
+    bounds: Bounds,
+    *,
+    source: str | None,
+    dialect: str | None,
+    namespace: str | None,
+) -> Impact:
+    sources = [proposed] if isinstance(proposed, str | os.PathLike) else list(proposed)
+    if not sources:
+        raise InputError("--proposed needs a file or a folder to compare with the catalog.")
+    for kind, name in (("source", source), ("namespace", namespace)):
+        if name is not None:
+            checked(kind, name)
+    if not session.ask(lambda view: view.names.some()):
+        raise InputError(
+            "The catalog is empty, so there is nothing to compare the proposal with. Ingest the "
+            "main branch first, or give --neo4j or HEADWATER_NEO4J for the catalog that holds it."
+        )
+
+    def ask(before: View, after: View, subjects: set[str]) -> tuple[Impact, bool]:
+        revision = Revision(before, after, subjects)
+        return impact.impact(revision, bounds), impact.is_foreign(revision)
+
+    result, is_foreign = rehearse(
+        session, sources, ask=ask, source=source, namespace=namespace, dialect=dialect
+    )
+    if is_foreign:
+        _log.warning(
+            "The catalog knows none of the datasets in the proposal. Check that --namespace, "
+            "--dialect and headwater.toml are as they were for the ingest."
+        )
+    return result

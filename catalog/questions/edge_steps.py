@@ -1,0 +1,20 @@
+"""What one edge passes a condition on to."""
+
+from ..store.ids import dataset_of, is_column
+from ..store.view.model import Edge
+from ..store.view.reader import View
+from . import nodes
+from .conditions import Condition, Steps, step
+from .shapes import Effect
+
+
+def targets(view: View, edge: Edge, condition: Condition, effect: Effect, why: str) -> Steps:
+    """A column and its dataset, or a dataset and all of its columns."""
+    dataset, place = dataset_of(edge.target), nodes.place(edge)
+    yield step(edge.target, condition, effect, why, place)
+    if is_column(edge.target):
+        column = view.columns[edge.target].name
+        yield step(dataset, "listed", effect, f"Its column {column} is affected.", place)
+    else:
+        columns = view.columns_of[dataset]
+        yield from (step(each.id, condition, effect, why, place) for each in columns)

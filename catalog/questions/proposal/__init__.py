@@ -1,0 +1,1 @@
+"""The impact of proposed sources: what they change, and what that reaches."""

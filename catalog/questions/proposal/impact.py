@@ -1,0 +1,122 @@
+"""What would these sources reach, if they took the place of those that the catalog has?"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ....loaders.records import Gap
+from ...store.ids import column_id, is_column
+from ...store.view.reader import View
+from .. import nodes
+from ..conditions import Altered, Change, Place, State
+from ..findings import Findings
+from ..redefinitions import Redefinitions
+from ..shapes import Effect, Impact, Proposed
+from ..walk import Bounds
+from .differences import ADD, UNKNOWN, VALUES, Difference, differences
+from .overlay import Overlay
+from .revision import Revision
+
+_UNBOUND = "unknown_column"
+
+
+def impact(revision: Revision, bounds: Bounds) -> Impact:
+    found = differences(revision)
+    view = Overlay(revision.before, revision.after, revision.jobs)
+    nodes.preload(view, (each.dataset for each in found))
+    view.columns_of(each.dataset for each in found)
+    found.sort(key=lambda each: view.datasets[each.dataset].name)
+    altered = [Altered(*each[:3]) for each in found if _redefines(each)]
+    redefinitions = Redefinitions(view, altered, _makers(revision, found))
+    report = _Report(view, Change("proposed"), redefinitions)
+    failures = {
+        job: gaps[0]
+        for job in sorted(revision.jobs)
+        if (gaps := [gap for gap in revision.new_gaps(job) if gap.code == _UNBOUND])
+    }
+    broken = {e.node for job in failures for e in view.uses[job] if e.access == "write"}
+    found = [each for each in found if not (each.change == UNKNOWN and each.dataset in broken)]
+    report.add_differences(found, bounds)
+    report.add_failures(failures, altered, bounds)
+    for job in sorted(revision.after.jobs(revision.jobs)):
+        report.gaps += (nodes.gap(each, None) for each in revision.new_gaps(job))
+    for dataset in revision.after.datasets(
+        e.dataset for e in found if e.change == UNKNOWN
+    ).values():
+        report.gaps += (nodes.gap(each, dataset.id) for each in dataset.gaps)
+    told = {e.message for job in failures for e in revision.new_gaps(job) if e.code == _UNBOUND}
+    report.gaps = [gap for gap in report.gaps if gap["message"] not in told]
+    return {**report.result(), "proposed": [_proposed(view, each) for each in found]}
+
+
+def is_foreign(revision: Revision) -> bool:
+    """Whether the proposal speaks of datasets, and the catalog knows none of them."""
+    spoken = list(filter(revision.is_spoken_of, revision.datasets))
+    return bool(spoken) and not revision.before.datasets(spoken)
+
+
+def _redefines(difference: Difference) -> bool:
+    is_new = difference.change == ADD and difference.column is None
+    return not is_new and difference.change not in (VALUES, UNKNOWN)
+
+
+def _makers(revision: Revision, found: list[Difference]) -> dict[str, set[str]]:
+    """Each revised job, with the datasets whose new definition is in its own script."""
+    defined: dict[str | None, set[str]] = defaultdict(set)
+    for dataset in {each.dataset for each in found}:
+        for fact in revision.said(dataset)[1].definitions:
+            defined[fact.source].add(dataset)
+    return {
+        job: set().union(*(defined[source] for source in revision.drawn_from(job)))
+        for job in revision.jobs
+    }
+
+
+def _proposed(view: View, difference: Difference) -> Proposed:
+    name = view.datasets[difference.dataset].name
+    return {
+        "namespace": name.namespace,
+        "dataset": name.name,
+        "column": difference.column,
+        "change": str(difference.change),
+        "file": difference.place.file,
+        "line": difference.place.line,
+    }
+
+
+class _Report(Findings):
+    def add_differences(self, found: list[Difference], bounds: Bounds) -> None:
+        starts = [state for each in found for state in self._states(each)]
+        nodes.preload(self._view, (each.node for each in starts))
+        starts = [e for e in starts if not is_column(e.node) or self._view.columns.get(e.node)]
+        self.start = {key: nodes.node(self._view, key, 0) for key, _ in starts}
+        self.follow({each: [each.node] for each in starts}, bounds)
+
+    def add_failures(
+        self, failures: dict[str, Gap], altered: list[Altered], bounds: Bounds
+    ) -> None:
+        """The scripts whose new text does not bind. The cause may be a change, or a mere slip."""
+        starts = {}
+        for job, gap in failures.items():
+            words = set(re.findall(r"\w+", gap.message.casefold()))
+            causes = (e.state.node for e in altered if (e.column or "").casefold() in words)
+            before = [each for each in causes if each in self.start][:1]
+            self.add_named(job, "breaks", gap.message, before, 1, Place.parse(gap.at))
+            starts[State(job, "fails")] = [*before, job]
+        self.follow(starts, bounds)
+
+    def _states(self, difference: Difference) -> Iterator[State]:
+        dataset, column, change, _ = difference
+        if _redefines(difference):
+            yield Altered(dataset, column, change).state
+        elif change != ADD:
+            condition = "changed" if change == VALUES else "unknown"
+            yield State(dataset if column is None else column_id(dataset, column), condition)
+            whole = self._view.columns_of[dataset] if column is None else ()
+            yield from (State(each.id, condition) for each in whole)
+
+    def _improves(self, key: str, effect: Effect) -> bool:
+        """A dataset that the proposal changes may also be broken by it."""
+        if key in self.start and effect == "breaks":
+            return key not in self.affected
+        return super()._improves(key, effect)
