@@ -119,6 +119,7 @@ class ColumnEdge:
     masking: bool = False  # the value cannot be read back from the target, as with a hash
     file: str | None = None  # where the code says so
     line: int | None = None
+    confidence: float | None = None  # of one that is inferred
 
 
 @dataclass(frozen=True)

@@ -25,9 +25,16 @@ def current_writes(
     """Apply the rule to `writes`, which are in order of time.
 
     An overwrite retires all earlier writes, an append none, and any other the same job's.
-    But a write retires nothing at a grain of which it reports nothing.
+    But a write retires nothing at a grain of which it reports nothing. What was inferred
+    comes last, and stands until an overwrite leaves it nothing to explain.
     """
     writes = _with_data(writes)
+    guesses = [
+        CurrentWrite(fact, datasets=False, columns=True, exact=False)
+        for position, fact in enumerate(writes)
+        if fact.record.basis == "inferred" and not any(map(_explains_all, writes[position:]))
+    ]
+    writes = [fact for fact in writes if fact.record.basis != "inferred"]
     inputs = {fact.id: set(map(identify, fact.record.inputs)) for fact in writes}
     writes = [_sparing(fact, identify(fact.record.dataset) in inputs[fact.id]) for fact in writes]
     retiring = [(n, fact) for n, fact in enumerate(writes) if fact.record.mode != "append"]
@@ -54,7 +61,12 @@ def current_writes(
             # Code that is declared to fill a run's gaps may well read what the run could not see.
             exact |= bool(fact.source and last.record.unexplained)
             current.append(CurrentWrite(fact, datasets, columns or bool(only), exact, only))
-    return current
+    return current + guesses
+
+
+def _explains_all(fact: Fact[Write]) -> bool:
+    write = fact.record
+    return write.mode == "overwrite" and write.edges is not None and not write.unexplained
 
 
 def _with_data(writes: list[Fact[Write]]) -> list[Fact[Write]]:

@@ -27,7 +27,10 @@ class IncomingLineage:
         self._unexpanded: set[str] = set()
         self.strays: dict[str, ColumnInfo] = {}
         self.generated: set[str] = set()
-        self._mended: set[str] = set()  # columns whose lineage a source states
+        self._mended: set[str] = (
+            set()
+        )  # columns whose lineage a source states, or that was inferred
+        self._known: set[str] = set()  # columns whose lineage is known, which no guess overrides
         self.gaps: list[Gap] = []
         for write in writes:
             if write.columns:
@@ -57,11 +60,11 @@ class IncomingLineage:
         filled = set(generated)
         for name in generated:
             self.generated.update([name, *(set(schema.nested(name)) - stated)])
-        base = _edge(write, "", "")
+        base, is_guess = _edge(write, "", ""), record.basis == "inferred"
         for edge in record.edges or ():
             source = self._identify(edge.source)
             for column, target, wildcard, exact in self._pairs(edge, source, stated):
-                if only and target not in only:
+                if (only and target not in only) or (is_guess and target in self._known):
                     continue
                 filled.update([target] if target else ())
                 self._add(
@@ -77,10 +80,12 @@ class IncomingLineage:
                         masking=edge.masking,
                         file=edge.file,
                         line=edge.line,
+                        confidence=edge.confidence,
                     )
                 )
-        if write.fact.source:
-            self._mended |= filled - set(record.unexplained)
+        filled -= set(record.unexplained)
+        self._mended |= filled if write.fact.source or is_guess else set()
+        self._known |= set() if is_guess else filled
 
     def _is_mended(self, column: str | None) -> bool:
         return column is not None and self._schemas[self._dataset].find(column) in self._mended
@@ -120,11 +125,18 @@ class IncomingLineage:
 
     def _add_datasets(self, writes: list[CurrentWrite]) -> None:
         used = {dataset_of(edge.source): edge for edge in self._edges.values()}
-        explained = set(used)
+        explained = {dataset_of(e.source) for e in self._edges.values() if e.basis != "inferred"}
         for write in writes:
-            if write.columns:
+            if write.columns and write.fact.record.basis != "inferred":
                 explained.update(map(self._identify, write.fact.record.inputs))
-        explained -= self._unexpanded
+        guessed = used.keys() - explained
+        explained = (explained - self._unexpanded) | guessed
+        told = self._known | self._mended
+        untold = (
+            tuple(e for e in self._schemas[self._dataset].columns if e not in told)
+            if guessed
+            else ()
+        )
         covered = set()
         for write in (each for each in writes if each.datasets):
             record = write.fact.record
@@ -134,13 +146,25 @@ class IncomingLineage:
                 edge = _edge(write, source, self._dataset)
                 exact = edge.exact and source in certain
                 self._add(
-                    edge._replace(exact=exact, opaque=source not in explained, unexplained=left)
+                    edge._replace(
+                        exact=exact,
+                        opaque=source not in explained,
+                        unexplained=untold if source in guessed else left,
+                    )
                 )
                 covered.add(source)
         # Column edges that outlive their write's dataset edges still imply them.
         for source in used.keys() - covered:
             write = next(each for each in writes if each.fact.id == used[source].write)
-            self._add(_edge(write, source, self._dataset))
+            edge = _edge(write, source, self._dataset)
+            if source in guessed:
+                surest = max(
+                    e.confidence or 0
+                    for e in self._edges.values()
+                    if dataset_of(e.source) == source
+                )
+                edge = edge._replace(confidence=surest, unexplained=untold)
+            self._add(edge)
 
     def _add(self, edge: Edge) -> None:
         """Of two reports of one edge, keep the surer, and of equally sure ones the later.

@@ -77,6 +77,7 @@ class Edge(NamedTuple):
     unexplained: tuple[str, ...] = ()  # between datasets: columns that any of `source`'s may feed
     file: str | None = None
     line: int | None = None
+    confidence: float | None = None
 
     @property
     def identity(self) -> tuple[str, str, str, bool, str, str]:

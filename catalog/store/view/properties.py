@@ -115,6 +115,7 @@ def edge(each: Edge) -> Properties:
         "unexplained": list(each.unexplained) or None,
         "file": each.file,
         "line": each.line,
+        "confidence": each.confidence,
         "_family": each.family,
         "_job": each.job_id,
         "_write": each.write,
@@ -142,6 +143,7 @@ def to_edge(source: str, target: str, kind: str, found: Properties, runs: dict[s
         tuple(found.get("unexplained", ())),
         found.get("file"),
         found.get("line"),
+        found.get("confidence"),
     )
 
 
