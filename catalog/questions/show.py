@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from typing import Literal, cast
 
-from ...loaders.records import ForeignKey, Gap, JobKind, Name, Plan, Run, Version
+from ...loaders.records import ForeignKey, JobKind, Name, Plan, Run, Version
 from ...loaders.times import format_time
 from ..store import runs as history
 from ..store.events import facets
@@ -13,7 +13,6 @@ from ..store.rows.reading import RowReader
 from ..store.view.model import ColumnInfo, DatasetInfo, JobInfo
 from ..store.view.reader import View
 from . import nodes, run_summaries, shapes, tags, usage
-from .conditions import Place
 from .lookup import Scope
 from .schema_trace import column_end
 
@@ -59,6 +58,7 @@ def dataset_details(view: View, dataset: DatasetInfo) -> shapes.DatasetDetails:
     updated = dataset.updated
     runs, failure = run_summaries.of_dataset(view, dataset, _LATEST_SHOWN)
     inheritance = tags.inherited_by(view, dataset)
+    loaded_key = versions[0].key if versions else ()
 
     def accessors(kind: JobKind) -> list[shapes.Accessor]:
         return _accessors((jobs[e.job].name, e.access) for e in users if jobs[e.job].kind == kind)
@@ -75,7 +75,7 @@ def dataset_details(view: View, dataset: DatasetInfo) -> shapes.DatasetDetails:
         "stops": list(dataset.stops),
         "columns": [_column(view, each, inheritance.of(each.id)) for each in columns],
         "unused": usage.unused(view, dataset),
-        "key": list((versions and versions[0].key) or dataset.key),
+        "key": list(loaded_key or dataset.key),
         "foreign_keys": list(map(_foreign_key, dataset.foreign_keys)),
         "rows": _row_count(rows, dataset),
         "versions": list(map(load_details, versions)),
@@ -93,7 +93,7 @@ def dataset_details(view: View, dataset: DatasetInfo) -> shapes.DatasetDetails:
         "dropped": dataset.dropped,
         "runs": runs,
         "facets": facets.of_dataset(view, dataset),
-        "gaps": [_gap(each, dataset.id) for each in dataset.gaps],
+        "gaps": [nodes.gap(each, dataset.id) for each in dataset.gaps],
     }
 
 
@@ -200,13 +200,6 @@ def _foreign_key(key: ForeignKey) -> shapes.ForeignKey:
         "columns": list(key.columns),
         "references": {"namespace": namespace, "dataset": dataset, "columns": list(key.referenced)},
     }
-
-
-def _gap(gap: Gap, at: str) -> shapes.Gap:
-    found: shapes.Gap = {"code": gap.code, "message": gap.message, "at": at}
-    if gap.at:
-        found["file"], found["line"] = Place.parse(gap.at)
-    return found
 
 
 def _column(

@@ -108,6 +108,7 @@ def test_duckdb(tmp_path):
         CREATE VIEW "sums (as) is" (who, paid) AS SELECT buyer, total FROM orders;
         CREATE SCHEMA mart;
         CREATE TABLE mart.days (n INT);
+        USE shop.mart;
         CREATE VIEW mart.wide AS SELECT * FROM orders, days;
     """)
     before = (tmp_path / "shop.duckdb").read_bytes()

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 
 import sqlglot
-from sqlglot import exp
+from sqlglot import TokenType, exp
 from sqlglot.errors import SqlglotError
-from sqlglot.tokens import TokenType
 
 _NESTING = {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}
 
