@@ -1,0 +1,79 @@
+"""Applies the alterations that are asked about to a table."""
+
+from collections.abc import Sequence
+
+from ...naming import canonical
+from ...records import Name
+from ..model import Alteration
+from .dialects import Rules
+from .sqltypes import SqlType, holds, parse_type
+from .tables import Slot, TableState
+from .values import Note
+
+
+def same_table(first: Name, second: Name, rules: Rules) -> bool:
+    if first == second or canonical(first) == canonical(second):
+        return True
+    blind = rules.tables == "ignore" and first.namespace == second.namespace
+    return blind and first.name.lower() == second.name.lower()
+
+
+def apply_alterations(
+    state: TableState, alterations: Sequence[Alteration], rules: Rules, line: int
+) -> None:
+    ours = [each for each in alterations if same_table(each.dataset, state.name, rules)]
+    # All are found before any is applied, so that two columns can swap names.
+    located = [(each, *locate(state.slots, each.column or "")) for each in ours]
+    for alteration, siblings, slot in located:
+        column, to = alteration.column, alteration.to
+        if column is None:
+            state.missing = state.missing or alteration.kind in ("drop", "rename")
+        elif alteration.kind == "add":
+            if slot is None:
+                siblings.append(Slot(column, _key(column, rules), parse_type(to, rules), column))
+        elif slot is None:
+            continue
+        elif alteration.kind == "retype":
+            old, new = slot.type, parse_type(to, rules)
+            if _shape(old) != _shape(new):
+                slot.notes += _conversion(f"{state.name.name}.{column}", old, new, line)
+                slot.type = new.since(old)
+        else:
+            state.lacks.update((slot.key, slot.name) if siblings is state.slots else ())
+            if alteration.kind == "drop":
+                siblings[:] = [each for each in siblings if each is not slot]
+            elif to:
+                slot.name = to if siblings is state.slots else to.rpartition(".")[2]
+                slot.key = _key(slot.name, rules)
+
+
+def locate(slots: list[Slot], path: str) -> tuple[list[Slot], Slot | None]:
+    """A column or a nested field, and the list that holds it."""
+    for spelled in (str, str.lower):
+        for slot in slots:
+            if spelled(slot.name) == spelled(path):
+                return slots, slot
+    for slot in slots:
+        if slot.members and path.lower().startswith(slot.name.lower() + "."):
+            return locate(slot.members, path[len(slot.name) + 1 :])
+    return slots, None
+
+
+def _key(name: str, rules: Rules) -> str:
+    return name.upper() if rules.columns == "upper" and name.islower() else rules.key(name)
+
+
+def _shape(type: SqlType) -> object:
+    plain = type.group in ("number", "moment", "text", "boolean")
+    return (type.family, type.size, type.scale, type.signed) if plain else str(type).lower()
+
+
+def _conversion(column: str, old: SqlType, new: SqlType, line: int) -> tuple[Note, ...]:
+    if old.family == "unknown":
+        why = f"The present type of {column} is not known, so {new} may not hold its values."
+        return (Note("unknown", why, line),)
+    if new.family == "unknown":
+        return (Note("unknown", f"The type {new} is not understood.", line),)
+    if holds(new, old):
+        return ()
+    return (Note("changes", f"{column} becomes {new}, which cannot hold every {old}.", line),)
