@@ -5,10 +5,12 @@ import re
 import sys
 import threading
 from functools import cache
+from typing import Any
 
 from sqlglot import Dialect, exp
 from sqlglot.errors import ParseError
-from sqlglot.tokens import Token
+from sqlglot.parser import Parser
+from sqlglot.tokenizer_core import Token
 
 from ...errors import quoted
 from . import gaps
@@ -38,6 +40,28 @@ def _dialect(name: str) -> Dialect:
     return Dialect.get_or_raise(name)
 
 
+class _ExhaustedError(Exception):
+    """The parser has built as many nodes as it may."""
+
+
+@cache
+def _parser_class(name: str) -> type[Parser]:
+    """sqlglot takes its own error for too many nodes as a cue to backtrack, and so goes on."""
+    usual = _dialect(name).parser_class
+
+    def raise_error(self: Parser, message: str, *more: Any, **named: Any) -> None:
+        if message.startswith("Maximum number of AST nodes"):
+            raise _ExhaustedError
+        usual.raise_error(self, message, *more, **named)
+
+    try:
+        bounded = type(usual.__name__, (usual,), {"raise_error": raise_error})
+        bounded(dialect=name)
+    except TypeError:  # sqlglot's compiled build allows no subclasses
+        return usual
+    return bounded
+
+
 def _attempt_deeper(sql: str, dialect: str, line: int) -> exp.Expr | Fault:
     """Python's usual limit lets sqlglot through some forty brackets, fewer for a deep caller."""
     with _deep:
@@ -57,10 +81,13 @@ def _attempt(sql: str, dialect: str, line: int) -> exp.Expr | Fault | None:
     try:
         tokens = grammar.tokenize(sql)
         _number(tokens, sql, line)
-        parser = grammar.parser(max_nodes=1000 + NODES_PER_TOKEN * len(tokens))
+        budget = 1000 + NODES_PER_TOKEN * len(tokens)
+        parser = _parser_class(dialect)(dialect=grammar, max_nodes=budget)
         trees = parser.parse(tokens, sql)
     except RecursionError:
         return None
+    except _ExhaustedError:
+        return gaps.too_tangled(line)
     except ParseError as error:
         if isinstance(error.__cause__, RecursionError):
             return None
@@ -81,8 +108,6 @@ def _number(tokens: list[Token], sql: str, line: int) -> None:
 
 def _explained(error: ParseError, tokens: list[Token], line: int) -> Fault:
     detail = error.errors[0] if error.errors else {}
-    if "Maximum number of AST nodes" in (detail.get("description") or ""):
-        return gaps.too_tangled(line)
     place = (detail.get("line"), detail.get("col"))
     token = next((each for each in tokens if (each.line, each.col) == place), None)
     if token is None:

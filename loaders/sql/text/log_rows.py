@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
 from ...errors import InputError
@@ -29,9 +29,6 @@ _COLUMNS = {
     "severity": "errorseverity",
     "message": "message",
 }
-# PostgreSQL's csvlog has no header.
-_CSVLOG = {"time": 0, "user": 1, "database": 2, "session": 5, "severity": 11, "message": 13}
-_CSVLOG_WIDTHS = range(22, 28)
 _LOGGED = re.compile(r"(?:duration: [\d.]+ ms\s+)?(?:statement|execute [^:]*): ")
 _FAILED = re.compile(r"fail|error|cancel|abort|incident|exception|timeout|kill", re.IGNORECASE)
 _NOTHING = frozenset({"", "0", "false", "f", "null", "none", "\\n", "{}"})
@@ -53,9 +50,6 @@ class Entry(NamedTuple):
 
 def find_columns(table: Table, *, insist: bool = False) -> dict[str, int] | None:
     """The position of each column that it has. With `insist`, a likely header is enough."""
-    sample = [row for _, row in islice(_rows(table), _SAMPLE)] if _may_be_log(table) else []
-    if _is_csvlog(table):
-        return _CSVLOG if any(row[11] in ("LOG", "ERROR") for row in sample) else None
     headers = _headers(table)
     found = {
         role: [headers[name] for name in names.split() if name in headers]
@@ -65,6 +59,7 @@ def find_columns(table: Table, *, insist: bool = False) -> dict[str, int] | None
     if "severity" in columns and "message" in columns:
         columns.pop("text", None)
         return columns
+    sample = [row for _, row in islice(_rows(table), _SAMPLE)] if found["text"] else []
     for position in found["text"]:
         texts = [row[position] for row in sample if row[position]]
         if texts and 3 * sum(looks_like_sql(str(text)) for text in texts) >= len(texts):
@@ -138,15 +133,6 @@ def _headers(table: Table) -> dict[str, int]:
     return {re.sub(r"[\W_]", "", name.lower()): at for at, name in enumerate(table.headers)}
 
 
-def _may_be_log(table: Table) -> bool:
-    return _is_csvlog(table) or not _headers(table).keys().isdisjoint(_COLUMNS["text"].split())
-
-
-def _is_csvlog(table: Table) -> bool:
-    return len(table.headers) in _CSVLOG_WIDTHS and bool(_TIME.match(table.headers[0]))
-
-
 def _rows(table: Table) -> Iterator[tuple[int, list[Value]]]:
-    first: list[tuple[int, list[Value]]] = [(1, [*table.headers])] if _is_csvlog(table) else []
-    chunks = (zip(*chunk, strict=True) for chunk in table.chunks(_SAMPLE))
-    return chain(first, chain.from_iterable(chunks))
+    for chunk in table.chunks(_SAMPLE):
+        yield from zip(chunk.lines, chunk.rows, strict=True)

@@ -14,7 +14,7 @@ class Parsed:
     Trees are cached and shared, so copy one before changing it.
     """
 
-    tree: exp.Expression | None
+    tree: exp.Expr | None
     text: str
     line: int
     problem: Gap | None = None

@@ -3,7 +3,6 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Iterator
-from typing import cast
 
 from sqlglot import exp
 
@@ -90,7 +89,7 @@ def _statements(script: Script) -> Iterator[Parsed]:
             fault = fault._replace(message=fault.message + _dialect_hint(piece.text))
         if tree is not None or fault:
             gap = fault and Gap(fault.code, fault.message, f"{script.file}:{fault.line}")
-            yield Parsed(cast(exp.Expression, tree), piece.text, piece.lexemes[0].line, gap)
+            yield Parsed(tree, piece.text, piece.lexemes[0].line, gap)
 
 
 def _without_repeats(found: list[Piece]) -> Iterator[Piece]:

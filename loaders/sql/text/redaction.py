@@ -14,11 +14,21 @@ _LEAD = (
 _STRING = r"'(?:[^'\\]|''|\\'(?![\s,;)]|\Z)|\\[^']|\\)*+'"
 _FLAGS = re.IGNORECASE | re.DOTALL
 
-_WORTH_A_LOOK = re.compile(
-    r"pass|pwd|secret|credential|token|key|identified|://|sig=|conn|a[ks]ia"
-    r"|mysql|postgresql|remote|mongodb"
+# Looking for these first spares nearly all text the slow patterns.
+_BY_POSITION = ("'akia", "'asia", "mysql", "postgresql", "remote", "mongodb")
+_KEYS = ("access", "account", "master", "symmetric", "private", "api", "encryption", "key_id")
+_SIGNS = (
+    "pass",
+    "pwd",
+    "secret",
+    "credentials",
+    "token",
+    "identified",
+    "://",
+    "sig",
+    "conn",
+    *_KEYS,
 )
-_BY_POSITION = re.compile(r"a[ks]ia|mysql|postgresql|remote|mongodb")
 _QUOTED = re.compile(rf"--[^\n]*|/\*.*?(?:\*/|\Z)|{_STRING}", _FLAGS)
 # What stands before a string that is a secret as a whole.
 _BEFORE_SECRET = re.compile(
@@ -46,7 +56,7 @@ _ANYWHERE = tuple(
         rf"\b(?:options|properties|tblproperties)\s*\([^()]{{0,2000}}?{_SECRET}\"?\s*=?\s*"
         r"\"(?P<secret>[^\"\s=,][^\"\n]*)\"",
         r"(?m:^)[ \t]*conn(?:ect)?[ \t]+\w+/(?P<secret>[^\s@;]+)",
-        rf"\bset\s+[\w-]+\.[\w.-]*{_SECRET}[\w.-]*\s*=\s*(?P<secret>[^\s;']++)(?=\s*(?:;|\Z))",
+        rf"(?m:^|;)[ \t]*set\s+\w+\.\w+\.[\w.-]*{_SECRET}[\w.-]*\s*=\s*(?P<secret>[^\s;']++)(?=\s*(?:;|\Z))",
         rf"(?m:^)[ \t]*(?:\\set|:setvar|define)[ \t]+\w*{_SECRET}[ \t=]+(?P<secret>[^\s'=]+)",
         r"(?m:^)\\c(?:onnect)?[ \t][^\n]*password=(?P<secret>[^\s'\"]+)",
         r"identified\s+by\s+(?!values\b|password\b|random\b)(?P<secret>[\w$#]+)",
@@ -57,12 +67,20 @@ _ANYWHERE = tuple(
 
 
 def redacted(text: str) -> str:
-    if not _WORTH_A_LOOK.search(text.lower()):
+    if not _has(text, _SIGNS + _BY_POSITION):
         return text
-    text = _QUOTED.sub(_quoted, text)
-    for pattern in _ANYWHERE:
-        text = pattern.sub(_without_secret, text)
-    return text
+    return ";\n".join(map(_anywhere, _QUOTED.sub(_quoted, text).split(";\n")))
+
+
+def _has(text: str, signs: tuple[str, ...]) -> bool:
+    return any(map(text.lower().__contains__, signs))
+
+
+def _anywhere(statement: str) -> str:
+    if _has(statement, _SIGNS):
+        for pattern in _ANYWHERE:
+            statement = pattern.sub(_without_secret, statement)
+    return statement
 
 
 def _quoted(match: re.Match[str]) -> str:
@@ -70,15 +88,15 @@ def _quoted(match: re.Match[str]) -> str:
     before = match.string[max(0, start - 300) : start]
     if text[0] == "'" and len(text) > 2 and _leads_to_secret(before):
         return "'" + _HIDDEN + "\n" * text.count("\n") + "'"
-    if "=" not in text and ":" not in text:
+    if "=" not in text and '"' not in text:
         return text
     return _SETTING_IN_STRING.sub(_without_value, text)
 
 
 def _leads_to_secret(before: str) -> bool:
     if before.rstrip().endswith(","):  # as most strings in a dump do
-        return bool(_BY_POSITION.search(before.lower()) and _BEFORE_SECRET.search(before))
-    return bool(_BEFORE_SECRET.search(before[-100:]))
+        return _has(before, _BY_POSITION) and bool(_BEFORE_SECRET.search(before))
+    return _has(before[-100:], _SIGNS) and bool(_BEFORE_SECRET.search(before[-100:]))
 
 
 def _without_value(match: re.Match[str]) -> str:

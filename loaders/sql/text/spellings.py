@@ -7,6 +7,7 @@ from .scanning import dotted_end, find, items, key_at, outermost, variable_name,
 
 _INTO_A_TABLE = words("INSERT MERGE REPLACE COPY IGNORE ALL FIRST OVERWRITE")
 _NOT_A_VARIABLE = words("TEMP TEMPORARY UNLOGGED TABLE OUTFILE DUMPFILE")
+_SYSTEM_SCHEMAS = words("$user pg_catalog pg_temp")
 _IDLE_ENDINGS = (
     ["WITH", "CHECK", "OPTION"],
     ["WITH", "LOCAL", "CHECK", "OPTION"],
@@ -21,6 +22,8 @@ def respelled(statement: list[Lexeme]) -> list[list[Lexeme]]:
         return [[made("INSERT", first), *statement[1:]]]
     if first.key == "RENAME":
         return [_renaming(pair) for pair in items(statement[1 + (second == "TABLE") :])]
+    if first.key == "SET" and "SEARCH_PATH" in (second, key_at(statement, 2)):
+        return [_search_path(statement)]
     if first.key == "CREATE":
         for ending in _IDLE_ENDINGS:
             if [each.key for each in statement[-len(ending) :]] == ending:
@@ -29,6 +32,13 @@ def respelled(statement: list[Lexeme]) -> list[list[Lexeme]]:
         if [each.key for each in statement[on : on + 3]] == ["ON", "COMMIT", "DROP"]:
             statement = statement[:on] + statement[on + 3 :]
     return [statement]
+
+
+def _search_path(statement: list[Lexeme]) -> list[Lexeme]:
+    """The parser takes one schema. New tables go to the first that is the user's own."""
+    path = statement[find(statement, 0, ("TO", "=")) + 1 :]
+    own = [each for each in items(path) if each[0].text.strip("'\"") not in _SYSTEM_SCHEMAS]
+    return [made("SET search_path = ", statement[0]), *own[0]] if own else statement
 
 
 def _renaming(pair: list[Lexeme]) -> list[Lexeme]:

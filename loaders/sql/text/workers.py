@@ -100,7 +100,10 @@ def serve() -> None:
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
     gc.set_threshold(50_000)  # the trees stay in use, so most collections would find nothing
-    while requests.peek(1):
-        function, calls = pickle.load(requests)
+    while True:
+        try:
+            function, calls = pickle.load(requests)
+        except EOFError:
+            return
         pickle.dump([function(*arguments) for arguments in calls], replies)
         replies.flush()
