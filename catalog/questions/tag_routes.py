@@ -26,6 +26,7 @@ class Hop(NamedTuple):
     source: Spot
     target: Spot
     doubt: Edge | None = None  # the edge that may not carry the value
+    own_only: bool = False  # not for a tag that the source only inherits
 
 
 class Routes:
@@ -61,7 +62,7 @@ class Routes:
             return
         if spot.role == "column":
             yield from _flows(view.edges_from[spot.id])
-            yield from (Hop(spot, Spot(each)) for each in self._fields(dataset).get(spot.id, ()))
+            yield from self._fields(dataset).get(spot.id, ())
         else:
             yield from (Hop(spot, Spot(each.id)) for each in view.columns_of[dataset])
         if spot.role != "entering" or not view.datasets[dataset].has_schema:
@@ -80,23 +81,32 @@ class Routes:
                 yield from (hop for hop in self._unknown(edge) if hop.target == spot)
         if spot.role == "column":
             yield from (Hop(whole, spot), Hop(entering, spot), *_flows(view.edges_into[spot.id]))
-            if holder := self.holders(dataset).get(spot.id):
-                yield Hop(Spot(holder), spot)
+            yield from self._from_holders(view.columns[spot.id])
 
     def _unknown(self, edge: Edge) -> Iterator[Hop]:
         """The hops along an edge between datasets, where it leaves column lineage open."""
         source = Spot(edge.source, "leaving")
         if edge.opaque:
             yield Hop(source, Spot(edge.target, "entering"), edge)
-        elif names := {each.casefold() for each in edge.unexplained}:
+        elif names := tuple(f"{each}.".casefold() for each in edge.unexplained):
             for column in self._view.columns_of[edge.target]:
-                if column.name.casefold() in names:
+                if f"{column.name}.".casefold().startswith(names):
                     yield Hop(source, Spot(column.id), edge)
 
-    def _fields_of(self, dataset: str) -> dict[str, list[str]]:
+    def _from_holders(self, field: ColumnInfo) -> Iterator[Hop]:
+        """A field that a schema lists has edges of its own.
+
+        What its holder inherits may be from another field, and so is not passed to it.
+        """
+        above, holder = self.holders(dataset_of(field.id)), field.id
+        while holder := above.get(holder):
+            yield Hop(Spot(holder), Spot(field.id), own_only=field.parent is not None)
+
+    def _fields_of(self, dataset: str) -> dict[str, list[Hop]]:
         fields = defaultdict(list)
-        for field, holder in self.holders(dataset).items():
-            fields[holder].append(field)
+        for column in self._view.columns_of[dataset]:
+            for hop in self._from_holders(column):
+                fields[hop.source.id].append(hop)
         return fields
 
 

@@ -67,6 +67,8 @@ class Inheritance:
             hops, offers = onward(list(dict.fromkeys(spot for spot, _ in settled))), []
             for spot, arrival in settled:
                 for hop in hops.get(spot, ()):
+                    if hop.own_only and arrival.before:
+                        continue
                     offer = hop.target, _Arrival(arrival.tag, spot, arrival.doubt or hop.doubt)
                     (doubtful if hop.doubt and not arrival.doubt else offers).append(offer)
             if not offers:

@@ -13,6 +13,7 @@ SHOP = """
     CREATE VIEW spend (who, paid) AS
         SELECT p.email, sum(o.total) FROM people p JOIN orders o ON o.buyer = p.id GROUP BY p.email;
     CREATE VIEW best AS SELECT * FROM spend WHERE paid > 100;
+    CREATE VIEW twice AS SELECT total * 2 FROM orders;
 """
 
 
@@ -46,6 +47,8 @@ def test_a_database_gives_schemas_and_lineage(database, catalog, cli, driver):
         (f"{at}spend.paid", f"{at}best.paid"),
     }
     assert trace["exact"] and not trace["gaps"]
+    [unnamed] = catalog.show("twice")["columns"]
+    assert (unnamed["declared"], unnamed["origin"]) == (True, "derived")
     people = catalog.show("people")
     assert (people["key"], people["unused"]) == (["id"], {"columns": ["born"], "unless": []})
     assert catalog.show("orders")["foreign_keys"][0]["references"]["dataset"] == f"{at}people"
@@ -55,6 +58,6 @@ def test_a_database_gives_schemas_and_lineage(database, catalog, cli, driver):
     assert catalog.ingest(url)["status"] == "unchanged"
     execute("DROP VIEW best")
     catalog.ingest(url)
-    assert [each["name"] for each in catalog.show()["jobs"]] == [f"{at}spend"]
+    assert [each["name"] for each in catalog.show()["jobs"]] == [f"{at}spend", f"{at}twice"]
     stored = driver.execute_query("MATCH (n) RETURN properties(n)").records
     assert "s3cr" not in printed + repr(stored)

@@ -139,7 +139,7 @@ def test_sqlite_with_a_view_whose_table_is_gone():
         """
         CREATE TABLE people (id INTEGER PRIMARY KEY AUTOINCREMENT, name STRING(9), anything);
         CREATE TABLE orders (buyer INT REFERENCES PEOPLE (id));
-        CREATE VIEW names AS SELECT name FROM people;
+        CREATE VIEW names AS SELECT main.people.name FROM "main".people;
         CREATE TABLE gone (a); CREATE VIEW broken AS SELECT a FROM gone; DROP TABLE gone;
         """,
         "my #1.db",
@@ -150,7 +150,7 @@ def test_sqlite_with_a_view_whose_table_is_gone():
     assert (people.dataset.namespace, people.key) == ("sqlite://my #1.db", ("id",))
     assert types(people) == {"id": "INTEGER", "name": "STRING(9)", "anything": None}
     assert datasets["orders"].foreign_keys == (ForeignKey(("buyer",), people.dataset, ("id",)),)
-    assert scripts["names"].text == "SELECT name FROM people"
+    assert scripts["names"].text == "SELECT people.name FROM people"
     assert (datasets["broken"].coverage, scripts["broken"].target.complete) == ("seen", False)
     assert live.warnings == ("The columns of broken cannot be read: no such table: main.gone.",)
 

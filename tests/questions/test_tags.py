@@ -196,6 +196,19 @@ def test_a_nested_field_has_the_tags_and_stops_of_its_holder(catalog):
     assert spread(catalog) == ["a.home > a.home.city"]
 
 
+def test_a_fields_tag_reaches_a_copy_of_its_holder_but_not_its_siblings(catalog):
+    store(
+        catalog,
+        table("a", "home", "home.city#pii", "home.floor"),
+        table("b", "home", "home.city", "home.floor"),
+        table("c", "text"),
+        made("b", flow("a.home", "home", subtype="identity")),
+        made("c", flow("b.home", "text")),
+    )
+    reached = {each.rpartition(" > ")[2] for each in spread(catalog)}
+    assert reached - {"b.home"} == {"b.home.city", "c.text"}
+
+
 def test_a_tangle_with_cycles_agrees_with_plain_reachability(catalog):
     chance = random.Random(6)
     columns = [f"t{number}.{name}" for number in range(8) for name in "xyz"]

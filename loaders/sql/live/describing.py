@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...records import Dataset, ForeignKey, Gap, Name, Record, Script, Table
 from .address import Address
-from .definitions import query_of
+from .definitions import query_of, without_schema
 from .model import Inventory, Live, Reference, Relation
 
 
@@ -40,16 +40,19 @@ class _Describer:
             key=relation.key,
             foreign_keys=tuple(sorted(map(self._foreign_key, relation.references))),
         )
-        if relation.definition:
+        if definition := relation.definition:
+            outputs = tuple(each for each in columns if not each.parent)
+            if self._platform.scheme == "sqlite":
+                definition = without_schema(definition, "sqlite", relation.schema)
             yield Script(
                 job=name,
-                text=query_of(relation.definition, self._platform.dialect),
+                text=query_of(definition, self._platform.dialect, [each.name for each in outputs]),
                 file=name.name,
                 namespace=self._namespace,
                 dialect=self._platform.dialect,
                 database=self._database,
                 schema=self._schema(relation.schema),
-                target=Table(name, tuple(each for each in columns if not each.parent), complete),
+                target=Table(name, outputs, complete),
                 mode="overwrite",
             )
 
