@@ -5,7 +5,6 @@ import re
 import sys
 import threading
 from functools import cache
-from typing import Any
 
 from sqlglot import Dialect, exp
 from sqlglot.errors import ParseError
@@ -15,7 +14,7 @@ from sqlglot.tokenizer_core import Token
 from ...errors import quoted
 from . import gaps
 from .gaps import Fault
-from .limits import MAX_NESTING, NODES_PER_TOKEN
+from .limits import FREE_RETREATS, MAX_NESTING, RETREATS_PER_TOKEN
 from .rendering import MARKER
 
 _FRAMES_PER_LEVEL = 60
@@ -41,21 +40,23 @@ def _dialect(name: str) -> Dialect:
 
 
 class _ExhaustedError(Exception):
-    """The parser has built as many nodes as it may."""
+    """The parser has gone back over as many tokens as it may."""
 
 
 @cache
 def _parser_class(name: str) -> type[Parser]:
-    """sqlglot takes its own error for too many nodes as a cue to backtrack, and so goes on."""
+    """The dialect's parser, made to count its backtracking, which can be exponential."""
     usual = _dialect(name).parser_class
 
-    def raise_error(self: Parser, message: str, *more: Any, **named: Any) -> None:
-        if message.startswith("Maximum number of AST nodes"):
-            raise _ExhaustedError
-        usual.raise_error(self, message, *more, **named)
+    def retreat(self: Parser, index: int) -> None:
+        if index != self._index:
+            _thread.retreats -= abs(self._index - index)
+            if _thread.retreats < 0:
+                raise _ExhaustedError
+            usual._retreat(self, index)
 
     try:
-        bounded = type(usual.__name__, (usual,), {"raise_error": raise_error})
+        bounded = type(usual.__name__, (usual,), {"_retreat": retreat})
         bounded(dialect=name)
     except TypeError:  # sqlglot's compiled build allows no subclasses
         return usual
@@ -81,8 +82,8 @@ def _attempt(sql: str, dialect: str, line: int) -> exp.Expr | Fault | None:
     try:
         tokens = grammar.tokenize(sql)
         _number(tokens, sql, line)
-        budget = 1000 + NODES_PER_TOKEN * len(tokens)
-        parser = _parser_class(dialect)(dialect=grammar, max_nodes=budget)
+        _thread.retreats = FREE_RETREATS + RETREATS_PER_TOKEN * len(tokens)
+        parser = _parser_class(dialect)(dialect=grammar)
         trees = parser.parse(tokens, sql)
     except RecursionError:
         return None

@@ -3,6 +3,7 @@
 MAX_TOKENS = 300_000  # not counting rows of literals after VALUES
 MAX_NESTING = 100  # brackets and CASE expressions inside one another
 MAX_BODIES = 10  # quoted code inside quoted code
-NODES_PER_TOKEN = 40  # sqlglot backtracks, and on some nestings would take hours
+FREE_RETREATS = 100_000  # tokens that the parser may go back over
+RETREATS_PER_TOKEN = 20  # and so many more
 SAMPLE_ROWS = 20  # rows of literals that are kept; the others would say nothing more
 CACHED_CHARACTERS = 4_000_000  # of the scripts whose trees are kept

@@ -17,18 +17,8 @@ _FLAGS = re.IGNORECASE | re.DOTALL
 # Looking for these first spares nearly all text the slow patterns.
 _BY_POSITION = ("'akia", "'asia", "mysql", "postgresql", "remote", "mongodb")
 _KEYS = ("access", "account", "master", "symmetric", "private", "api", "encryption", "key_id")
-_SIGNS = (
-    "pass",
-    "pwd",
-    "secret",
-    "credentials",
-    "token",
-    "identified",
-    "://",
-    "sig",
-    "conn",
-    *_KEYS,
-)
+_WORDS = ("pass", "pwd", "secret", "credentials", "token", "identified", "://", "sig", "conn")
+_SIGNS = _KEYS + _WORDS
 _QUOTED = re.compile(rf"--[^\n]*|/\*.*?(?:\*/|\Z)|{_STRING}", _FLAGS)
 # What stands before a string that is a secret as a whole.
 _BEFORE_SECRET = re.compile(
@@ -56,7 +46,8 @@ _ANYWHERE = tuple(
         rf"\b(?:options|properties|tblproperties)\s*\([^()]{{0,2000}}?{_SECRET}\"?\s*=?\s*"
         r"\"(?P<secret>[^\"\s=,][^\"\n]*)\"",
         r"(?m:^)[ \t]*conn(?:ect)?[ \t]+\w+/(?P<secret>[^\s@;]+)",
-        rf"(?m:^|;)[ \t]*set\s+\w+\.\w+\.[\w.-]*{_SECRET}[\w.-]*\s*=\s*(?P<secret>[^\s;']++)(?=\s*(?:;|\Z))",
+        rf"(?m:^|;)[ \t]*set\s+\w+\.\w+\.[\w.-]*{_SECRET}[\w.-]*\s*=\s*"
+        r"(?P<secret>[^\s;']++)(?=\s*(?:;|\Z))",
         rf"(?m:^)[ \t]*(?:\\set|:setvar|define)[ \t]+\w*{_SECRET}[ \t=]+(?P<secret>[^\s'=]+)",
         r"(?m:^)\\c(?:onnect)?[ \t][^\n]*password=(?P<secret>[^\s'\"]+)",
         r"identified\s+by\s+(?!values\b|password\b|random\b)(?P<secret>[\w$#]+)",

@@ -7,7 +7,6 @@ from .scanning import dotted_end, find, items, key_at, outermost, variable_name,
 
 _INTO_A_TABLE = words("INSERT MERGE REPLACE COPY IGNORE ALL FIRST OVERWRITE")
 _NOT_A_VARIABLE = words("TEMP TEMPORARY UNLOGGED TABLE OUTFILE DUMPFILE")
-_SYSTEM_SCHEMAS = words("$user pg_catalog pg_temp")
 _IDLE_ENDINGS = (
     ["WITH", "CHECK", "OPTION"],
     ["WITH", "LOCAL", "CHECK", "OPTION"],
@@ -35,10 +34,9 @@ def respelled(statement: list[Lexeme]) -> list[list[Lexeme]]:
 
 
 def _search_path(statement: list[Lexeme]) -> list[Lexeme]:
-    """The parser takes one schema. New tables go to the first that is the user's own."""
+    """The parser takes one schema. The statement's text still has them all."""
     path = statement[find(statement, 0, ("TO", "=")) + 1 :]
-    own = [each for each in items(path) if each[0].text.strip("'\"") not in _SYSTEM_SCHEMAS]
-    return [made("SET search_path = ", statement[0]), *own[0]] if own else statement
+    return [made("SET search_path = ", statement[0]), path[0]] if path else statement
 
 
 def _renaming(pair: list[Lexeme]) -> list[Lexeme]:

@@ -5,7 +5,6 @@ import sys
 
 import psutil
 import pytest
-
 from headwater.loaders.records import Column, Name, Script, Table
 from headwater.loaders.sql import batch
 from headwater.loaders.sql.text.workers import Workers

@@ -1,5 +1,4 @@
 import pytest
-
 from headwater.loaders.errors import InputError
 from headwater.loaders.sql.dialects import check_dialect, dialect_of, looks_like_sql
 

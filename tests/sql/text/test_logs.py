@@ -3,7 +3,6 @@ import json
 import re
 
 import pytest
-
 from headwater.loaders.errors import InputError
 from headwater.loaders.formats.tables import open_table
 from headwater.loaders.records import Name, Script

@@ -5,10 +5,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from sqlglot import ErrorLevel, exp
-
 from headwater.loaders.records import Name, Script
 from headwater.loaders.sql.text import parse_script, parsing
+from sqlglot import ErrorLevel, exp
 
 CASES = {}
 for case in ("\n" + (Path(__file__).parent / "scripts.txt").read_text()).split("\n==== ")[1:]:

@@ -2,7 +2,6 @@ import subprocess
 import sys
 
 import pytest
-
 from headwater.loaders.sql.text.redaction import redacted
 
 SECRETS = [
