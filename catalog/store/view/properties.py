@@ -69,7 +69,7 @@ def to_dataset(node: Properties, gaps: list[Properties]) -> DatasetInfo:
 
 
 def column(info: ColumnInfo) -> Properties:
-    searched = _searched(info.name, info.description, *info.tags) if info.position else None
+    searched = _searched(info.name, *info.tags, info.description) if info.position else None
     return info._asdict() | {
         "tags": list(info.tags),
         "stops": list(info.stops) or None,
