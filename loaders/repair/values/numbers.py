@@ -1,0 +1,155 @@
+"""Whether a column of numbers is a selection from another, under y = ax + b."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from . import line_chance
+from .arrays import expand, spread
+from .line_fit import Fit
+from .line_search import Line, Search
+from .model import Match, Pair
+from .number_column import NumberColumn
+from .shapes import alike, ks_statistic
+
+_LEAST_SHARE = 0.8
+_CONVINCING = 0.8
+_DECISIVE = 7  # a difference in log likelihood, of about a thousand to one
+_CHANCE = "The values cannot tell: an unrelated column like this one could fit as well."
+_SIGN = "The values cannot tell the sign of a: the mirrored line fits as well."
+_RIVAL = "The values cannot tell a and b: another line fits as well."
+
+
+def match_numbers(
+    source: np.ndarray | NumberColumn,
+    target: np.ndarray | NumberColumn,
+    *,
+    tried: int = 1,
+    at_least: float = 0,
+) -> Match | None:
+    """The line that takes the source's values to the target's, or None if none does.
+
+    `tried` is the number of pairs of columns that the caller is testing. NaN and infinity are
+    left out.
+    """
+    x = source if isinstance(source, NumberColumn) else NumberColumn(source)
+    y = target if isinstance(target, NumberColumn) else NumberColumn(target)
+    if not (x.usable and y.usable) or len(x) < _LEAST_SHARE * len(y):
+        return None
+    verdicts = []
+    for fits in _stages(x, y):
+        if fits := [fit for fit in fits if fit.share >= _LEAST_SHARE]:
+            verdicts.append(_verdict(fits, tried))
+            if verdicts[-1][1] >= _CONVINCING or _settled(verdicts[-1][0]):
+                break
+    if not verdicts:
+        return None
+    fit, confidence, note = max(verdicts, key=lambda each: (round(each[1], 2), each[0].matched))
+    return _match(fit, confidence, note) if confidence >= at_least else None
+
+
+def _settled(fit: Fit) -> bool:
+    """A whole, exact fit leaves nothing for a looser search to find."""
+    return fit.share == 1 and not fit.rounding and (fit.a, fit.b) != (1, 0)
+
+
+def _stages(x: NumberColumn, y: NumberColumn) -> Iterator[list[Fit]]:
+    """Rival fits, a group at a time, from the simplest explanation to the loosest."""
+    if x.values[0] - y.step <= y.values[len(y) // 2] <= x.values[-1] + y.step:
+        yield [Fit(x, y, 1.0, 0.0, 0.0)]
+        if y.step > x.step:
+            yield [Fit(x, y, 1.0, 0.0, y.step / 2)]
+    signs = {1: y, -1: y.mirrored}
+    fair = {sign: alike(x, column) for sign, column in signs.items()}
+    # No line takes values that are off every lattice exactly onto one.
+    roundings = [0.0] * bool(x.lattice or not y.step) + [y.step / 2] * bool(y.step)
+    for rounding in roundings:
+        searches = {sign: Search(x, column, rounding) for sign, column in signs.items()}
+        yield _fits(x, y, rounding, {s: _direct(each, fair[s]) for s, each in searches.items()})
+        if _sparse(x, y, rounding):
+            yield _fits(x, y, rounding, {s: _filtered(each) for s, each in searches.items()})
+    if y.step:
+        yield [
+            Fit(x, y, sign * a, sign * b, y.step / 2)
+            for sign, column in signs.items()
+            if fair[sign]
+            for a, b in Search(x, column, y.step / 2).by_moments()
+        ]
+
+
+def _sparse(x: NumberColumn, y: NumberColumn, rounding: float) -> bool:
+    """Whether rounding leaves gaps between the source's values, so that a wrong line can miss."""
+    return rounding * len(y) < 0.15 * y.span
+
+
+def _direct(search: Search, fair: bool) -> list[Line]:
+    lines = search.by_ranks()
+    if fair and (not lines or not search.rounding):
+        lines += search.by_extremes()
+    return lines
+
+
+def _filtered(search: Search) -> list[Line]:
+    """A filter on the column itself changes its distribution, and moves one extreme or both."""
+    x, y = search.source, search.target
+    if not search.rounding and (lines := search.by_gaps() or search.by_lattice()):
+        return lines
+    if not search.rounding and not x.lattice and len(y) ** 3 > 8 * len(x) ** 2:
+        return []  # so many neighbours would have stayed together that the gaps had shown it
+    from_the_top = Search(x.mirrored, y.mirrored, search.rounding).from_the_low_end()
+    return search.from_the_low_end() + [Line(a, -b) for a, b in from_the_top]
+
+
+def _fits(
+    x: NumberColumn, y: NumberColumn, rounding: float, lines: dict[int, list[Line]]
+) -> list[Fit]:
+    fits = [
+        Fit(x, y, sign * a, sign * b, rounding)
+        for sign, found in lines.items()
+        for a, b in dict.fromkeys(found)
+    ]
+    # Anchors are rounded too, so a right line misses some values until it is refined.
+    fits = sorted((fit for fit in fits if fit.share >= 0.4), key=lambda fit: -fit.matched)
+    return [fit.refined() for fit in fits[:3]] + fits[3:] if rounding else fits
+
+
+def _verdict(fits: list[Fit], tried: int) -> tuple[Fit, float, str | None]:
+    most = max(fit.matched for fit in fits)
+    fits = [fit for fit in fits if fit.matched == most]
+    if len(fits) > 1:
+        fits = [fit for fit in fits if fit.ranked_rows is not None and fit.rounding] or fits
+        likeliest = max(fit.log_likelihood for fit in fits)
+        fits = [fit for fit in fits if fit.log_likelihood > likeliest - _DECISIVE]
+        fits.sort(key=lambda fit: (fit.a < 0, -round(fit.log_likelihood, 6)))
+    best = fits[0] if fits[0].rounding else fits[0].refined()
+    rivals = [
+        fit
+        for fit in fits[1:]
+        if np.abs(fit.origins - best.origins).max() > 4 * (best.reach + fit.reach)
+    ]
+    confidence = line_chance.confidence(best, tried)
+    notes = [_CHANCE] if confidence < _CONVINCING * best.share else []
+    if rivals:
+        notes.append(_SIGN if any(fit.a * best.a < 0 for fit in rivals) else _RIVAL)
+    return best, confidence / (1 + len(rivals)), " ".join(notes) or None
+
+
+def _match(fit: Fit, confidence: float, note: str | None) -> Match:
+    x, y = fit.source, fit.target
+    owners, places = expand(*fit.windows(x.values))
+    scores = [1.0] * len(owners)
+    pairs = tuple(map(Pair, y.values[owners].tolist(), x.values[places].tolist(), scores))
+    # Snapped to the source's values, or floating point would set equal values apart.
+    origins = np.where(fit.landed, x.values[fit.nearest], fit.origins)
+    evidence: dict[str, Any] = {
+        "a": fit.a,
+        "b": fit.b,
+        "rounded_to": 2 * fit.rounding or None,
+        "ks": round(ks_statistic(x.rows, np.sort(np.repeat(origins, y.counts))), 4),
+        "share": round(fit.share, 4),
+        "examples": [
+            {"source": pairs[n].source, "target": pairs[n].target} for n in spread(len(pairs), 3)
+        ],
+    }
+    return Match("linear", round(confidence, 4), evidence | ({"note": note} if note else {}), pairs)

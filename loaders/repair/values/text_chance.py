@@ -1,0 +1,62 @@
+"""Whether a target's values lie closer to the source's than decoys do."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from .chance import beyond_chance, log_at_least
+from .text_links import Link
+
+_FULL_LEAD = 0.35  # decoys are a rough model, so a small lead over them proves nothing
+_FULL_EXCESS = 0.9
+
+
+class Tally(NamedTuple):
+    """How many of `total` values found a source, by the edits that it took."""
+
+    found: Counter[int]
+    total: int
+
+    @classmethod
+    def of(cls, links: Iterable[Link], total: int) -> "Tally":
+        return cls(Counter(link.edits for link in links), total)
+
+    def within(self, edits: int) -> int:
+        return sum(count for each, count in self.found.items() if each <= edits)
+
+    def share(self, edits: int) -> float:
+        return self.within(edits) / max(self.total, 1)
+
+
+class Verdict(NamedTuple):
+    confidence: float
+    lead: float  # of the share of values that find a source over `chance`
+    chance: float
+
+
+def judge(real: Tally, decoys: Tally, coverage: float, tried: int) -> Verdict:
+    """At the number of edits that best tells the two apart. `coverage` is the source's."""
+    verdicts = [Verdict(0.0, 0.0, 0.0)] * (not real.found)
+    for edits in real.found:
+        share = real.share(edits)
+        chance = max((decoys.within(edits) + 1) / (decoys.total + 2), coverage)
+        lead = max(share - chance, 0)
+        log_chance = log_at_least(real.within(edits), real.total, chance)
+        confidence = beyond_chance(log_chance, tried * len(real.found))
+        confidence *= min(lead / _FULL_LEAD, lead / max(1 - chance, 1e-9) / _FULL_EXCESS, 1)
+        verdicts.append(Verdict(confidence, lead, chance))
+    return max(verdicts)
+
+
+def doubtful_edits(real: Tally, decoys: Tally) -> set[int]:
+    """The distances at which values that have no source would make most of the pairs."""
+    # Far from the source there are only strangers, and decoys show what part of them gets so far.
+    far = [edits for edits in range(13) if decoys.share(edits) <= 0.75]
+    if not far or not decoys.total:
+        return set()
+    strangers = (1 - real.share(far[-1])) / (1 - decoys.share(far[-1]))
+    return {
+        edits
+        for edits, count in real.found.items()
+        if edits and strangers * decoys.found[edits] / decoys.total > 0.4 * count / real.total
+    }
