@@ -271,7 +271,7 @@ class Run:
     writes: tuple[Version, ...] = ()
     plan: str | None = None
     operation_times: tuple[str | None, ...] = ()
-    attempted: tuple[Name, ...] = ()  # what it set out to write, and has not
+    attempted: tuple[Version, ...] = ()  # what it set out to write, and has not
     parent: RunName | None = None
     sql: str | None = None
 

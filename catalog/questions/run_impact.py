@@ -14,9 +14,12 @@ from .answer import order
 from .conditions import Change, State
 from .findings import Findings
 from .shapes import Affected, Effect, Impact, Status
-from .spread import Carrier, Course, Spread
+from .spread import Carrier, Course, Spread, within
 from .walk import Bounds
 
+Partitions = tuple[str, ...]
+
+_WRITES_READ = 10_000
 _FAILED = ("failed", "aborted")
 
 
@@ -62,33 +65,46 @@ class _Report(Findings):
     def add_failures(self, failed: list[Run]) -> None:
         view, stale = self._view, {}
         attempts = list(self._attempts(failed))
-        existing = view.datasets(dataset for _, dataset, _ in attempts)
-        for run, dataset, relation in (each for each in attempts if each[1] in existing):
+        existing = view.datasets(dataset for _, dataset, *_ in attempts)
+        for run, dataset, relation, partitions in (
+            each for each in attempts if each[1] in existing
+        ):
             cause, updated = _Cause(run.job.name, run.id), existing[dataset].updated
             ended = run.ended or run.started
             fate = {"failed": "failed", "aborted": "was aborted"}.get(run.state, "never ended")
             why = f"Run {cause}, which {relation} it, {fate}"
-            if updated and ended and updated.at > parse_time(ended):
+            missing = self._unwritten(dataset, partitions, ended)
+            if updated and ended and updated.at > parse_time(ended) and not missing:
                 later = _Cause(updated.job.name, updated.run)
                 why += f", but run {later} has written it since, at {format_time(updated.at)}."
                 self._note(dataset, "safe", "rewritten", why, [self._root], later)
                 continue
             last = f"It was last written at {format_time(updated.at)}" if updated else None
-            why += f". {last or 'No run has written it'}."
+            why += f". {last or 'No run has written it'}"
+            why += f", but not its partition {missing[0]}." if last and missing else "."
             self._note(dataset, "breaks", "stale", why, [self._root], cause)
             stale[State(dataset, "behind")] = [self._root, dataset]
         self.follow(stale, self._bounds, lambda entry: _mark(entry, "stale"))
 
-    def _attempts(self, failed: list[Run]) -> Iterator[tuple[Run, str, str]]:
+    def _unwritten(self, dataset: str, partitions: Partitions, since: str | None) -> list[str]:
+        """Those of some partitions that no later write has covered."""
+        if not (partitions and since):
+            return []
+        later = runs.writes_from(self._view, dataset, parse_time(since) + 1, _WRITES_READ)
+        if any(not write.partitions for write in later):
+            return []
+        return [e for e in partitions if not any(within(e, write.partitions) for write in later)]
+
+    def _attempts(self, failed: list[Run]) -> Iterator[tuple[Run, str, str, Partitions]]:
         """A run may fail before it names its outputs. Then those of its job stand in for them."""
         view = self._view
         uses = view.uses(job_id(run.job) for run in failed if not run.attempted)
         for run in failed:
-            for name in run.attempted:
-                yield run, view.names.dataset(name), "set out to write"
+            for each in run.attempted:
+                yield run, view.names.dataset(each.dataset), "set out to write", each.partitions
             for use in () if run.attempted else uses.get(job_id(run.job), ()):
                 if use.access == "write":
-                    yield run, use.node, "usually writes"
+                    yield run, use.node, "usually writes", ()
 
     def add_data(self, family: list[Run]) -> None:
         view = self._view
@@ -110,11 +126,24 @@ class _Report(Findings):
         exposed = {State(each, "exposed"): paths[each] for each in sorted(holding)}
         for run in (each for each in family if each.state == "running"):
             cause = _Cause(run.job.name, run.id)
-            for dataset in view.datasets(map(view.names.dataset, run.attempted)):
+            for dataset in view.datasets(
+                view.names.dataset(each.dataset) for each in run.attempted
+            ):
                 why = f"Run {cause} set out to write it, and is still running."
                 self._note(dataset, "changes", "pending", why, [self._root], cause)
                 exposed.setdefault(State(dataset, "exposed"), [self._root, dataset])
+        past = {key: each for key, each in self.affected.items() if self._is_past(each)}
         self.follow(exposed, self._bounds, lambda entry: _pend(entry, spread))
+        for key, entry in past.items():
+            if entry["type"] == "job":  # it read the data, and its next run will again
+                entry["effect"] = self.affected[key]["effect"]
+            self.affected[key] = entry
+
+    def _is_past(self, entry: Affected) -> bool:
+        """What the run's data did there is more to the point than what it may yet do."""
+        if entry["type"] == "dataset":
+            return self._view.datasets[entry["id"]].dropped
+        return entry.get("status") == "read"
 
     def _add_course(self, dataset: str, course: Course, before: list[str]) -> bool:
         """Returns whether the dataset holds the data now."""

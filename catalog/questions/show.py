@@ -138,7 +138,7 @@ def run_details(view: View, found: Run) -> shapes.RunDetails:
         "sql": found.sql,
         "read": _transfers(view, found.reads),
         "wrote": _transfers(view, found.writes),
-        "attempted": _datasets(view, map(view.names.dataset, found.attempted)),
+        "attempted": _datasets(view, (view.names.dataset(e.dataset) for e in found.attempted)),
         "facets": facets.of_run(view, found),
         "loads": list(map(load_details, RowReader(view).of_run(found))),
         "operations": [operation for plan in plans for operation in _operations(plan, found)],

@@ -123,17 +123,17 @@ def _repeats(write: Written, part: Part) -> bool:
 
 def _covered(held: dict[str, Part], partitions: tuple[str, ...]) -> Iterator[str]:
     """What an overwrite of these partitions, or with none of everything, removes."""
-    return (each for each in held if not partitions or _within(each, partitions))
+    return (each for each in held if not partitions or within(each, partitions))
 
 
 def _meets(held: dict[str, Part], partitions: tuple[str, ...]) -> bool:
     """Whether a read of these partitions, or with none of everything, finds any of the data."""
     if not held or not partitions or _WHOLE in held:
         return bool(held)
-    return any(_within(each, partitions) for each in held) or any(
-        _within(each, held) for each in partitions
+    return any(within(each, partitions) for each in held) or any(
+        within(each, held) for each in partitions
     )
 
 
-def _within(partition: str, others: Iterable[str]) -> bool:
+def within(partition: str, others: Iterable[str]) -> bool:
     return any(f"{partition}/".startswith(f"{other}/") for other in others)

@@ -40,7 +40,10 @@ def test_each_node_is_a_run_of_the_invocation():
     assert good.reads == (Version(table("raw")),)
     assert good.writes == (Version(table("good"), rows=7),)
     assert good.parent.id == found["dbt-run-shop"].id
-    assert (found["bad"].attempted, found["later"].attempted) == ((table("bad"),), ())
+    assert [[e.dataset for e in found[key].attempted] for key in ("bad", "later")] == [
+        [table("bad")],
+        [],
+    ]
 
 
 def test_a_run_has_the_same_id_wherever_its_results_lie():

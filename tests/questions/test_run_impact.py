@@ -155,3 +155,26 @@ def test_what_is_no_question_about_a_run(catalog):
     for given in ({}, {"job": "make"}, {"dataset": "a", "run": "r"}, {"run": declared}):
         with pytest.raises(InputError):
             catalog.impact(**given)
+
+
+def test_a_failed_partition_is_stale_until_that_one_is_written(catalog):
+    def write(state, minute, day):
+        part = dataset(f"t/day={day}", namespace="s3://b", change="OVERWRITE")
+        catalog.receive([event(state, minute, "j", ["a"], [part], run=minute)])
+
+    write("FAIL", 1, day=1)
+    write("COMPLETE", 2, day=2)
+    assert "but not its partition day=1" in entry(catalog.impact(run=run_id(1)), "t")["why"]
+    write("COMPLETE", 3, day=1)
+    assert statuses(catalog.impact(run=run_id(1))) == {"t": "rewritten"}
+
+
+def test_a_table_that_was_renamed_took_the_data_and_will_take_no_more(catalog):
+    before = {"namespace": "postgres://db:5432", "name": "t"}
+    moved = dataset(
+        "u", lifecycleStateChange={"lifecycleStateChange": "RENAME", "previousIdentifier": before}
+    )
+    catalog.receive([copy(1, "load", "a", "b"), copy(2, "sum", "b", "t", change="OVERWRITE")])
+    catalog.receive([event("COMPLETE", 3, "rename", [], [moved])])
+    found = statuses(catalog.impact(run=run_id(("load", 1))))
+    assert (found["t"], found["sum"], found["u"]) == ("cleaned", "read", "holds")

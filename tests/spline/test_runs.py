@@ -48,7 +48,11 @@ def test_a_completed_run():
 def test_a_failed_run_has_no_lineage(error):
     told = account(copy_plan(), event(error=error))
     run = one(told, Run)
-    assert (run.state, run.writes, run.attempted) == ("failed", (), (OUT,))
+    assert (run.state, run.writes, run.attempted) == (
+        "failed",
+        (),
+        (Version(OUT, mode="overwrite"),),
+    )
     assert "boom" in run.error and len(run.error) <= 4000
     assert [record for _, record in told.facts[2:]] == [
         Job(JOB, "failed file//out"),

@@ -198,8 +198,7 @@ def _names(record: Record) -> Iterator[Name]:
         case Job():
             yield from (each.dataset for each in (*record.accesses, *record.uses))
         case Run():
-            yield from (each.dataset for each in (*record.reads, *record.writes))
-            yield from record.attempted
+            yield from (each.dataset for each in (*record.reads, *record.writes, *record.attempted))
         case Alias():
             yield from (record.other, record.preferred)
         case Plan() | Script() | Reading():

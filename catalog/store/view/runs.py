@@ -45,5 +45,5 @@ def _until(fact: Fact[Run], at: int) -> Run:
     run = fact.record
     if run.ended is None or parse_time(run.ended) <= at or any(each.id for each in run.writes):
         return run
-    attempted = (*run.attempted, *(each.dataset for each in run.writes))
+    attempted = (*run.attempted, *run.writes)
     return replace(run, state="running", ended=None, error=None, writes=(), attempted=attempted)

@@ -50,7 +50,7 @@ def run_of(merged: Merged, own: RunName, parent: RunName | None, work: Work, wro
         error and error[:_LONGEST_ERROR],
         _versions(dict.fromkeys(work.reads), {} if brief else merged.inputs, "inputStatistics"),
         writes if wrote else (),
-        attempted=() if wrote else tuple(work.writes),
+        attempted=() if wrote else writes,
         parent=parent,
         sql=_text(merged.job_facets, "sql", "query"),
     )

@@ -65,7 +65,7 @@ def _run(job: Name, event: Event, plan: Analysis) -> Run:
         reads=reads,
         writes=() if failed else (_measured(plan.output, event, "writeMetrics", "numOutputBytes"),),
         plan=plan.plan_id,
-        attempted=(plan.output.dataset,) if failed else (),
+        attempted=(plan.output,) if failed else (),
     )
 
 
