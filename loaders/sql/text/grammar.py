@@ -5,6 +5,7 @@ import re
 import sys
 import threading
 from functools import cache
+from typing import Any
 
 from sqlglot import Dialect, exp
 from sqlglot.errors import ParseError
@@ -46,9 +47,9 @@ class _ExhaustedError(Exception):
 @cache
 def _parser_class(name: str) -> type[Parser]:
     """The dialect's parser, made to count its backtracking, which can be exponential."""
-    usual = _dialect(name).parser_class
+    usual: type[Parser] = _dialect(name).parser_class
 
-    def retreat(self: Parser, index: int) -> None:
+    def retreat(self: Any, index: int) -> None:
         if index != self._index:
             _thread.retreats -= abs(self._index - index)
             if _thread.retreats < 0:
