@@ -176,5 +176,5 @@ def test_a_table_that_was_renamed_took_the_data_and_will_take_no_more(catalog):
     )
     catalog.receive([copy(1, "load", "a", "b"), copy(2, "sum", "b", "t", change="OVERWRITE")])
     catalog.receive([event("COMPLETE", 3, "rename", [], [moved])])
-    found = statuses(catalog.impact(run=run_id(("load", 1))))
-    assert (found["t"], found["sum"], found["u"]) == ("cleaned", "read", "holds")
+    found = catalog.impact(run=run_id(("load", 1)))
+    assert [entry(found, e)["status"] for e in ("t", "sum", "u")] == ["cleaned", "read", "holds"]
