@@ -1,5 +1,6 @@
 """run_results.json as OpenLineage events, so that runs add up while a manifest is replaced."""
 
+import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
@@ -62,10 +63,12 @@ class Invocation:
             yield run | _event(ending, ended)
             return
         yield run | _event("START", started)
-        datasets = {"inputs": [_named(each) for each in self._graph.inputs(node)], "outputs": []}
+        inputs, outputs = [_named(each) for each in self._graph.inputs(node)], []
         if written := self._graph.datasets.get(node.unique_id):
-            datasets["outputs"].append(_named(written) | _statistics(node, result))
-        yield run | datasets | _event(ending, ended)
+            outputs.append(_named(written) | _statistics(node, result))
+            if _reads_itself(node):
+                inputs.append(_named(written))
+        yield run | {"inputs": inputs, "outputs": outputs} | _event(ending, ended)
 
     def _run(self, job: Name) -> Json:
         key = str(uuid5(NAMESPACE_URL, f"dbt:{self._id}/{job.name}"))
@@ -78,6 +81,12 @@ class Invocation:
 
 def _kind(result: Result) -> str:
     return result.unique_id.partition(".")[0]
+
+
+def _reads_itself(node: Node) -> bool:
+    """An incremental model does, through `this`, which is not among its dependencies."""
+    pattern = rf"\b(?:from|join)\s+{re.escape(node.relation_name)}(?!\w)"
+    return bool(node.relation_name and re.search(pattern, node.code, re.IGNORECASE))
 
 
 def _statistics(node: Node, result: Result) -> Json:
