@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import bdtrc
 
 # A relation is taken to be this much rarer than a coincidence before the values are seen, so a
@@ -20,3 +22,12 @@ def log_at_least(hits: int, trials: int, chance: float) -> float:
     if hits <= 0 or chance >= 1:
         return 0.0
     return math.log(max(float(bdtrc(hits - 1, trials, chance)), 1e-300))
+
+
+def coverage(counts: ArrayLike) -> float:
+    """Good and Turing's estimate that one more value from the same origin has been seen already.
+
+    Counts are capped, so that one very common value, such as zero, does not speak for the rest.
+    """
+    capped = np.minimum(counts, 10)
+    return 1 - int(np.count_nonzero(capped == 1)) / int(capped.sum())

@@ -2,10 +2,12 @@
 
 import random
 import re
-from os.path import commonprefix
+
+from rapidfuzz.distance import Postfix, Prefix
 
 _COUNT = 256
 _WORD = re.compile(r"[^\W_]+")
+_NUMBER = re.compile(r"[0-9]{1,18}")
 
 
 def splices(values: list[str]) -> list[str]:
@@ -18,13 +20,29 @@ def splices(values: list[str]) -> list[str]:
     made: dict[str, None] = {}
     for _ in range(min(4 * _COUNT, 16 * len(ordered))):
         place = draw.randrange(len(ordered))
-        first = ordered[place]
-        second = ordered[draw.randrange(max(place - reach, 0), min(place + reach, len(ordered)))]
-        if (splice := _splice(first, second)) is not None:
+        partner = draw.randrange(max(place - reach, 0), min(place + reach, len(ordered)))
+        if (splice := _splice(ordered[place], ordered[partner])) is not None:
             made[splice] = None
         if len(made) == _COUNT:
             break
     return list(made)
+
+
+def crowding(values: list[str]) -> float:
+    """The share of made-up values that the column holds: splices, or a number's successors."""
+    held = set(values)
+    sample = random.Random(0).sample(values, min(len(values), _COUNT // 2))
+    kinds = [splices(values), *([_successor(each, n) for each in sample] for n in (1, 2, 3))]
+    return max(sum(each in held for each in made) / max(len(made), 1) for made in kinds)
+
+
+def _successor(text: str, from_the_end: int) -> str | None:
+    numbers = list(_NUMBER.finditer(text))
+    if len(numbers) < from_the_end:
+        return None
+    number = numbers[-from_the_end]
+    following = str(int(number[0]) + 1).zfill(len(number[0]))
+    return text[: number.start()] + following + text[number.end() :]
 
 
 def _splice(first: str, second: str) -> str | None:
@@ -34,16 +52,10 @@ def _splice(first: str, second: str) -> str | None:
     if len(differing) >= 2:
         word = differing[len(differing) // 2]
         return first[: ours[word].start()] + second[theirs[word].start() :]
-    if (
-        differing
-        and len(ours) > 1
-        and ours[differing[0]][0].isalpha()
-        and first[0].isalpha()
-        and len(ours) < 3
-    ):
+    if len(ours) > 1 and all(word[0].isalpha() for word in ours):
         return None  # half of one surname and half of another is nobody's
-    start = len(commonprefix([first, second]))
-    stop = min(len(first), len(second)) - len(commonprefix([first[::-1], second[::-1]]))
+    start = Prefix.similarity(first, second)
+    stop = min(len(first), len(second)) - Postfix.similarity(first, second)
     cut = (start + stop + 1) // 2
     splice = first[:cut] + second[cut:]
     return None if splice in (first, second) else splice

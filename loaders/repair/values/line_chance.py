@@ -8,6 +8,7 @@ from .arrays import spread
 from .chance import beyond_chance, log_at_least
 from .line_fit import Fit
 
+_SHIFTED = 96
 _FREE = 2  # values that any line can be put through
 
 
@@ -25,10 +26,14 @@ def _of_landing(fit: Fit, free: int, copy: bool) -> float:
     source, target = fit.source, fit.target
     # A discrete value has only so many places to fall, however exact the arithmetic.
     cell = max(2 * fit.reach, source.lattice, target.lattice / abs(fit.a))
-    chances = np.minimum(source.density[fit.nearest] * cell, 1)
+    expected = source.density[fit.nearest] * cell
+    scattered = cell > 4 * source.lattice  # so that values can share a cell and leave others empty
+    chances = -np.expm1(-expected) if scattered else np.minimum(expected, 1)
     if chances.min() > 0.999:
         return 0.0
-    floor = _share_when_shifted(fit)
+    floor, usual = _share_when_shifted(fit), float(chances.mean())
+    if floor <= usual + 2 * math.sqrt(usual * (1 - usual) / _SHIFTED) and floor < 1:
+        floor = 0.0
     if copy:  # two columns can draw on one list of values without either making the other
         floor = max(floor, source.coverage)
     chances = np.maximum(chances, floor)
@@ -45,7 +50,7 @@ def _share_when_shifted(fit: Fit) -> float:
     """
     x = fit.source.values
     places = np.flatnonzero(fit.landed)
-    places = places[spread(len(places), 48)]
+    places = places[spread(len(places), _SHIFTED)]
     middle = len(places) // 2
     anchor = int(fit.nearest[places[middle]])
     shifts = x[max(anchor - 12, 0) : anchor + 13] - x[anchor]

@@ -42,7 +42,8 @@ class Search:
     def by_extremes(self) -> list[Line]:
         """For a fair sample, whose extremes come from near the source's."""
         x, last = self._x, len(self._y) - 1
-        near = min(math.ceil(7 * self._thinning), _MOST_NEAR_AN_END, len(x) - last + 2, len(x))
+        dropped = max(len(x) - len(self._y), 0)
+        near = min(math.ceil(7 * self._thinning), _MOST_NEAR_AN_END, dropped + 3, len(x))
         lows, highs = np.tile(x[:near], near), np.repeat(x[::-1][:near], near)
         rising = lows < highs
         return self._lines(*self._sieve(lows[rising], highs[rising], last, self.target.probes))
@@ -77,14 +78,14 @@ class Search:
         (known, x_places), (wanted, y_places) = self.source.gap_ratios, self.target.gap_ratios
         starts, stops = known.searchsorted(wanted - 1e-7), known.searchsorted(wanted + 1e-7)
         owners, hits = expand(starts, np.where(stops - starts > 4, starts, stops))
-        if len(hits) < 2:
+        if not len(hits):
             return []
         x, y, i, j = self._x, self._y, x_places[hits], y_places[owners]
         slopes = (y[j + 2] - y[j]) / (x[i + 2] - x[i])
         origins = (x[i] - (y[j] - y[0]) / slopes - x[0]) / self.source.span
         keys = np.round(np.log(slopes) + math.pi * origins, 6)
         distinct, votes = np.unique(keys, return_counts=True)
-        if votes.max() < 2:
+        if votes.max() < min(len(hits), 2):
             return []
         agreed = keys == distinct[votes.argmax()]
         i, j = i[agreed], j[agreed]
@@ -128,15 +129,25 @@ class Search:
         span = self._y[anchor] - self._y[0]
         fractions = (self._y[probes] - self._y[0]) / span
         widths, done, spent = highs - lows, 0, 0
+        if len(lows) > 2048 and len(probes) >= 8 and self._all_pass(lows, widths, fractions, span):
+            lows, widths = lows[:64], widths[:64]
         while len(lows) and done < len(probes) and (done < 8 or len(lows) > 2):
             batch = fractions[done : done + min(max(512 // len(lows), 1), 8 + done), None]
             misses = self.source.distance(lows + widths * batch)
             kept = np.flatnonzero((misses <= self._slack(widths, span)).all(axis=0))
             done, spent = done + len(batch), spent + misses.size
-            if spent > _LOOK_UPS or (done >= 4 and len(kept) > max(0.97 * len(lows), 64)):
+            if spent > _LOOK_UPS:
                 kept = kept[:64]
             lows, widths = lows[kept], widths[kept]
         return lows, lows + widths
+
+    def _all_pass(self, lows: Floats, widths: Floats, fractions: Floats, span: float) -> bool:
+        """Whether the source is so dense that a sample of candidates hardly ever misses."""
+        sample = spread(len(lows), 32)
+        points = lows[sample] + widths[sample] * fractions[:8, None]
+        return bool(
+            (self.source.distance(points) <= self._slack(widths[sample], span)).mean() > 0.95
+        )
 
     def _lines(self, lows: Floats, highs: Floats) -> list[Line]:
         """The candidates for the target's extremes that land closest, the widest among equals."""

@@ -19,6 +19,7 @@ Way = Literal["auto", "scan", "ngrams", "mtree"]
 _MOST_EDITS = 12
 _MOST_FILTERED_EDITS = 4
 _SHORTEST_NGRAM = 3
+_LEAST_BATCH = 128  # RapidFuzz compares many queries with a text in one step
 _CELLS_AT_ONCE = 16_000_000
 # Costs, in pairs that a scan compares in the same time.
 _COST_OF_A_LOOK_UP = 6_000
@@ -52,12 +53,15 @@ class Finder:
         by_length: dict[int, list[int]] = defaultdict(list)
         for place, query in enumerate(queries):
             by_length[len(query)].append(place)
-        for length, places in by_length.items():
+        batch: list[int] = []
+        for _, places in sorted(by_length.items()):
             if way != "scan":
                 places = self._filter(queries, places, found, forced=way == "ngrams")
-            if places:
-                found |= self._scan(queries, places, length)
-        return found
+            batch += places
+            if len(batch) >= _LEAST_BATCH:
+                found |= self._scan(queries, batch)
+                batch = []
+        return found | (self._scan(queries, batch) if batch else {})
 
     @cached_property
     def _tree(self) -> MTree:
@@ -116,25 +120,29 @@ class Finder:
         )
         return owners, places, least[owners]
 
-    def _scan(self, queries: Sequence[str], places: list[int], length: int) -> dict[int, Nearest]:
-        allowed = allowed_edits(length)
-        members = np.flatnonzero(np.abs(self._lengths - length) <= allowed)
+    def _scan(self, queries: Sequence[str], places: list[int]) -> dict[int, Nearest]:
+        """`places` go from the shortest query to the longest."""
+        lengths = np.array([len(queries[place]) for place in places])
+        allowed = np.array([allowed_edits(length) for length in lengths.tolist()], np.uint8)
+        members = np.flatnonzero(
+            (self._lengths >= (lengths - allowed).min())
+            & (self._lengths <= lengths[-1] + allowed[-1])
+        )
         if not len(members):
             return {}
         texts, found = self._array[members].tolist(), {}
-        step = max(_CELLS_AT_ONCE // len(members), 16)
+        step = max(_CELLS_AT_ONCE // len(members), 64)
         for first in range(0, len(places), step):
             batch = places[first : first + step]
             distances = cdist(
                 [queries[place] for place in batch],
                 texts,
                 scorer=Levenshtein.distance,
-                score_cutoff=allowed,
+                score_cutoff=int(allowed[-1]),
                 dtype=np.uint8,
             )
-            least = distances.min(axis=1)
-            cells = np.flatnonzero(distances == np.minimum(least, allowed)[:, None])
-            owners, columns = np.divmod(cells, len(members))
+            least = np.minimum(distances.min(axis=1), allowed[first : first + step])
+            owners, columns = np.divmod(np.flatnonzero(distances == least[:, None]), len(members))
             found |= _gathered(batch, owners, members[columns], least[owners])
         return found
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import Floats, Ints, spread
+from .chance import coverage
 
 _DOUBLE_ERROR = 1e-14  # of a few operations, or of printing fifteen digits
 _SINGLE_ERROR = 2e-7
@@ -113,8 +114,7 @@ class NumberColumn:
 
     @cached_property
     def coverage(self) -> float:
-        """Good and Turing's estimate that one more value from the same origin is already here."""
-        return 1 - int((self.counts == 1).sum()) / len(self.rows)
+        return coverage(self.counts)
 
     @cached_property
     def _midpoints(self) -> Floats:

@@ -1,5 +1,6 @@
 """Whether a column of numbers is a selection from another, under y = ax + b."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,8 +16,11 @@ from .shapes import alike, ks_statistic
 
 _LEAST_SHARE = 0.8
 _CONVINCING = 0.8
+_GUESS = 0.1
+_FROM_A_LIST = 0.75
 _DECISIVE = 7  # a difference in log likelihood, of about a thousand to one
 _CHANCE = "The values cannot tell: an unrelated column like this one could fit as well."
+_LIST = "The values cannot tell this source from another column that repeats the same values."
 _SIGN = "The values cannot tell the sign of a: the mirrored line fits as well."
 _RIVAL = "The values cannot tell a and b: another line fits as well."
 
@@ -38,7 +42,7 @@ def match_numbers(
     if not (x.usable and y.usable) or len(x) < _LEAST_SHARE * len(y):
         return None
     verdicts = []
-    for fits in _stages(x, y):
+    for fits in _stages(x, y, guesses=at_least < _GUESS):
         if fits := [fit for fit in fits if fit.share >= _LEAST_SHARE]:
             verdicts.append(_verdict(fits, tried))
             if verdicts[-1][1] >= _CONVINCING or _settled(verdicts[-1][0]):
@@ -54,51 +58,53 @@ def _settled(fit: Fit) -> bool:
     return fit.share == 1 and not fit.rounding and (fit.a, fit.b) != (1, 0)
 
 
-def _stages(x: NumberColumn, y: NumberColumn) -> Iterator[list[Fit]]:
-    """Rival fits, a group at a time, from the simplest explanation to the loosest."""
+def _stages(x: NumberColumn, y: NumberColumn, *, guesses: bool) -> Iterator[list[Fit]]:
+    """Rival fits, a group at a time, from the simplest explanation to the loosest.
+
+    Without `guesses`, searches that could only give a confidence near 0 are left out.
+    """
     if x.values[0] - y.step <= y.values[len(y) // 2] <= x.values[-1] + y.step:
         yield [Fit(x, y, 1.0, 0.0, 0.0)]
         if y.step > x.step:
             yield [Fit(x, y, 1.0, 0.0, y.step / 2)]
     signs = {1: y, -1: y.mirrored}
-    fair = {sign: alike(x, column) for sign, column in signs.items()}
+    fair = [sign for sign, column in signs.items() if alike(x, column)]
     # No line takes values that are off every lattice exactly onto one.
     roundings = [0.0] * bool(x.lattice or not y.step) + [y.step / 2] * bool(y.step)
     for rounding in roundings:
         searches = {sign: Search(x, column, rounding) for sign, column in signs.items()}
-        yield _fits(x, y, rounding, {s: _direct(each, fair[s]) for s, each in searches.items()})
-        if _sparse(x, y, rounding):
+        lines = {sign: search.by_ranks() for sign, search in searches.items()}
+        telling = _telling(x, y, rounding)
+        if telling or (guesses and not rounding):
+            for sign in fair:
+                lines[sign] += searches[sign].by_extremes()
+        yield _fits(x, y, rounding, lines)
+        if telling or (guesses and not rounding):
             yield _fits(x, y, rounding, {s: _filtered(each) for s, each in searches.items()})
-    if y.step:
-        yield [
-            Fit(x, y, sign * a, sign * b, y.step / 2)
-            for sign, column in signs.items()
-            if fair[sign]
-            for a, b in Search(x, column, y.step / 2).by_moments()
-        ]
+    if guesses and y.step:
+        rough = {sign: Search(x, signs[sign], y.step / 2).by_moments() for sign in fair}
+        yield _fits(x, y, y.step / 2, rough)
 
 
-def _sparse(x: NumberColumn, y: NumberColumn, rounding: float) -> bool:
-    """Whether rounding leaves gaps between the source's values, so that a wrong line can miss."""
-    return rounding * len(y) < 0.15 * y.span
-
-
-def _direct(search: Search, fair: bool) -> list[Line]:
-    lines = search.by_ranks()
-    if fair and (not lines or not search.rounding):
-        lines += search.by_extremes()
-    return lines
+def _telling(x: NumberColumn, y: NumberColumn, rounding: float) -> bool:
+    """Whether the source has gaps, even after rounding, so that a wrong line can miss."""
+    if x.lattice and len(x) > 0.95 * (x.span / x.lattice + 1):
+        return False
+    cells = y.span / (2 * rounding) + 1 if rounding else math.inf
+    return len(x) < 4 * cells and len(y) < 0.7 * cells
 
 
 def _filtered(search: Search) -> list[Line]:
     """A filter on the column itself changes its distribution, and moves one extreme or both."""
     x, y = search.source, search.target
-    if not search.rounding and (lines := search.by_gaps() or search.by_lattice()):
+    lines = [] if search.rounding else search.by_gaps() + search.by_lattice()
+    # So many neighbours stay together in a large sample that the gaps do not miss it.
+    if not search.rounding and (x.lattice or len(y) ** 3 > 8 * len(x) ** 2):
         return lines
-    if not search.rounding and not x.lattice and len(y) ** 3 > 8 * len(x) ** 2:
-        return []  # so many neighbours would have stayed together that the gaps had shown it
+    if search.rounding * len(y) > 0.15 * y.span:
+        return []  # too coarse for a few neighbours to point the way
     from_the_top = Search(x.mirrored, y.mirrored, search.rounding).from_the_low_end()
-    return search.from_the_low_end() + [Line(a, -b) for a, b in from_the_top]
+    return lines + search.from_the_low_end() + [Line(a, -b) for a, b in from_the_top]
 
 
 def _fits(
@@ -130,6 +136,8 @@ def _verdict(fits: list[Fit], tried: int) -> tuple[Fit, float, str | None]:
     ]
     confidence = line_chance.confidence(best, tried)
     notes = [_CHANCE] if confidence < _CONVINCING * best.share else []
+    if not notes and best.source.coverage > 0.9 and best.ranked_rows is None:
+        confidence, notes = min(confidence, _FROM_A_LIST), [_LIST]
     if rivals:
         notes.append(_SIGN if any(fit.a * best.a < 0 for fit in rivals) else _RIVAL)
     return best, confidence / (1 + len(rivals)), " ".join(notes) or None

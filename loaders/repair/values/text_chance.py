@@ -7,8 +7,10 @@ from typing import NamedTuple
 from .chance import beyond_chance, log_at_least
 from .text_links import Link
 
-_FULL_LEAD = 0.35  # decoys are a rough model, so a small lead over them proves nothing
-_FULL_EXCESS = 0.9
+_FULL_LEAD = 0.5  # decoys are a rough model, so a small lead over them proves nothing
+_FULL_EXCESS = 0.85  # of the values that chance leaves; lists from one vocabulary overlap in part
+_FEW_STRANGERS = 0.08
+_MOST_DOUBT = 0.35
 
 
 class Tally(NamedTuple):
@@ -34,16 +36,17 @@ class Verdict(NamedTuple):
     chance: float
 
 
-def judge(real: Tally, decoys: Tally, coverage: float, tried: int) -> Verdict:
-    """At the number of edits that best tells the two apart. `coverage` is the source's."""
+def judge(real: Tally, decoys: Tally, fullness: float, tried: int) -> Verdict:
+    """At the number of edits that best tells the two apart. `fullness` is the source's."""
     verdicts = [Verdict(0.0, 0.0, 0.0)] * (not real.found)
     for edits in real.found:
         share = real.share(edits)
-        chance = max((decoys.within(edits) + 1) / (decoys.total + 2), coverage)
+        chance = max((decoys.within(edits) + 1) / (decoys.total + 2), fullness)
         lead = max(share - chance, 0)
         log_chance = log_at_least(real.within(edits), real.total, chance)
         confidence = beyond_chance(log_chance, tried * len(real.found))
-        confidence *= min(lead / _FULL_LEAD, lead / max(1 - chance, 1e-9) / _FULL_EXCESS, 1)
+        excess = lead / max(1 - chance, 1e-9)
+        confidence *= min(lead / _FULL_LEAD, (excess / _FULL_EXCESS) ** 2, 1)
         verdicts.append(Verdict(confidence, lead, chance))
     return max(verdicts)
 
@@ -51,12 +54,17 @@ def judge(real: Tally, decoys: Tally, coverage: float, tried: int) -> Verdict:
 def doubtful_edits(real: Tally, decoys: Tally) -> set[int]:
     """The distances at which values that have no source would make most of the pairs."""
     # Far from the source there are only strangers, and decoys show what part of them gets so far.
-    far = [edits for edits in range(13) if decoys.share(edits) <= 0.75]
-    if not far or not decoys.total:
+    estimates = [
+        (1 - real.share(edits)) / (1 - decoys.share(edits))
+        for edits in real.found
+        if decoys.share(edits) <= 0.9
+    ]
+    strangers = min(estimates, default=0)
+    if strangers < _FEW_STRANGERS or not decoys.total or decoys.share(max(real.found)) > 0.9:
         return set()
-    strangers = (1 - real.share(far[-1])) / (1 - decoys.share(far[-1]))
     return {
         edits
         for edits, count in real.found.items()
-        if edits and strangers * decoys.found[edits] / decoys.total > 0.4 * count / real.total
+        if edits
+        and strangers * decoys.found[edits] / decoys.total > _MOST_DOUBT * count / real.total
     }

@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from .decoys import splices
+from .chance import coverage
+from .decoys import crowding, splices
 from .nearest import Finder
 
 _SYMBOLS = re.compile(r"[^\w\0]|_")
@@ -26,9 +27,7 @@ class TextColumn:
         letters = _without_symbols(texts)
         self.values = [text for text, kept in zip(texts, letters, strict=True) if kept]
         self.letters = [kept for kept in letters if kept]
-        repeats = [counts[text] for text in self.values]
-        # Good and Turing's estimate that one more value from the same origin is already here.
-        self.coverage = 1 - repeats.count(1) / sum(repeats) if repeats else 0.0
+        self._counts = counts
 
     def __len__(self) -> int:
         return len(self.values)
@@ -55,6 +54,15 @@ class TextColumn:
     def by_last_initial(self) -> Index:
         """`john t smith` is under `john s`."""
         return _index(f"{t.partition(' ')[0]} {t.rpartition(' ')[2][:1]}" for t in self.plain)
+
+    @cached_property
+    def words(self) -> set[str]:
+        return set(" ".join(self.plain).split())
+
+    @cached_property
+    def fullness(self) -> float:
+        """The chance that an unrelated value of the same kind is already here."""
+        return max(coverage(list(self._counts.values())), crowding(self.values))
 
     @cached_property
     def finder(self) -> Finder:

@@ -46,7 +46,11 @@ def by_edits(
     for n, nearest in again.items():
         if turned[n] not in found or nearest.edits < found[turned[n]].edits:
             found[turned[n]] = nearest
-    return links | {left[n]: Link("typos", max(e, 1), near) for n, (e, near) in found.items()}
+    for n, (edits, near) in found.items():
+        # A slip seldom makes words that the source knows: Mary Jones is not Mark James mistyped.
+        if edits < 2 or not source.words.issuperset(texts[n].split()):
+            links[left[n]] = Link("typos", max(edits, 1), near)
+    return links
 
 
 def scored(source: TextColumn, target: TextColumn, place: int, link: Link) -> dict[int, float]:

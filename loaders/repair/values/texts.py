@@ -100,7 +100,7 @@ def _judge_samples(
             return None
         count = min(size, len(y.decoys))
         decoys = Tally.of(link(y.decoys, range(count)).values(), count)
-        judged = judge(real, decoys, x.coverage, tried), decoys
+        judged = judge(real, decoys, x.fullness, tried), decoys
         # The same letters throughout still pair the values, though they prove nothing.
         least_lead = _LEAST_LEAD / (3 if size < len(sample) else 1)
         if judged[0].lead < least_lead and real.share(0) < 0.9:
