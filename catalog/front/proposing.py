@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from ...loaders.errors import InputError
 from ..questions.proposal import impact
 from ..questions.proposal.revision import Revision
-from ..questions.shapes import Impact
+from ..questions.shapes import Impact, Proposed
 from ..questions.walk import Bounds
 from ..store.view.reader import View
 from .ingesting import rehearse
@@ -41,7 +41,7 @@ def proposed_impact(
 
     def ask(before: View, after: View, subjects: set[str]) -> tuple[Impact, bool]:
         revision = Revision(before, after, subjects)
-        return impact.impact(revision, bounds), impact.is_foreign(revision)
+        return impact.impact(revision, bounds), revision.is_foreign
 
     result, is_foreign = rehearse(
         session, sources, ask=ask, source=source, namespace=namespace, dialect=dialect
@@ -51,4 +51,23 @@ def proposed_impact(
             "The catalog knows none of the datasets in the proposal. Check that --namespace, "
             "--dialect and headwater.toml are as they were for the ingest."
         )
+    elif len(moves := _moves(result.get("proposed", []))) > 1:
+        _log.warning(
+            "%d datasets would be dropped and added elsewhere, as from %s to %s. Unless they "
+            "move, read the branch with the database and schema, or the dbt target, of the ingest.",
+            len(moves),
+            *moves[0],
+        )
     return result
+
+
+def _moves(proposed: list[Proposed]) -> list[tuple[str, str]]:
+    dropped, added = (
+        {
+            each["dataset"].rpartition(".")[2]: each["dataset"]
+            for each in proposed
+            if each["column"] is None and each["change"] == change
+        }
+        for change in ("drop", "add")
+    )
+    return [(dropped[table], added[table]) for table in dropped if table in added]

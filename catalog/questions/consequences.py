@@ -11,7 +11,7 @@ from ..store.view.model import Edge
 from ..store.view.reader import View
 from . import nodes
 from .conditions import NOWHERE, Change, Condition, Place, State, Steps, step
-from .edge_steps import targets
+from .edge_steps import outputs, targets
 from .narrowing import narrows
 from .redefinitions import Redefinitions, is_copy
 from .script_steps import script_steps
@@ -72,11 +72,12 @@ class Consequences:
 
     def _of_job(self, state: State) -> Steps:
         job = nodes.label(self._view, state.node)
-        for use in self._view.uses[state.node]:
-            if use.access == "write" and state.condition == "fails":
-                yield step(use.node, "broken", "breaks", f"{job}, which writes it, would fail.")
-            elif use.access == "write":
-                yield step(use.node, "unknown", "unknown", f"{job}, which writes it, may fail.")
+        why, place = f"{job}, which writes it,", nodes.script_place(self._view, state.node)
+        for dataset in outputs(self._view, state.node):
+            if state.condition == "fails":
+                yield step(dataset, "broken", "breaks", f"{why} would fail.", place)
+            else:
+                yield step(dataset, "unknown", "unknown", f"{why} may fail.", place)
 
     def _of_dataset(self, state: State) -> Steps:
         view, (dataset, condition) = self._view, state
@@ -104,7 +105,8 @@ class Consequences:
         onward = "stale" if condition == "broken" else condition
         for edge in (each for each in edges if each.job_id in readers):
             why = f"{edge.job} makes it from {name}{clause}."
-            yield step(edge.target, onward, effect, why, nodes.place(edge))
+            place = nodes.place(edge) if edge.file else nodes.script_place(view, edge.job_id)
+            yield step(edge.target, onward, effect, why, place)
 
     def _of_values(self, state: State) -> Steps:
         """A column whose values are other ones, stale or in doubt."""

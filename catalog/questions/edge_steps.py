@@ -1,4 +1,4 @@
-"""What one edge passes a condition on to."""
+"""What an edge, or a job that fails, passes a condition on to."""
 
 from ..store.ids import dataset_of, is_column
 from ..store.view.model import Edge
@@ -6,6 +6,17 @@ from ..store.view.reader import View
 from . import nodes
 from .conditions import Condition, Steps, step
 from .shapes import Effect
+from .verdicts import defines
+
+
+def outputs(view: View, job: str) -> list[str]:
+    """What a job writes, apart from the tables that its script only sets up, from no input."""
+    written = [use.node for use in view.uses[job] if use.access == "write"]
+    own = {dataset for dataset in written if defines(view, job, dataset)}
+    fed = {
+        key for key, edges in view.edges_into(own).items() if any(e.job_id == job for e in edges)
+    }
+    return [dataset for dataset in written if dataset not in own or dataset in fed]
 
 
 def targets(view: View, edge: Edge, condition: Condition, effect: Effect, why: str) -> Steps:

@@ -68,8 +68,8 @@ class Findings:
         view = self._view
         owner = view.jobs[key] if nodes.is_job(key) else view.datasets[dataset_of(key)]
         node = nodes.node(view, key, len(before) - 1 + further)
-        if not place.file and nodes.is_job(key) and (readings := view.readings.get(key)):
-            place = Place(readings[0].script.file)
+        if not place.file and nodes.is_job(key):
+            place = nodes.script_place(view, key)
         if place.file:
             node["file"], node["line"] = place
         self.add(node, effect, why, [*before, key], owner.owners)

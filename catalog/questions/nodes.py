@@ -52,7 +52,7 @@ def edge(source: str, target: str, found: ViewEdge) -> Edge:
         "kind": "indirect" if found.indirect else "direct",
         "subtype": found.subtype,
         "basis": found.basis,
-        "confidence": None,
+        "confidence": found.confidence,
         "exact": found.exact,
         "expression": found.expression,
         "masking": found.masking,
@@ -66,6 +66,11 @@ def edge(source: str, target: str, found: ViewEdge) -> Edge:
 
 def place(found: ViewEdge) -> Place:
     return Place(found.file, found.line)
+
+
+def script_place(view: View, job: str) -> Place:
+    readings = view.readings.get(job)
+    return Place(readings[0].script.file) if readings else Place()
 
 
 def job_gaps(view: View, job: str, at: str | None) -> list[Gap]:

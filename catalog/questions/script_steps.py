@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ..store.ids import column_id, dataset_of, is_column
+from ..store.view.model import Edge
 from ..store.view.reader import View
 from . import nodes
 from .conditions import Altered, Condition, Consequence, State, Steps, step
-from .edge_steps import targets
+from .edge_steps import outputs, targets
 from .redefinitions import Redefinitions
 from .shapes import Effect
 from .verdicts import Verdict, defines
@@ -23,8 +24,8 @@ _LEFT: dict[Effect, Condition] = {
 
 
 def script_steps(view: View, found: Redefinitions) -> dict[State, list[Step[State, Consequence]]]:
-    outputs = [each for verdicts in found.verdicts.values() for each in verdicts if each.dataset]
-    nodes.preload(view, [*found.verdicts, *map(_node, outputs)])
+    written = [each for verdicts in found.verdicts.values() for each in verdicts if each.dataset]
+    nodes.preload(view, [*found.verdicts, *map(_node, written)])
     view.uses(job for job, verdicts in found.verdicts.items() if any(map(_fails, verdicts)))
     steps: dict[State, list[Step[State, Consequence]]] = defaultdict(list)
     for job, verdicts in sorted(found.verdicts.items()):
@@ -84,12 +85,27 @@ class _Script:
         if effect != "breaks":
             return
         failure = f"{nodes.label(view, job)}, which writes it, would fail."
-        for use in view.uses[job]:
-            if use.access == "write" and not self._makes_the_change(use.node):
-                yield step(use.node, "broken", "breaks", failure, place)
-        for edge in view.edges_from[cause.node] if is_column(cause.node) else ():
-            if edge.job_id == job and not self._makes_the_change(dataset_of(edge.target)):
+        for dataset in outputs(view, job):
+            if not self._makes_the_change(dataset):
+                yield step(dataset, "broken", "breaks", failure, place)
+        for edge in self._derivations(cause.node):
+            if not self._makes_the_change(dataset_of(edge.target)):
                 yield from targets(view, edge, "stale", "breaks", failure)
+
+    def _derivations(self, node: str) -> Iterator[Edge]:
+        """The job's edges from a column, and on through its own tables."""
+        view, frontier = self._view, {node} if is_column(node) else set()
+        seen = set(frontier)
+        while frontier:
+            found = view.edges_from(sorted(frontier)).values()
+            edges = [edge for each in found for edge in each if edge.job_id == self._job]
+            reached = {edge.target for edge in edges}
+            nodes.preload(view, reached)
+            yield from edges
+            wholes = view.columns_of(each for each in reached if not is_column(each)).values()
+            reached.update(column.id for columns in wholes for column in columns)
+            frontier = set(filter(is_column, reached)) - seen
+            seen |= frontier
 
     def _of_output(self, verdict: Verdict) -> Steps:
         view, (effect, why, place, dataset, column, onward) = self._view, verdict
@@ -100,6 +116,8 @@ class _Script:
         condition, node = _LEFT[effect], _node(verdict)
         if onward and (onward.state.node == dataset or view.columns.get(onward.state.node)):
             yield step(*onward.state, effect, why, place)
+            if onward.change.kind == "retype":  # and unless that is safe, its values differ too
+                yield step(node, condition, effect, why, place)
         elif column is None:
             yield step(dataset, "broken" if effect == "breaks" else condition, effect, why, place)
         elif view.columns.get(node):
@@ -108,5 +126,4 @@ class _Script:
             yield step(dataset, "listed", effect, f"Its column {column} is affected.", place)
 
     def _makes_the_change(self, dataset: str) -> bool:
-        readings = self._view.readings[self._job] if dataset in self._asked else ()
-        return any(defines(self._view, reading, dataset) for reading in readings)
+        return dataset in self._asked and defines(self._view, self._job, dataset)

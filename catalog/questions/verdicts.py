@@ -1,6 +1,6 @@
 """Asking the SQL reader what some alterations would do to one script."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import Literal, NamedTuple, cast
 
@@ -64,12 +64,16 @@ def judge_revised(view: View, reading: Reading, altered: Collection[Altered]) ->
     return judge(view, replace(reading, tables=tuple(tables.values())), left)
 
 
-def defines(view: View, reading: Reading, dataset: str) -> bool:
-    """Whether a dataset that a script writes is its own, and not one that others define."""
-    target = reading.script.target
-    if target is not None:
-        return view.names.dataset(target.name) == dataset
-    return all(view.names.dataset(table.name) != dataset for table in reading.tables)
+def defines(view: View, job: str, dataset: str) -> bool:
+    """Whether a dataset that a job writes is its script's own, and not one that others define."""
+
+    def is_among(tables: Iterable[Table]) -> bool:
+        return any(view.names.dataset(table.name) == dataset for table in tables)
+
+    return any(
+        is_among([each.script.target]) if each.script.target else not is_among(each.tables)
+        for each in view.readings.get(job) or ()
+    )
 
 
 def _as_before(view: View, table: Table, retyped: Altered) -> Table:

@@ -1,5 +1,8 @@
 """Impact down to a dbt project's tests, dashboards and owners."""
 
+import json
+from pathlib import Path
+
 import pytest
 from dbt.manifests import built, generic_test, manifest, model, node, source
 from support import gap_codes
@@ -52,7 +55,7 @@ def test_tests_and_exposures(shop):
     assert owners == {"test": ["finance"], "exposure": ["Ana"]}
 
 
-def test_a_branch_of_the_project(shop):
+def test_a_branch_of_the_project(shop, caplog):
     assert shop.impact(proposed=project())["proposed"] == []
     staging = STAGING.replace("amount", "amount as fee")
     impact = shop.impact(proposed=project(staging))
@@ -63,3 +66,10 @@ def test_a_branch_of_the_project(shop):
     uncompiled = shop.impact(proposed=project(None))
     assert [each["change"] for each in uncompiled["proposed"]] == ["unknown"]
     assert "not_compiled" in gap_codes(uncompiled) and outcome(uncompiled)["mart"] == "unknown"
+    path = Path(project())
+    content = json.loads(path.read_text())
+    for each in content["nodes"].values():
+        each["schema"] = "dev"
+    path.write_text(json.dumps(content))
+    shop.impact(proposed=path)
+    assert "dbt target" in caplog.text

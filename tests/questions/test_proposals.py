@@ -87,6 +87,16 @@ BRANCHES = [
         {"paid": "breaks", "total": "changes"},
     ),
     ({"v2": "DROP VIEW paid"}, {"paid drop"}, {"total": "breaks"}),
+    (
+        edit("paid", "AS gross", "AS sum") | {"copy": MAIN["total"].replace("(gross)", "(sum)")},
+        {"paid.gross rename:sum", "total.gross values"},
+        {},
+    ),
+    (
+        {"new": "INSERT INTO orders SELECT 1"},
+        set(),
+        {"new": "breaks", "paid": "changes", "total": "changes"},
+    ),
     ({"new": "SELECT amonut FROM orders"}, set(), {"new": "breaks"}),
 ]
 
@@ -116,7 +126,7 @@ def test_another_source_does_not_hide_a_drop(propose, catalog):
 
 def test_a_script_that_can_no_longer_be_read_drops_nothing_and_fails_the_gate(propose, cli):
     impact = propose(edit("paid", "SELECT id,", "SELECT (id,"))
-    assert (changes(impact), jobs(impact)) == ({"paid unknown"}, {"total": "unknown"})
+    assert (changes(impact), jobs(impact)["total"]) == ({"paid unknown"}, "unknown")
     assert {gap["file"] for gap in impact["gaps"]} == {"sql/paid.sql"}
     cli("impact --proposed sql --dialect duckdb --fail-on breaks", code=1)
     cli("impact --proposed sql --dialect duckdb --fail-on breaks --allow-gaps")

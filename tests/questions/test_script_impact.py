@@ -83,12 +83,27 @@ def test_scripts_that_do_not_name_the_column_may_still_be_hit(catalog):
     )
     dropped = catalog.impact("archive", column="d", change="drop")
     assert effects(dropped)["by_position"] == effects(dropped)["archive"] == "breaks"
-    assert "captured" not in effects(dropped)
+    assert effects(dropped)["captured"] == "changes"  # archive is no longer refreshed
     assert effects(catalog.impact("archive", column="d", change="rename:note"))["captured"] == (
         "breaks"
     )
     values = catalog.impact("banned", column="buyer")
     assert (effects(values), values["gaps"]) == ({"shown": "changes"}, [])
+
+
+@pytest.mark.xfail(strict=True, reason="what_if does not alter a table that a query makes")
+def test_the_script_that_defines_a_column_does_not_break_its_table(catalog):
+    ingest(
+        catalog,
+        all="""
+            CREATE TABLE t (x INT); CREATE TABLE spare (x INT);
+            CREATE VIEW v AS SELECT x, x + 1 AS y FROM t;
+            CREATE TABLE w AS SELECT x FROM v;
+            """,
+    )
+    assert effects(catalog.impact("v", column="y", change="drop")) == {}
+    expected = dict.fromkeys(["all", "w", "w.x"], "breaks")
+    assert effects(catalog.impact("v", column="x", change="drop")) == expected
 
 
 def test_a_script_meets_all_the_alterations_that_reach_it(catalog):

@@ -63,7 +63,7 @@ class _Comparison:
         self._file = revision.file_of(now) or revision.file_of(was)
         self._others = revision.said_by_other_scripts(dataset)
         # A new file that makes a known table anew is compared with the one that made it so far.
-        replaces = not was.writes and any(each.mode == "overwrite" for each in now.writes)
+        replaces = not was.writes and now.overwrites
         self._old = self._lineage(self._others.writes if replaces else was.writes)
         self._new = self._lineage(now.writes)
         self._jobs = {job_id(each.job) for each in (*was.writes, *now.writes)}
@@ -89,8 +89,7 @@ class _Comparison:
         if now.writes or now.definitions or self._others.complete or revision.is_of_project(now):
             return False
         left = revision.after.datasets.get(self._dataset)
-        made = any(each.mode == "overwrite" for each in was.writes)
-        return was.complete or (made and not (left and left.has_schema))
+        return was.complete or (was.overwrites and not (left and left.has_schema))
 
     def _of_columns(self, unread: bool) -> Iterator[Difference]:
         old, new = self._old_columns(), self._now.columns

@@ -17,12 +17,13 @@ from .differences import ADD, UNKNOWN, VALUES, Difference, differences
 from .overlay import Overlay
 from .revision import Revision
 
-_UNBOUND = "unknown_column"
+# The gaps that mean that a database would refuse the statement.
+_UNBOUND = ("unknown_column", "ambiguous_column", "duplicate_column", "column_count", "wrong_type")
 
 
 def impact(revision: Revision, bounds: Bounds) -> Impact:
     found = differences(revision)
-    view = Overlay(revision.before, revision.after, revision.jobs)
+    view = Overlay(revision.before, revision.after, revision.jobs, revision.superseded())
     nodes.preload(view, (each.dataset for each in found))
     view.columns_of(each.dataset for each in found)
     found.sort(key=lambda each: view.datasets[each.dataset].name)
@@ -32,7 +33,7 @@ def impact(revision: Revision, bounds: Bounds) -> Impact:
     failures = {
         job: gaps[0]
         for job in sorted(revision.jobs)
-        if (gaps := [gap for gap in revision.new_gaps(job) if gap.code == _UNBOUND])
+        if (gaps := [gap for gap in revision.new_gaps(job) if gap.code in _UNBOUND])
     }
     broken = {e.node for job in failures for e in view.uses[job] if e.access == "write"}
     found = [each for each in found if not (each.change == UNKNOWN and each.dataset in broken)]
@@ -44,15 +45,9 @@ def impact(revision: Revision, bounds: Bounds) -> Impact:
         e.dataset for e in found if e.change == UNKNOWN
     ).values():
         report.gaps += (nodes.gap(each, dataset.id) for each in dataset.gaps)
-    told = {e.message for job in failures for e in revision.new_gaps(job) if e.code == _UNBOUND}
+    told = {e.message for job in failures for e in revision.new_gaps(job) if e.code in _UNBOUND}
     report.gaps = [gap for gap in report.gaps if gap["message"] not in told]
     return {**report.result(), "proposed": [_proposed(view, each) for each in found]}
-
-
-def is_foreign(revision: Revision) -> bool:
-    """Whether the proposal speaks of datasets, and the catalog knows none of them."""
-    spoken = list(filter(revision.is_spoken_of, revision.datasets))
-    return bool(spoken) and not revision.before.datasets(spoken)
 
 
 def _redefines(difference: Difference) -> bool:

@@ -10,9 +10,10 @@ from ...store.view.reader import View
 class Overlay(View):
     """Datasets and columns that would be dropped are still here, for a walk to start from."""
 
-    def __init__(self, before: View, after: View, revised: set[str]) -> None:
+    def __init__(self, before: View, after: View, revised: set[str], superseded: set[str]) -> None:
         super().__init__(after.tx, after.at, after.names)
         self._before, self._after, self._revised = before, after, revised
+        self._superseded = superseded
 
     def _datasets(self, ids: list[str]) -> dict[str, DatasetInfo]:
         new, old = self._after.datasets(ids), self._before.datasets(ids)
@@ -52,7 +53,9 @@ class Overlay(View):
             self._of(self._after, ids)
         )
 
-    def _view_of(self, job: str) -> View:
+    def _view_of(self, job: str) -> View | None:
+        if job in self._superseded:
+            return None
         return self._after if job in self._revised else self._before
 
     def _of(self, view: View, jobs: list[str]) -> list[str]:

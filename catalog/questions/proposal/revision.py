@@ -44,6 +44,10 @@ class Said:
         return any(each.coverage == "complete" for each in self.descriptions)
 
     @property
+    def overwrites(self) -> bool:
+        return any(each.mode == "overwrite" for each in self.writes)
+
+    @property
     def dropped(self) -> bool:
         outcomes = [fact.record.outcome for fact in only(Write, self.facts)]
         return "dropped" in outcomes and not self.complete
@@ -103,12 +107,27 @@ class Revision:
         facts = self._about(dataset)[0]
         return Said([each for each in facts if each.is_parsed and each.source not in self._sources])
 
+    def superseded(self) -> set[str]:
+        """The scripts whose outputs the proposal all makes anew, as a copy of them would."""
+        remade = {key for key in self.datasets if self.said(key)[1].overwrites}
+        writes = (write for key in remade for write in self.said_by_other_scripts(key).writes)
+        uses = self.before.uses({job_id(each.job) for each in writes if each.mode == "overwrite"})
+        return {
+            job
+            for job in uses.keys() - self.jobs
+            if remade.issuperset(use.node for use in uses[job] if use.access == "write")
+        }
+
     def is_of_project(self, said: Said) -> bool:
         """Whether a source that holds scripts, such as dbt's, says it outside of them."""
         return any(each.source in self._projects for each in said.facts)
 
-    def is_spoken_of(self, dataset: str) -> bool:
-        return any(each.source in self._sources for each in self._about(dataset)[1])
+    @property
+    def is_foreign(self) -> bool:
+        """Whether the proposal speaks of datasets, and the catalog knows none of them."""
+        sides = map(self._about, self.datasets)
+        known = [was for was, now in sides if any(each.source in self._sources for each in now)]
+        return bool(known) and not any(known)
 
     def scripts(self, job: str) -> tuple[list[Script], list[Script]]:
         key = script_key(job)
@@ -120,7 +139,9 @@ class Revision:
         return {each.source for each in self._readings(job)}
 
     def file_of(self, said: Said) -> str | None:
-        return next((self._files[e.source] for e in said.facts if e.source in self._files), None)
+        """That of the script which defines it or writes it, and not of one that only reads it."""
+        sources = (each.source for each in (*said.definitions, *only(Write, said.facts)))
+        return next((self._files[each] for each in sources if each in self._files), None)
 
     def new_gaps(self, job: str) -> list[Gap]:
         old, new = self.before.jobs.get(job), self.after.jobs.get(job)
