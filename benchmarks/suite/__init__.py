@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable
 from ..bench import Bench
 from ..results import Result
 from . import (
+    dbt_scaling,
     deep_trace,
     event_rate,
     event_repeats,
     lazy_tracing,
     load_rate,
     load_scaling,
+    sql_speed,
     start_up,
     trace_hits,
 )
@@ -24,4 +26,6 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterable[Result]]] = {
     "lazy-tracing": lazy_tracing.measure,
     "event-rate": event_rate.measure,
     "event-repeats": event_repeats.measure,
+    "sql-speed": sql_speed.measure,
+    "dbt-scaling": dbt_scaling.measure,
 }
