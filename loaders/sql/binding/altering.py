@@ -18,9 +18,7 @@ def same_table(first: Name, second: Name, rules: Rules) -> bool:
     return blind and first.name.lower() == second.name.lower()
 
 
-def apply_alterations(
-    state: TableState, alterations: Sequence[Alteration], rules: Rules, line: int
-) -> None:
+def apply_alterations(state: TableState, alterations: Sequence[Alteration], rules: Rules) -> None:
     ours = [each for each in alterations if same_table(each.dataset, state.name, rules)]
     # All are found before any is applied, so that two columns can swap names.
     located = [(each, *locate(state.slots, each.column or "")) for each in ours]
@@ -36,7 +34,7 @@ def apply_alterations(
         elif alteration.kind == "retype":
             old, new = slot.type, parse_type(to, rules)
             if _shape(old) != _shape(new):
-                slot.notes += _conversion(f"{state.name.name}.{column}", old, new, line)
+                slot.notes += _conversion(f"{state.name.name}.{column}", old, new)
                 slot.type = new.since(old)
         else:
             state.lacks.update((slot.key, slot.name) if siblings is state.slots else ())
@@ -68,12 +66,12 @@ def _shape(type: SqlType) -> object:
     return (type.family, type.size, type.scale, type.signed) if plain else str(type).lower()
 
 
-def _conversion(column: str, old: SqlType, new: SqlType, line: int) -> tuple[Note, ...]:
+def _conversion(column: str, old: SqlType, new: SqlType) -> tuple[Note, ...]:
     if old.family == "unknown":
         why = f"The present type of {column} is not known, so {new} may not hold its values."
-        return (Note("unknown", why, line),)
+        return (Note("unknown", why),)
     if new.family == "unknown":
-        return (Note("unknown", f"The type {new} is not understood.", line),)
+        return (Note("unknown", f"The type {new} is not understood."),)
     if holds(new, old):
         return ()
-    return (Note("changes", f"{column} becomes {new}, which cannot hold every {old}.", line),)
+    return (Note("changes", f"{column} becomes {new}, which cannot hold every {old}."),)

@@ -13,7 +13,7 @@ from .altering import apply_alterations
 from .dialects import rules_of
 from .names import Names
 from .relations import Field, Relation, Rest
-from .tables import TableState, state_of
+from .tables import Making, TableState, state_of
 from .values import Link, Note, Path, Site, Source, Value
 
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ class Step:
     reads: dict[TableState, set[str | None]] = field(default_factory=dict)  # with their aliases
     uses: dict[ColumnName, None] = field(default_factory=dict)
     writes: dict[TableState, dict[str, Value]] = field(default_factory=dict)
+    rejoined: set[Name] = field(default_factory=set)  # behind a CTE that is joined to itself
     result: Relation | None = None  # of a bare query
     gaps: list[Gap] = field(default_factory=list)
     unread: list[TableState] | None = None  # if it was not understood, the tables that it names
@@ -52,7 +53,7 @@ class Context:
         script: Script,
         find: Finder,
         query: "Callable[[Context, exp.Expr, Scope], Relation]",
-        transient: frozenset[int] = frozenset(),
+        transient: frozenset[Making] = frozenset(),
         alterations: Sequence[Alteration] = (),
         before: "Context | None" = None,
     ) -> None:
@@ -60,8 +61,8 @@ class Context:
         self.rules = rules_of(script.dialect)
         self.names = Names(script, self.rules)
         self.alterations = alterations
-        self.transient = transient  # statements whose table is gone by the end of the script
-        self.short_lived: set[int] = set()  # those found to be so
+        self.transient = transient  # tables that are gone by the end of the script
+        self.short_lived: set[Making] = set()  # those found to be so
         self.wants: dict[Wanted, Table] = {}
         self.tables: dict[Name, TableState] = {}
         self.temporaries: dict[str, TableState] = {}
@@ -113,6 +114,10 @@ class Context:
             self.choices[place] = choice
             return False
         return self._before.choices.get(place, choice) != choice
+
+    def chosen(self, place: Hashable) -> Hashable:
+        """The choice that was made without the alterations."""
+        return self._before.choices.get(place) if self._before else None
 
     def changed(self, why: str, node: exp.Expr | None) -> Note:
         return Note("changes", why, self.line(node))
@@ -173,7 +178,7 @@ class Context:
         self._spelled[wanted] = table.name
         if table.name not in self.tables:
             self.place(state := state_of(table, self.rules))
-            apply_alterations(state, self.alterations, self.rules, self.step.statement.line)
+            apply_alterations(state, self.alterations, self.rules)
         return self.tables[table.name]
 
     def place(self, state: TableState) -> None:

@@ -72,7 +72,7 @@ def _from_columns(
     _describe(ctx, state, [*listed, *extra], adds=True)
     state.complete = bool(state.slots) and all(each.complete for each in parents)
     if not state.temporary or state.name.namespace:
-        apply_alterations(state, ctx.alterations, ctx.rules, ctx.step.statement.line)
+        apply_alterations(state, ctx.alterations, ctx.rules)
     _compute(ctx, state, listed)
     location = properties.get(exp.LocationProperty)
     if location and exp.ExternalProperty in properties and location.this.is_string:
@@ -100,7 +100,7 @@ def replacement(ctx: Context, wanted: Wanted) -> TableState:
     if old and not old.touched:  # it was only dropped, so its columns do not matter
         ctx.forget(wanted)
         name = wanted.name
-    state = TableState(name, temporary=ctx.step.position in ctx.transient)
+    state = TableState(name, temporary=(ctx.step.position, name) in ctx.transient)
     if old:
         state.whole = old.whole
         if old.dropped or old.mode:

@@ -20,7 +20,7 @@ def column_findings(before: Context, after: Context) -> Iterator[Finding]:
     for state in after.datasets():
         old = before.tables.get(state.name)
         if old and state.written and not state.dropped:
-            yield from _table(old, state)
+            yield from (e._replace(line=e.line or state.line) for e in _table(old, state))
     for old, new in zip(before.steps, after.steps, strict=True):
         if old.result and new.result and not new.writes:
             tables = [
@@ -32,7 +32,9 @@ def column_findings(before: Context, after: Context) -> Iterator[Finding]:
                     Slot(e.name, e.key, e.value.type, e.id, value=e.value) for e in result.fields
                 ]
                 table.rows, table.rests, table.line = result.rows, result.rests, new.statement.line
-            yield from (Finding(*each[:3]) for each in _table(*tables))
+            yield from (
+                Finding(e.effect, e.why, e.line or new.statement.line) for e in _table(*tables)
+            )
 
 
 def _table(old: TableState, new: TableState) -> Iterator[Finding]:

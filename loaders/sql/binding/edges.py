@@ -19,6 +19,7 @@ class Writes:
         self._reread = {
             state.name for step in ctx.steps for state, vias in step.reads.items() if len(vias) > 1
         }
+        self._reread.update(name for step in ctx.steps for name in step.rejoined)
 
     def site(self, site: Site) -> tuple[str, int]:
         """An expression's text and line."""

@@ -18,6 +18,7 @@ from .values import AGGREGATION, TRANSFORMATION, Note, Path, Role, Value
 
 _LEAVES = frozenset({exp.Identifier, exp.Var, exp.DataType, exp.Placeholder, exp.JSONPath})
 _QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Values)
+_CHAINED = (exp.Add, exp.Sub, exp.Mul, exp.DPipe)
 _OFFSETS = (exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.NthValue)
 _DATE_PARTS = frozenset(
     "year quarter month week day hour minute second millisecond microsecond "  # noqa: SIM905
@@ -234,6 +235,17 @@ class Walk:
             self.condition(each, path)
         return BOOLEAN
 
+    def _chain(self, node: exp.Expr, path: Path) -> SqlType:
+        """A loop, because generated SQL adds or joins hundreds of columns."""
+        path, chain = path.raised(TRANSFORMATION), [node]
+        while type(chain[-1].this) in _CHAINED:
+            chain.append(chain[-1].this)
+        found = self.visit(chain[-1].this, path)
+        for each in reversed(chain):
+            types = [found, self.visit(each.expression, path)]
+            found = operate(self.ctx, type(each), each, types, self.value)
+        return found
+
     def _cast(self, node: exp.Expr, path: Path) -> SqlType:
         rules = self.ctx.rules
         found = self.visit(node.this, path.raised(TRANSFORMATION))
@@ -341,6 +353,7 @@ _HANDLERS: dict[type, Callable[[Walk, Any, Path], SqlType]] = {
     **dict.fromkeys((exp.Kwarg, exp.PropertyEQ), Walk._named_argument),
     **dict.fromkeys((exp.Select, exp.Subquery, exp.Values), Walk._query),
     **dict.fromkeys((exp.Union, exp.Intersect, exp.Except), Walk._query),
+    **dict.fromkeys(_CHAINED, Walk._chain),
     exp.Literal: Walk._literal,
     exp.Null: lambda *_: NULL,
     exp.Boolean: lambda *_: BOOLEAN,

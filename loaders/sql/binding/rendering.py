@@ -1,10 +1,9 @@
 """Expressions and statements as short text."""
 
-import re
-
 from sqlglot import ErrorLevel, exp
 from sqlglot.errors import SqlglotError
 
+from ..text.redaction import redacted
 from .dialects import Rules
 
 LONGEST_EXPRESSION = 300
@@ -23,11 +22,6 @@ _INFIX: dict[type, str] = {
     exp.And: "AND",
     exp.Or: "OR",
 }
-_SECRET = re.compile(
-    r"(?i)(\b\w*(?:secret|password|token|credentials|key_id|master_key|access_key)\w*\s*=?\s*)"
-    r"'(?:[^']|'')*'"
-)
-_URL_SECRET = re.compile(r"(://[^/\s:'@]*:)[^/\s'@]*@|(://[^\s'?]*)\?[^\s']*")
 
 
 def expression_text(node: exp.Expr, rules: Rules) -> str:
@@ -37,14 +31,12 @@ def expression_text(node: exp.Expr, rules: Rules) -> str:
         )
     except (SqlglotError, RecursionError, ValueError):
         text = "..."
-    return _bounded(text, LONGEST_EXPRESSION)
+    return _bounded(redacted(text) if "'" in text else text, LONGEST_EXPRESSION)
 
 
 def statement_text(text: str) -> str:
     """COPY and its kin may hold credentials, which are left out."""
-    text = _SECRET.sub(r"\1'***'", text.strip()[: LONGEST_STATEMENT * 2])
-    text = _URL_SECRET.sub(lambda found: f"{found[1]}***@" if found[1] else found[2], text)
-    return _bounded(text, LONGEST_STATEMENT)
+    return _bounded(redacted(text.strip()), LONGEST_STATEMENT)
 
 
 def _bounded(text: str, longest: int) -> str:

@@ -33,8 +33,9 @@ def drop(ctx: Context, node: exp.Expr, scope: Scope) -> None:
 
 
 def _ends(ctx: Context, state: TableState) -> None:
-    if state.made_at is not None:
-        ctx.short_lived.add(state.made_at)
+    for each in ctx.history:
+        if each.name == state.name and each.made_at is not None:
+            ctx.short_lived.add((each.made_at, each.name))
 
 
 def truncate(ctx: Context, node: exp.Expr, scope: Scope) -> None:

@@ -107,13 +107,31 @@ def resolve(
     for part in parts[used:]:
         name = ctx.rules.column(part)
         found = Field(name, ctx.rules.key(name), member(ctx, found.value, name, node), found.id)
-    if ctx.differs(id(node), found.id):
+    rebound = found.id is not None and ctx.differs(id(node), found.id)
+    if rebound and _aggregates_in_filter(scope, node, found):
+        why = f"{_written(parts)} now stands for an outer column, which WHERE cannot aggregate."
+        found = found._replace(value=ctx.fail("unknown_column", why, node))
+    elif rebound:
         sources = [f"{s.table.name}.{s.column}" for s in found.value.links if not s.role]
         other = f", which comes from {sources[0]}" if sources else ""
         why = f"{_written(parts)} raises no error, but now stands for another column{other}."
         found = found._replace(value=found.value.noted([ctx.changed(why, node)]))
+    if any(each.line is None for each in found.value.notes):
+        value = found.value.noted(())
+        value.notes = tuple(e._replace(line=e.line or ctx.line(node)) for e in value.notes)
+        found = found._replace(value=value)
     ctx.use(found.value)
     return found
+
+
+def _aggregates_in_filter(scope: Scope, node: exp.Expr, found: Field) -> bool:
+    """An aggregate of outer columns alone belongs to the outer query."""
+    call, query = node.find_ancestor(exp.AggFunc, exp.Select), node.parent_select
+    if not (isinstance(call, exp.AggFunc) and query) or isinstance(call.parent, exp.Window):
+        return False
+    own = any(each.id == found.id for each in (*scope.fields, *scope.aliases.values()))
+    filters = isinstance(query.find_ancestor(exp.Where, exp.Select), exp.Where)
+    return filters and not own and len(list(call.find_all(exp.Column))) == 1
 
 
 def member(ctx: Context, holder: Value, name: str, node: exp.Expr) -> Value:
@@ -166,13 +184,16 @@ def _unqualified(
     key, word = ctx.rules.key(name), name.lower()
     if aliases and key in scope.preferred:
         return scope.preferred[key]
-    for level in scope.outward():
+    for depth, level in enumerate(scope.outward()):
         known, alias = level.find(key), level.aliases.get(key)
         if len(known) == 1:
+            ctx.differs((id(node), "depth"), depth)
             return known[0]
         if known:
             return alias or _ambiguous(ctx, name, node)
         rests = [each for each in level.rests if key not in each.lacks]
+        if ctx.chosen((id(node), "depth")) == depth:
+            rests = []  # had an unknown table beside it had the column, the name was ambiguous
         if alias:  # a column of that name would win, if an unknown table has one
             doubtful = rests and any(not o.table.complete for o in rests[0].origins)
             return alias._replace(value=alias.value.passed(exact=False)) if doubtful else alias

@@ -1,5 +1,7 @@
 """The FROM clause: tables, subqueries and joins."""
 
+from collections.abc import Sequence
+
 from sqlglot import exp
 
 from .aliasing import renamed
@@ -73,7 +75,8 @@ def _table(ctx: Context, scope: Scope, node: exp.Table, key: str | None) -> Entr
     own = ctx.rules.key_of(last)
     if not node.args.get("db") and (cte := scope.cte(own)):
         cte.used = True
-        return Entry(key or own, renamed(ctx, cte.relation, alias), node.name)
+        relation = _tell_apart(ctx, node, cte.relation)
+        return Entry(key or own, renamed(ctx, relation, alias), node.name)
     if isinstance(node.this, exp.Placeholder):
         unknown = ctx.gap("dynamic_name", "A table's name is a parameter.", node)
         return Entry(key, Relation(rests=[Rest(value=unknown)]), "the table")
@@ -84,11 +87,29 @@ def _table(ctx: Context, scope: Scope, node: exp.Table, key: str | None) -> Entr
     if ctx.rules.name in ("oracle", "mysql", "snowflake") and own.lower() == "dual":
         return Entry(key or own, Relation(), "dual")
     state = ctx.existing(node)
-    relation = renamed(ctx, ctx.read(state, node.alias or node.name), alias)
+    relation = ctx.read(state, node.alias or node.name)
+    relation = renamed(
+        ctx, _tell_apart(ctx, node, relation) if state.temporary else relation, alias
+    )
     if state.name.namespace == "file":
         own = ctx.rules.key(node.name.rpartition("/")[2].partition(".")[0])
     qualifiers = () if key else tuple(state.name.name.lower().split(".")[:-1])
     return Entry(key or own, relation, state.name.name, qualifiers, state=state)
+
+
+def _tell_apart(ctx: Context, node: exp.Table, relation: Relation) -> Relation:
+    """A CTE or temporary table that is joined to itself gives its alias to its sources."""
+    query = node.parent_select
+    joins = query.args.get("joins") if query else None
+    if not (query and joins and query.args.get("from_")):
+        return relation
+    items = [each.this for each in (query.args["from_"], *joins)]
+    if sum(type(each) is exp.Table and each.name == node.name for each in items) < 2:
+        return relation
+    ctx.step.rejoined.update(each.table for each in relation.rows.links)
+    via = node.alias or node.name
+    fields = [each._replace(value=each.value.through(via)) for each in relation.fields]
+    return Relation(fields, relation.rests, relation.rows, relation.placed)
 
 
 def _join(ctx: Context, scope: Scope, join: exp.Join) -> None:
@@ -143,7 +164,7 @@ def _merge(
     join: exp.Join,
     left: Relation,
     right: Relation,
-    names: list[tuple[str, exp.Expr]],
+    names: Sequence[tuple[str, exp.Expr]],
 ) -> None:
     """Makes one column of each pair that USING compares."""
     merged: dict[str, Field] = {}

@@ -10,6 +10,8 @@ from .relations import Field, Origin, Relation, Rest
 from .sqltypes import UNKNOWN, SqlType, parse_type
 from .values import Link, Note, Source, Value
 
+Making = tuple[int, Name]  # a statement's position, and a table that it creates
+
 _UNNAMED = Link()
 
 

@@ -70,7 +70,7 @@ class Note(NamedTuple):
 
     effect: Literal["breaks", "changes", "unknown", "unexplained"]
     why: str
-    line: int
+    line: int | None = None  # None until a statement names the column
 
 
 class Value:
@@ -102,11 +102,12 @@ class Value:
             if source.role in OF_ROWS:
                 links.setdefault(source, link)
                 continue
+            computed = not (role or rank) and (link.rank or source.role)  # further in
             if role:
                 source = Source(source.table, source.column, source.via, role, source.excluding)
             link = Link(
                 max(rank, link.rank),
-                (site or link.site) if role or rank or not link.rank else link.site,
+                link.site if computed else site or link.site,
                 named or link.named,
                 exact and link.exact,
                 masked or link.masked,
@@ -128,6 +129,10 @@ class Value:
         copy = Value(self.links, self.type, self.notes, self.members)
         copy.note(*notes)
         return copy
+
+    def through(self, via: str) -> "Value":
+        links = {source._replace(via=via): link for source, link in self.links.items()}
+        return Value(links, self.type, self.notes, self.members)
 
     def typed(self, type: SqlType) -> "Value":
         return Value(self.links, type, self.notes, self.members)
