@@ -10,20 +10,21 @@ _WORD = re.compile(r"[^\W_]+")
 _NUMBER = re.compile(r"[0-9]{1,18}")
 
 
-def splices(values: list[str]) -> list[str]:
+def splices(values: list[str], count: int = _COUNT) -> list[str]:
     """Each is the start of one value and the end of another, as `John Taylor` or `C00149`.
 
     The two are close in sorted order, so that a splice of dates or codes stays within their range.
     """
-    ordered, draw = sorted(values), random.Random(0)
+    draw = random.Random(0)
+    ordered = sorted(values if len(values) <= 4 * count else draw.sample(values, 4 * count))
     reach = max(len(ordered) // 8, 8)
     made: dict[str, None] = {}
-    for _ in range(min(4 * _COUNT, 16 * len(ordered))):
+    for _ in range(min(4 * count, 16 * len(ordered))):
         place = draw.randrange(len(ordered))
         partner = draw.randrange(max(place - reach, 0), min(place + reach, len(ordered)))
         if (splice := _splice(ordered[place], ordered[partner])) is not None:
             made[splice] = None
-        if len(made) == _COUNT:
+        if len(made) == count:
             break
     return list(made)
 
@@ -32,7 +33,10 @@ def crowding(values: list[str]) -> float:
     """The share of made-up values that the column holds: splices, or a number's successors."""
     held = set(values)
     sample = random.Random(0).sample(values, min(len(values), _COUNT // 2))
-    kinds = [splices(values), *([_successor(each, n) for each in sample] for n in (1, 2, 3))]
+    kinds = [
+        splices(values, _COUNT // 2),
+        *([_successor(each, n) for each in sample] for n in (1, 2, 3)),
+    ]
     return max(sum(each in held for each in made) / max(len(made), 1) for made in kinds)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from operator import add
 
 from rapidfuzz.distance import LCSseq, Levenshtein
 
@@ -34,4 +35,4 @@ def similarity(first: str, second: str) -> float:
 @lru_cache(maxsize=1 << 14)
 def _bigrams(text: str) -> frozenset[str]:
     marked = f"\0{text}\0"
-    return frozenset(marked[n : n + 2] for n in range(len(marked) - 1))
+    return frozenset(map(add, marked, marked[1:]))

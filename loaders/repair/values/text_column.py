@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
 from .chance import coverage
 from .decoys import crowding, splices
+from .inverted import InvertedIndex
 from .nearest import Finder
 
 _SYMBOLS = re.compile(r"[^\w\0]|_")
@@ -15,14 +16,12 @@ _ACCENTS = re.compile("[\u0300-\u036f'\u2019]")
 _ASCII_SYMBOLS = {code: None for code in range(1, 128) if not chr(code).isalnum()}
 _ASCII_BREAKS = dict.fromkeys(_ASCII_SYMBOLS, " ")
 
-Index = dict[str, list[int]]
-
 
 class TextColumn:
     """`values` are the distinct texts that hold a letter or a digit. Anything else is left out."""
 
     def __init__(self, values: Iterable[object]) -> None:
-        counts = Counter(value for value in values if isinstance(value, str))
+        counts = Counter([value for value in values if isinstance(value, str)])
         texts = list(counts)
         letters = _without_symbols(texts)
         self.values = [text for text, kept in zip(texts, letters, strict=True) if kept]
@@ -37,23 +36,25 @@ class TextColumn:
         return plain_forms(self.values)
 
     @cached_property
-    def by_letters(self) -> Index:
-        """The inverted index: from a sequence of letters and digits to the values that have it."""
-        return _index(self.letters)
+    def by_letters(self) -> InvertedIndex:
+        """By the sequence of letters and digits, which no insertion of a symbol changes."""
+        return InvertedIndex(self.letters)
 
     @cached_property
-    def by_plain_letters(self) -> Index:
-        return _index(text.replace(" ", "") for text in self.plain)
+    def by_plain_letters(self) -> InvertedIndex:
+        return InvertedIndex("\0".join(self.plain).replace(" ", "").split("\0"))
 
     @cached_property
-    def by_initial(self) -> Index:
+    def by_initial(self) -> InvertedIndex:
         """`john t smith` is under `j smith`."""
-        return _index(f"{text[:1]} {text.rpartition(' ')[2]}" for text in self.plain)
+        return InvertedIndex([f"{text[:1]} {text.rpartition(' ')[2]}" for text in self.plain])
 
     @cached_property
-    def by_last_initial(self) -> Index:
+    def by_last_initial(self) -> InvertedIndex:
         """`john t smith` is under `john s`."""
-        return _index(f"{t.partition(' ')[0]} {t.rpartition(' ')[2][:1]}" for t in self.plain)
+        return InvertedIndex(
+            [f"{t.partition(' ')[0]} {t.rpartition(' ')[2][:1]}" for t in self.plain]
+        )
 
     @cached_property
     def words(self) -> set[str]:
@@ -101,11 +102,3 @@ def _joined(texts: list[str]) -> str:
     if joined.count("\0") >= len(texts):
         return "\0".join(text.replace("\0", " ") for text in texts)
     return joined
-
-
-def _index(keys: Iterable[str]) -> Index:
-    index = defaultdict(list)
-    for place, key in enumerate(keys):
-        index[key].append(place)
-    index.default_factory = None
-    return index

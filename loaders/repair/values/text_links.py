@@ -6,9 +6,11 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA
 
 from . import metrics
-from .nearest import Way
+from .inverted import InvertedIndex
+from .nearest import Nearest, Way
 from .text_column import TextColumn, without_middle_initials
 
+_TRIAL = 16  # names to turn around, to see whether the rest are worth it
 _MARGIN = 0.05  # sources whose scores are this close cannot be told apart
 
 
@@ -22,7 +24,7 @@ class Link(NamedTuple):
 
 def by_symbols(source: TextColumn, target: TextColumn, places: Sequence[int]) -> dict[int, Link]:
     index, letters = source.by_letters, target.letters
-    return {n: Link("symbols", 0, index[letters[n]]) for n in places if letters[n] in index}
+    return {n: Link("symbols", 0, found) for n in places if (found := index[letters[n]])}
 
 
 def by_edits(
@@ -36,16 +38,15 @@ def by_edits(
     texts = without_middle_initials([target.plain[place] for place in left])
     found = source.finder.nearest(texts, way) if left else {}
     # A typo hides a change of order from the look-up by words.
-    turned = [
-        n
-        for n, text in enumerate(texts)
-        if (n not in found or (found[n].edits > 1 and "," in target.values[left[n]]))
-        and _is_name(text.split())
-    ]
-    again = source.finder.nearest([_turned(texts[n]) for n in turned], way) if turned else {}
-    for n, nearest in again.items():
-        if turned[n] not in found or nearest.edits < found[turned[n]].edits:
-            found[turned[n]] = nearest
+    reordered = any(link.change == "order" for link in links.values())
+    far = [n for n in range(len(left)) if n not in found or found[n].edits > 1]
+    if not reordered and 2 * (len(left) - len(found)) > len(places):
+        trial = _turned_nearest(source, {n: texts[n] for n in far[:_TRIAL]}, way)
+        reordered = sum(each.edits <= 2 for each in trial.values()) >= 2
+    suspects = {n: texts[n] for n in far if reordered or "," in target.values[left[n]]}
+    for n, nearest in _turned_nearest(source, suspects, way).items():
+        if n not in found or nearest.edits < found[n].edits:
+            found[n] = nearest
     for n, (edits, near) in found.items():
         # A slip seldom makes words that the source knows: Mary Jones is not Mark James mistyped.
         if edits < 2 or not source.words.issuperset(texts[n].split()):
@@ -72,6 +73,12 @@ def scored(source: TextColumn, target: TextColumn, place: int, link: Link) -> di
     return {n: round(score, 4) for n, score in scores.items() if score >= best - _MARGIN}
 
 
+def _turned_nearest(source: TextColumn, texts: dict[int, str], way: Way) -> dict[int, Nearest]:
+    names = [n for n, text in texts.items() if _is_name(text.split())]
+    found = source.finder.nearest([_turned(texts[n]) for n in names], way) if names else {}
+    return {names[n]: nearest for n, nearest in found.items()}
+
+
 def _closest(text: str, sources: dict[int, str], score: float) -> dict[int, float]:
     edits = {n: metrics.edits(text, each) for n, each in sources.items()}
     fewest = min(edits.values())
@@ -79,14 +86,14 @@ def _closest(text: str, sources: dict[int, str], score: float) -> dict[int, floa
 
 
 def _by_words(source: TextColumn, plain: str) -> Link | None:
-    if places := source.by_plain_letters.get(plain.replace(" ", "")):
+    if places := source.by_plain_letters[plain.replace(" ", "")]:
         return Link("case", 0, places)
     words = plain.split()
     if not _is_name(words):
         return None
     orders = [words, words[1:] + words[:1], words[-1:] + words[:-1], words[::-1]]
     for order in orders[1 : 2 if len(words) == 2 else 4]:
-        if places := source.by_plain_letters.get("".join(order)):
+        if places := source.by_plain_letters["".join(order)]:
             return Link("order", 0, places)
     if min(map(len, words)) > 1 or max(map(len, words)) == 1:
         return None
@@ -102,10 +109,10 @@ def _by_words(source: TextColumn, plain: str) -> Link | None:
 
 
 def _spelling_out(
-    source: TextColumn, words: list[str], index: dict[str, list[int]], key: str
+    source: TextColumn, words: list[str], index: InvertedIndex, key: str
 ) -> list[int]:
     """The sources under the key that have these words, or words with these initials."""
-    return [n for n in index.get(key, ()) if _abbreviates(words, source.plain[n].split())]
+    return [n for n in index[key] if _abbreviates(words, source.plain[n].split())]
 
 
 def _abbreviates(words: list[str], full: list[str]) -> bool:

@@ -18,6 +18,8 @@ METHODS = ("auto", "symbols", *_WAYS)
 
 _SAMPLES = (32, 256)
 _LEAST_LEAD = 0.15
+_CLEAR_LEAD = 0.8
+_NO_STRANGERS = 0.97  # the share of values linked above which few can be there by chance
 _LEAST_SHARE = 0.5
 _CONVINCING = 0.8
 _CHANCE = "The values cannot tell: an unrelated column like this one could match as well."
@@ -66,13 +68,14 @@ def _match(
     at_least: float,
     method: str | None,
 ) -> Match | None:
-    if (judged := _judge_samples(x, y, link, sample, tried)) is None:
-        return None
-    verdict, decoys = judged
-    if verdict.confidence < at_least:
+    if (
+        verdict := _judge_samples(x, y, link, sample, tried)
+    ) is None or verdict.confidence < at_least:
         return None
     links = link(y, range(len(y)))
-    doubtful = doubtful_edits(Tally.of(links.values(), len(y)), decoys)
+    real, doubtful = Tally.of(links.values(), len(y)), set()
+    if len(links) < _NO_STRANGERS * len(y) and any(real.found):
+        doubtful = doubtful_edits(real, _of_decoys(y, link, _SAMPLES[-1]))
     links = {place: links[place] for place in sorted(links) if links[place].edits not in doubtful}
     if not links:
         return None
@@ -90,22 +93,26 @@ def _match(
 
 def _judge_samples(
     x: TextColumn, y: TextColumn, link: _Linker, sample: list[int], tried: int
-) -> tuple[Verdict, Tally] | None:
-    """None as soon as a sample shows the columns to be unrelated."""
-    judged = None
+) -> Verdict | None:
+    """From the smallest sample that settles it. None if the columns are unrelated."""
+    verdict = None
     for size in _SAMPLES:
-        places = sample[:size]
+        places, whole = sample[:size], size >= len(sample)
         real = Tally.of(link(y, places).values(), len(places))
-        if real.found.total() < _LEAST_SHARE * real.total * (0.7 if size < len(sample) else 1):
+        if real.found.total() < _LEAST_SHARE * real.total * (1 if whole else 0.7):
             return None
-        count = min(size, len(y.decoys))
-        decoys = Tally.of(link(y.decoys, range(count)).values(), count)
-        judged = judge(real, decoys, x.fullness, tried), decoys
+        verdict = judge(real, _of_decoys(y, link, size), x.fullness, tried)
         # The same letters throughout still pair the values, though they prove nothing.
-        least_lead = _LEAST_LEAD / (3 if size < len(sample) else 1)
-        if judged[0].lead < least_lead and real.share(0) < 0.9:
+        if verdict.lead < _LEAST_LEAD * (1 if whole else 0.3) and real.share(0) < 0.9:
             return None
-    return judged
+        if verdict.confidence > 0.999 and verdict.lead > _CLEAR_LEAD:
+            break
+    return verdict
+
+
+def _of_decoys(y: TextColumn, link: _Linker, size: int) -> Tally:
+    count = min(size, len(y.decoys))
+    return Tally.of(link(y.decoys, range(count)).values(), count)
 
 
 def _symbols(pairs: Sequence[Pair]) -> dict[str, Any]:
