@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
-from headwater.loaders.records import ColumnName, ForeignKey, Name
+from ..records import ColumnName, ForeignKey, Name
 
 if TYPE_CHECKING:
     import numpy as np

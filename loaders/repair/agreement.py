@@ -1,0 +1,191 @@
+"""Once rows are paired: which columns agree on them, as copies, lines or small edits."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import log
+
+import numpy as np
+from rapidfuzz import fuzz, process, utils
+
+from . import chance
+from .links import Link, Test
+from .naming import same_name
+from .profiles import NULL, Profile, Table, spaced
+
+_SAMPLE = 300
+_PROBE = 16  # pairs enough to rule out most columns
+_LEAST_AGREEMENT = 0.5
+_ALIKE = 60  # on RapidFuzz's scale of 100
+DOUBTFUL = 0.6  # the confidence of what is real, but may well not be lineage
+
+
+def agreeing(
+    source: Table, target: Table, pairs: tuple[np.ndarray, np.ndarray], anchor: Sequence[Link]
+) -> list[Link]:
+    """The best source of each target column that is not in `anchor`, which paired the rows."""
+    distinct = np.unique(pairs[0], return_index=True)[1]  # a repeated row is no new evidence
+    sample = distinct[spaced(len(distinct), _SAMPLE)]
+    rows = pairs[0][sample], pairs[1][sample]
+    taken = {link.target for link in anchor}
+    sources = [column for column in source.columns if column.varies]
+    targets = [column for column in target.columns if column.varies and column not in taken]
+    if len(sample) < 3 or not targets:
+        return []
+    tried = len(sources) * len(targets)
+    implied = {link.source for link in anchor}
+    best: dict[Profile, list[Link]] = {}
+    for propose in (_copies, _lines, _edits):
+        exact = {t for t, links in best.items() if any(each.agreement == 1 for each in links)}
+        for link in propose(sources, [column for column in targets if column not in exact], rows):
+            if weighed := _weigh(link, rows, tried):
+                nats = 0.0 if link.source in implied else weighed.nats
+                best.setdefault(link.target, []).append(replace(weighed, nats=nats))
+    return [_settle(links) for links in best.values()]
+
+
+def _settle(links: list[Link]) -> Link:
+    def merit(link: Link) -> tuple[float, ...]:
+        changed = link.method != "copy"
+        sure = round(link.confidence, 1)
+        return sure, link.agreement - 0.02 * changed, same_name(*link.ends)
+
+    first, *others = sorted(links, key=merit, reverse=True)
+    if equals := [link.source.name for link in others if merit(link) == merit(first)]:
+        evidence = first.evidence | {"fits_as_well": equals}
+        return replace(first, evidence=evidence, confidence=min(first.confidence, DOUBTFUL))
+    return first
+
+
+def _weigh(link: Link, rows: tuple[np.ndarray, np.ndarray], tried: int) -> Link | None:
+    """Compare how often the pairs agree with how often wrong pairs do."""
+    source, target = link.ends
+    filled = (source.codes[rows[0]] >= 0) & (target.codes[rows[1]] >= 0)
+    source_rows, target_rows = rows[0][filled], rows[1][filled]
+    count = len(source_rows)
+    if count < 3:
+        return None
+    fitting = link.fits(source_rows, target_rows)
+    hits = int(fitting.sum())
+    if hits < _LEAST_AGREEMENT * count or not np.ptp(target.codes[target_rows[fitting]]):
+        return None
+
+    def rate(wrong: np.ndarray) -> float:
+        present = np.maximum((source.codes[wrong] >= 0).sum(axis=1), 1)
+        fits = link.fits(wrong.ravel(), np.tile(target_rows, len(wrong))).reshape(wrong.shape)
+        return float((fits.sum(axis=1) / present).max())
+
+    mixed = np.random.default_rng(0).permuted(np.tile(source_rows, (4, 1)), axis=1)
+    shuffled = float(link.fits(mixed.ravel(), np.tile(target_rows, 4)).mean())
+    own = chance.surprise(hits, count, shuffled) - log(tried) * (not same_name(source, target))
+    if own < 0:
+        return None
+    lags = np.array(chance.shifts(len(source.codes)))[:, None]
+    shifted = rate((source_rows + lags) % len(source.codes))
+    counting = source.counter and (target.counter or link.method != "copy")
+    nats = 0.0 if source.counter else chance.surprise(hits, count, max(shifted, shuffled))
+    confidence = chance.confidence(own - 1)
+    enough = 0.75 if shuffled < 0.1 else 1 - 0.1 * (1 - shuffled)
+    if hits < enough * count or (counting and target.counter and link.method != "copy"):
+        confidence = min(confidence, DOUBTFUL)
+    evidence = link.evidence | {"rows_compared": count, "rows_agreeing": hits}
+    nats = max(nats - log(tried), 0.0)
+    return replace(
+        link, confidence=confidence, nats=nats, agreement=hits / count, evidence=evidence
+    )
+
+
+def _copies(
+    sources: list[Profile], targets: list[Profile], rows: tuple[np.ndarray, np.ndarray]
+) -> Iterator[Link]:
+    if not sources or not targets:
+        return
+    left = np.array([column.cells[rows[0]] for column in sources])[:, None]
+    right = np.array([column.cells[rows[1]] for column in targets])[None]
+    filled = (left != NULL) & (right != NULL)
+    hits = ((left == right) & filled).sum(axis=2)
+    for one, other in np.argwhere((hits >= 3) & (hits >= _LEAST_AGREEMENT * filled.sum(axis=2))):
+        yield Link(sources[one], targets[other])
+
+
+def _lines(
+    sources: list[Profile], targets: list[Profile], rows: tuple[np.ndarray, np.ndarray]
+) -> Iterator[Link]:
+    sources, targets = (
+        [c for c in each if c.numeric and c.distinct > 2] for each in (sources, targets)
+    )
+    if not sources or not targets:
+        return
+    xs = np.array([column.numbers[rows[0]] for column in sources])
+    ys = np.array([column.numbers[rows[1]] for column in targets])
+    with np.errstate(all="ignore"):
+        left, right = (np.nan_to_num(np.sign(np.diff(each))) for each in (xs, ys))
+    together, moves = np.abs(left @ right.T), np.abs(left) @ np.abs(right).T
+    for one, other in np.argwhere((moves >= 3) & (together >= 0.7 * moves)):
+        with np.errstate(all="ignore"):
+            line = _fit(xs[one], ys[other])
+        if line:
+            source, target = sources[one], targets[other]
+            evidence = {"a": float(f"{line[0]:.10g}"), "b": float(f"{line[1]:.10g}")}
+            test = _on_line(source, target, *line)
+            yield Link(source, target, "linear", evidence=evidence, test=test)
+
+
+def _fit(x: np.ndarray, y: np.ndarray) -> tuple[float, float, float] | None:
+    """The slope, the intercept, and how far rounding may have moved a value off the line."""
+    filled = ~np.isnan(x + y)
+    order = np.argsort(x[filled])
+    x, y = x[filled][order], y[filled][order]
+    if min(len(np.unique(x)), len(np.unique(y))) < 3:
+        return None
+    half = len(x) // 2
+    run, rise = x[-half:] - x[:half], y[-half:] - y[:half]
+    a = np.median(rise[run > 0] / run[run > 0]) if (run > 0).any() else np.nan
+    b = np.median(y - a * x)
+    unit = next((10.0**-d for d in range(9) if np.allclose(y, y.round(d), 1e-13, 0)), 0.0)
+    noise = 2e-7 * np.abs(y).max() if not unit else 1e-12 * np.abs(y).max()
+    if np.median(np.abs(y - a * x - b)) <= noise:
+        unit = 0.0  # whole numbers that lie on the line were not rounded
+    for _ in range(2):
+        near = np.abs(y - a * x - b) <= 2 * unit + noise
+        if len(np.unique(x[near])) < 3:
+            return None
+        dx = x[near] - x[near].mean()
+        a = dx @ (y[near] - y[near].mean()) / (dx @ dx)
+        b = y[near].mean() - a * x[near].mean()
+    b = 0.0 if abs(b) <= noise else b
+    if not np.isfinite(a + b) or a == 0 or (abs(a - 1) < 1e-12 and b == 0):
+        return None
+    return float(a), float(b), float(0.65 * unit + noise)
+
+
+def _on_line(source: Profile, target: Profile, a: float, b: float, slack: float) -> Test:
+    def test(source_rows: np.ndarray, target_rows: np.ndarray) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            off = a * source.numbers[source_rows] + b - target.numbers[target_rows]
+            return np.abs(off) <= slack
+
+    return test
+
+
+def _edits(
+    sources: list[Profile], targets: list[Profile], rows: tuple[np.ndarray, np.ndarray]
+) -> Iterator[Link]:
+    def probe(column: Profile, among: np.ndarray) -> np.ndarray:
+        return np.flatnonzero(column.codes[among] >= 0)[:_PROBE]
+
+    sources = [column for column in sources if column.kind == "text"]
+    for target in (column for column in targets if column.kind == "text"):
+        some = probe(target, rows[1])
+        for source in sources if len(some) else ():
+            test = _alike(source, target)
+            if test(rows[0][some], rows[1][some]).mean() >= _LEAST_AGREEMENT:
+                yield Link(source, target, "edits", test=test)
+
+
+def _alike(source: Profile, target: Profile) -> Test:
+    def test(source_rows: np.ndarray, target_rows: np.ndarray) -> np.ndarray:
+        left, right = source.texts[source_rows], target.texts[target_rows]
+        scores = process.cpdist(left, right, scorer=fuzz.ratio, processor=utils.default_process)
+        return (scores >= _ALIKE) & (left != "")
+
+    return test

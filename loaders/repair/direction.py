@@ -1,0 +1,84 @@
+"""Which of two related tables is the source, and which of several sources is the nearest."""
+
+from collections.abc import Sequence
+
+from .derivations import Derivation, capped, has_roles
+from .model import Direction
+
+_FURTHER = 0.5  # the confidence of a source that another explains better
+
+
+def direction(each: Derivation) -> Direction:
+    source, target = each.source.name, each.target.name
+    if has_roles(each.source, each.target):
+        return Direction(True, "it was given")
+    part = f"{target} has only some of the rows of {source}"
+    order = _order(each)
+    if _is_part(each):
+        if order < 0:
+            return Direction(False, f"{part}, but was written before it")
+        return Direction(True, part)
+    if order > 0:
+        return Direction(True, f"{target} was written after {source}")
+    return Direction(False, "neither table is a part of the other, and no times tell")
+
+
+def oriented(either_way: Sequence[Derivation]) -> Derivation:
+    """The likelier of two tables' accounts of each other."""
+
+    def merit(each: Derivation) -> tuple[float, ...]:
+        matched = round(each.pairing.matched / each.target.rows, 2)
+        earlier = -each.source.position
+        return each.sure, _is_part(each), _order(each), len(each.sure_links), matched, earlier
+
+    return max(either_way, key=merit)
+
+
+def nearest(found: Sequence[Derivation]) -> tuple[list[Derivation], list[str]]:
+    """Lower the confidence of each source that another explains better, with notes to say so."""
+    sure = {(each.source, each.target): each for each in found if each.sure}
+    kept, notes = [], []
+    for each in found:
+        rivals = (r for r in sure.values() if r.target is each.target and r is not each)
+        better = next((r for r in rivals if each.sure and _displaces(r, each, sure)), None)
+        kept.append(capped(each, _FURTHER) if better else each)
+        if better:
+            notes.append(
+                f"{each.target.name} also matches {each.source.name}, "
+                f"but {better.source.name} is the likelier source."
+            )
+    return kept, notes
+
+
+def _displaces(rival: Derivation, each: Derivation, sure: dict) -> bool:
+    between = sure.get((each.source, rival.source))
+    if between is None and (rival.source, each.source) not in sure:
+        return False
+    ours, theirs = ({link.target for link in d.sure_links} for d in (each, rival))
+    if not ours <= theirs or rival.pairing.covered < each.pairing.covered - 0.02:
+        return False
+    if ours < theirs or rival.pairing.covered > each.pairing.covered + 0.02:
+        return True
+    if _likeness(rival) != _likeness(each):
+        return _likeness(rival) > _likeness(each)
+    return between is not None and direction(between).known
+
+
+def _likeness(each: Derivation) -> float:
+    """How much of the target is an exact copy."""
+    source_rows, rows = each.pairing.pairs
+    if not len(rows):
+        return 0.0
+    copies = (k.source.cells[source_rows] == k.target.cells[rows] for k in each.sure_links)
+    return round(sum(float(equal.mean()) for equal in copies), 3)
+
+
+def _is_part(each: Derivation) -> bool:
+    covered, used = each.pairing.covered, each.pairing.used
+    return used < 1 if covered == 1 else covered >= 0.7 and used < covered - 0.1
+
+
+def _order(each: Derivation) -> int:
+    """1 if the target was written later, -1 if earlier, and 0 if that is not known."""
+    first, second = each.source.input.written, each.target.input.written
+    return 0 if first is None or second is None else (second > first) - (second < first)
