@@ -84,7 +84,7 @@ def test_the_manual_names_every_page_command_method_template_and_gap():
         text(path) for each in ("catalog", "loaders") for path in ROOT.glob(f"{each}/**/*.py")
     )
     codes = set(re.findall(r'(?:"code": |Gap\(\s*)"([a-z_]+)"', source))
-    assert codes and not [code for code in codes if f"`{code}`" not in text("docs/questions.md")]
+    assert codes and not [code for code in codes if f"| `{code}`" not in manual]
 
 
 def documented_graph():
@@ -126,6 +126,8 @@ def test_the_graph_page_lists_all_that_the_database_holds(catalog, driver):
     catalog.run(pipeline)
     done = copy(1, "reported", "a", "b", change="OVERWRITE", parent=parent("dag"))
     catalog.receive([done, PLAN, {"planId": PLAN["id"], "timestamp": 1, "durationNs": 5}])
+    catalog.ingest(write("v.sql", "CREATE VIEW v AS SELECT md5(x) AS y FROM a WHERE x > 0"))
+    catalog.tag("v", "pii", column="y", stop=True)
     with pytest.raises(KeyError), catalog.record("failing"):
         raise KeyError
 

@@ -152,7 +152,10 @@ def audit(catalog: "Catalog", dataset: str | None, output: str, **given: Any) ->
 @options.output_format("search")
 @options.with_catalog
 def search(catalog: "Catalog", text: str, output: str, **given: Any) -> None:
-    """Find TEXT in the names, tags, owners and descriptions of datasets, columns and jobs."""
+    """Find TEXT in the names, tags, owners and descriptions of datasets, columns and jobs.
+
+    tag:NAME finds exactly that tag, and all that it has followed values to.
+    """
     report("search", catalog.search(text, **given), output)
 
 

@@ -154,3 +154,12 @@ def test_a_pipe_and_a_log_are_known_by_their_content(cli, catalog):
     cli(f"ingest {write('history.jsonl', chr(10).join(map(json.dumps, rows)))}")
     assert names(catalog.trace("b")) == ["b", "v", "a"]
     assert len(catalog.show()["jobs"]) == 2
+
+
+def test_a_run_that_names_fewer_inputs_than_its_script_casts_no_doubt_on_it(catalog):
+    text = "CREATE TABLE t AS SELECT a.x, b.y FROM a, b"
+    catalog.ingest(write("model.sql", text), namespace=DB, at=time(0))
+    run = event("COMPLETE", 1, "model", ["a"], ["t"])
+    catalog.receive([run | {"job": {"namespace": DB, "name": "model"}}])
+    assert edges(catalog.trace("t")) == {("a", "t"), ("b", "t")}
+    assert catalog.trace("t", column="y")["exact"]

@@ -44,7 +44,10 @@ def current_writes(
         # is known to read them all, the load is a run of that code and no rival to it.
         same_code = earlier.source is not None or earlier.record.job == later.record.job
         is_load = later.record.partial and not earlier.record.partial
-        return is_load and same_code and inputs[later.id] <= inputs[earlier.id]
+        # So is a run of a script's own job that says less than the script does.
+        is_run = earlier.is_parsed and later.source is None and later.record.edges is None
+        is_run = is_run and earlier.record.job == later.record.job
+        return (is_run or (is_load and same_code)) and inputs[later.id] <= inputs[earlier.id]
 
     current = []
     for position, fact in enumerate(writes):
