@@ -85,12 +85,14 @@ def _label(ctx: Context, node: exp.Expr) -> str:
 def _held(ctx: Context, scope: Scope, node: exp.Expr, path: Path) -> Value | None:
     """The value of a column or of a field inside one, if the expression is no more than that."""
     kind = type(node)
-    if kind is exp.Column and type(node.this) is exp.Identifier:
+    if isinstance(node, exp.Column) and type(node.this) is exp.Identifier:
         aliases = path.rank < AGGREGATION
-        return resolve(ctx, scope, node, node.parts, aliases).value  # pyright: ignore[reportAttributeAccessIssue]
+        return resolve(ctx, scope, node, node.parts, aliases).value
     if kind is exp.Identifier:  # a lambda's parameter, or the column in `name.lower()`
         return resolve(ctx, scope, node, [node]).value
-    if kind is exp.Dot and type(node.expression) is exp.Identifier:
+    if (kind is exp.Dot and type(node.expression) is exp.Identifier) or (
+        kind is exp.StructExtract and node.expression.is_string
+    ):
         name = node.expression.name
     elif kind is exp.Bracket and len(node.expressions) == 1 and node.expressions[0].is_string:
         name = node.expressions[0].name
@@ -344,7 +346,7 @@ def _is_date_part(call: exp.Expr, argument: exp.Expr) -> bool:
 
 
 _HANDLERS: dict[type, Callable[[Walk, Any, Path], SqlType]] = {
-    **dict.fromkeys((exp.Column, exp.Dot, exp.Bracket), Walk._column),
+    **dict.fromkeys((exp.Column, exp.Dot, exp.Bracket, exp.StructExtract), Walk._column),
     **dict.fromkeys((exp.Star, exp.Columns), Walk._star),
     **dict.fromkeys((exp.Paren, exp.Alias), Walk._through),
     **dict.fromkeys((exp.And, exp.Or), Walk._connective),

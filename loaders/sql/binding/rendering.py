@@ -46,8 +46,8 @@ def _bounded(text: str, longest: int) -> str:
 def _plain(node: exp.Expr) -> str | None:
     """The commonest expressions, for which sqlglot's generator would first copy the tree."""
     kind, this = type(node), node.args.get("this")
-    if kind is exp.Column:
-        parts = [_plain(each) for each in node.parts]  # pyright: ignore[reportAttributeAccessIssue]
+    if isinstance(node, exp.Column):
+        parts = [_plain(each) for each in node.parts]
         return ".".join(filter(None, parts)) if all(parts) else None
     if kind is exp.Identifier:
         return None if node.args.get("quoted") else this

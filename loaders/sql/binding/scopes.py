@@ -194,7 +194,8 @@ def _unqualified(
         rests = [each for each in level.rests if key not in each.lacks]
         if ctx.chosen((id(node), "depth")) == depth:
             rests = []  # had an unknown table beside it had the column, the name was ambiguous
-        if alias:  # a column of that name would win, if an unknown table has one
+        seen = any(key in origin.table.seen for each in rests for origin in each.origins)
+        if alias and not seen:  # a column of that name would win, if an unknown table has one
             doubtful = rests and any(not o.table.complete for o in rests[0].origins)
             return alias._replace(value=alias.value.passed(exact=False)) if doubtful else alias
         entry = level.entry(key)

@@ -10,7 +10,7 @@ from .relations import Field, Relation
 from .rendering import expression_text
 from .scopes import Entry, Scope, resolve
 from .sources import add_joins, add_source
-from .stars import expand, is_star
+from .stars import expand, is_star, spread
 from .values import AGGREGATION, TRANSFORMATION, Role, Value
 
 _GROUPINGS = (exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple, exp.Paren)
@@ -134,6 +134,10 @@ def _projection(ctx: Context, scope: Scope, node: exp.Expr, position: int) -> Re
         return Relation([Field(name, ctx.rules.key_of(node), value, id(node))])
     if ctx.rules.name == "duckdb" and (many := _repeating(node)):
         return _for_each_column(ctx, scope, node, many)
+    if ctx.rules.name == "duckdb" and type(node) is exp.Explode:
+        struct = evaluate(ctx, scope, node.this)
+        if struct.members and (struct.type.family == "struct" or node.args.get("expressions")):
+            return spread(ctx, struct, node)
     value = evaluate(ctx, scope, node.this if isinstance(node, exp.Aliases) else node)
     if isinstance(node, exp.Aliases):
         names = [ctx.rules.column(each) for each in node.expressions]

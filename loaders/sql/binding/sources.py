@@ -33,6 +33,7 @@ def add_joins(ctx: Context, scope: Scope, node: exp.Expr) -> None:
 
 def source_entry(ctx: Context, scope: Scope, node: exp.Expr) -> Entry:
     """One item of a FROM clause. `scope` holds those before it."""
+    node = node.this if isinstance(node, exp.Final) else node
     alias = node.args.get("alias")
     key = ctx.rules.key_of(alias.this) if alias and alias.this else None
     inner = node.this if isinstance(node, exp.Lateral) else node
@@ -46,6 +47,10 @@ def source_entry(ctx: Context, scope: Scope, node: exp.Expr) -> Entry:
             key = ctx.rules.key_of(alias.this) if alias and alias.this else None
         relation = ctx.query(inner, scope if sideways else scope.outer or Scope())
         entry = Entry(key, renamed(ctx, relation, alias), key or "the subquery")
+    elif isinstance(node, exp.MatchRecognize):
+        rows = source_entry(ctx, scope, node.this).relation.rows
+        unknown = ctx.gap("sql_unsupported", "MATCH_RECOGNIZE is not followed.", node)
+        entry = Entry(key, Relation(rests=[Rest(value=unknown)], rows=rows), key or "the matches")
     else:
         entry = function_entry(ctx, scope, node, key)
     for pivot in node.args.get("pivots") or ():

@@ -29,7 +29,7 @@ def expand(ctx: Context, scope: Scope, node: exp.Expr, evaluate: Evaluate) -> Re
     if isinstance(node, exp.Column):
         star, source = node.this, _qualified(ctx, scope, node)
     elif isinstance(node, exp.Dot):
-        star, source = node.expression, _spread(ctx, evaluate(ctx, scope, node.this), node)
+        star, source = node.expression, spread(ctx, evaluate(ctx, scope, node.this), node)
     else:
         star, source = node, scope.relation()
     ctx.expose(source)
@@ -60,11 +60,11 @@ def _qualified(ctx: Context, scope: Scope, node: exp.Column) -> Relation:
     qualifiers = [each.name.lower() for each in parts[:-1]]
     for level in scope.outward():
         if entry := level.entry(ctx.rules.key_of(parts[-1]), qualifiers):
-            return _spread(ctx, entry.element, node) if entry.element else entry.relation
-    return _spread(ctx, resolve(ctx, scope, node, parts).value, node)
+            return spread(ctx, entry.element, node) if entry.element else entry.relation
+    return spread(ctx, resolve(ctx, scope, node, parts).value, node)
 
 
-def _spread(ctx: Context, struct: Value, node: exp.Expr) -> Relation:
+def spread(ctx: Context, struct: Value, node: exp.Expr) -> Relation:
     if struct.members:
         members = struct.members.items()
         return Relation([Field(n, ctx.rules.key(n), v, (id(node), n)) for n, v in members])

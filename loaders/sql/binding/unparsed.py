@@ -7,6 +7,8 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from .context import Context
+from .tables import TableState
+from .values import Note, Value
 
 _IGNORED = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:[^']|'')*'", re.DOTALL)
 _PART = r'(?:"[^"\n]+"|`[^`\n]+`|\[[^\]\n]+\]|#*[^\W\d][\w$]*)'
@@ -37,4 +39,11 @@ def note_unread(ctx: Context) -> None:
             state = ctx.table(exp.to_table(name, dialect=ctx.rules.name or None))
             ctx.step.unread.append(state)
             if not reads:  # it may be written, so what is known of it may not be all
-                state.gaps += ctx.step.gaps
+                _doubt(ctx, state)
+
+
+def _doubt(ctx: Context, state: TableState) -> None:
+    state.gaps += ctx.step.gaps
+    notes = [Note("unexplained", each.message, ctx.step.statement.line) for each in ctx.step.gaps]
+    for slot in state.slots if state.temporary else ():
+        slot.value = (slot.value or Value()).noted(notes)

@@ -52,7 +52,12 @@ def test_a_swap_through_two_renames_leaves_one_table():
 
 
 def test_an_edge_says_how_and_where():
-    sql = "create table o as select\n p.a + 1 as x,\n md5(q.a) as h,\n sum(p.b) s,\n u.*\nfrom t p, t q, u"
+    sql = """create table o as select
+        p.a + 1 as x,
+        md5(q.a) as h,
+        sum(p.b) s,
+        u.*
+    from t p, t q, u"""
     found = {
         e.target: (e.subtype, e.expression, e.line, e.via, e.masking, e.named)
         for e in writes(analysed(sql, first_line=10))["o"].edges
@@ -130,6 +135,12 @@ def test_a_gap_follows_a_temporary_table_and_no_other():
              create table fine as from u"""
     found = writes(analysed(sql))
     assert (found["o"].unexplained, found["fine"].gaps) == (("nope",), ())
+
+
+def test_what_an_unparsed_statement_fills_is_unexplained():
+    sql = "create temp table n (x int); insert into n select ) from t; create table o as from n"
+    write = writes(analysed(sql))["o"]
+    assert (write.unexplained, write.generated) == (("x",), ())
 
 
 def test_a_target_lends_its_columns():

@@ -12,6 +12,9 @@ from pathlib import Path
 
 import duckdb
 
+# With none of these, a query that never spells a column cannot depend on it.
+UNNAMED = re.compile(r"(?i)(select|distinct|,|\.)\s*\*|natural")
+
 
 def suite(name, generator):
     database = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
@@ -33,7 +36,8 @@ def suite(name, generator):
             database.execute(f"ALTER TABLE {table} RENAME TO whole")
             database.execute(f"CREATE TABLE {table} AS SELECT * EXCLUDE ({column}) FROM whole")
             for query, named in zip(queries, words, strict=True):
-                if table in named and not binds(database, query["sql"]):
+                reaches = column in named or UNNAMED.search(query["sql"])
+                if table in named and reaches and not binds(database, query["sql"]):
                     query["breaks"].append([table, column])
             database.execute(f"DROP TABLE {table}; ALTER TABLE whole RENAME TO {table}")
     return {"tables": tables, "queries": queries}
