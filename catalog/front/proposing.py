@@ -52,12 +52,12 @@ def proposed_impact(
             "--dialect and headwater.toml are as they were for the ingest."
         )
     elif len(moves := _moves(result.get("proposed", []))) > 1:
-        _log.warning(
-            "%d datasets would be dropped and added elsewhere, as from %s to %s. Unless they "
-            "move, read the branch with the database and schema, or the dbt target, of the ingest.",
-            len(moves),
-            *moves[0],
+        message = (  # a gap, so that a gate does not pass for having compared nothing
+            f"{len(moves)} datasets would be dropped and added elsewhere, as from {moves[0][0]} to "
+            f"{moves[0][1]}. Unless they move, read the branch with the database and schema, or "
+            "the dbt target, of the ingest."
         )
+        result["gaps"].insert(0, {"code": "other_target", "message": message, "at": None})
     return result
 
 

@@ -55,7 +55,7 @@ def test_tests_and_exposures(shop):
     assert owners == {"test": ["finance"], "exposure": ["Ana"]}
 
 
-def test_a_branch_of_the_project(shop, caplog):
+def test_a_branch_of_the_project(shop):
     assert shop.impact(proposed=project())["proposed"] == []
     staging = STAGING.replace("amount", "amount as fee")
     impact = shop.impact(proposed=project(staging))
@@ -71,5 +71,4 @@ def test_a_branch_of_the_project(shop, caplog):
     for each in content["nodes"].values():
         each["schema"] = "dev"
     path.write_text(json.dumps(content))
-    shop.impact(proposed=path)
-    assert "dbt target" in caplog.text
+    assert "other_target" in gap_codes(shop.impact(proposed=path))
