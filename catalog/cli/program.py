@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from ...loaders.errors import HeadwaterError, UnreachableError
-from . import asking, managing, serving, tagging, writing
+from . import asking, managing, repairing, serving, tagging, writing
 from .output import tell
 
 BAD_INPUT, UNREACHABLE, OUR_FAULT, INTERRUPTED, BROKEN_PIPE = 2, 3, 4, 130, 141
@@ -58,6 +58,7 @@ class _Program(click.Group):
         asking.impact,
         asking.diff,
         asking.audit,
+        repairing.repair,
         asking.search,
         asking.show,
         asking.query,

@@ -32,6 +32,8 @@ from .session import Session, Texts, checked, count, optional_time, texts
 if TYPE_CHECKING:
     from ...loaders.operations import Recorder
     from ...loaders.pipeline import Pipeline
+    from ..questions.repair_shapes import Repair
+    from .repair_inputs import Given, Place
 
 Key = Value | Sequence[Value]
 
@@ -370,6 +372,30 @@ class Catalog:
         """Reconcile the current loads of a dataset, or of all. `limit` bounds the rows listed."""
         scope, most = self._session.scope(namespace), count("limit", limit)
         return self._session.ask(lambda view: audit.audit(view, dataset, scope, most), as_of)
+
+    def repair(
+        self,
+        *sources: "Given",
+        source: "Place | Iterable[Place]" = (),
+        target: "Place | Iterable[Place]" = (),
+        apply: bool = False,
+        min_confidence: float | None = None,
+        proposals: "Place | Mapping[str, Any] | None" = None,
+        max_rows: int | None = None,
+        schema: Texts = (),
+        namespace: str | None = None,
+        **reading: Unpack[Reading],
+    ) -> "Repair":
+        """Infer lineage from the data of files, folders, databases, datasets or named DataFrames.
+
+        `source` and `target` fix the direction. Only `apply` stores anything: what is sure enough,
+        or what is left in `proposals`, an earlier result or its JSON file.
+        """
+        from .repairing import Request, places, repair  # it imports pandas
+
+        ends, options = (places(source), places(target)), read_options(reading)
+        choices = apply, min_confidence, proposals, max_rows, texts(schema), namespace
+        return repair(self._session, Request(sources, *ends, *choices, options))
 
     def search(
         self,

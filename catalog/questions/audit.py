@@ -8,7 +8,9 @@ from ..store.rows import auditing
 from ..store.rows.loads import Load, Read, State
 from ..store.rows.reading import RowReader
 from ..store.view.reader import View
+from .breaks import breaks
 from .lookup import Scope, find_dataset
+from .repair_shapes import Break
 from .shapes import Audit, Dangling, Disagreement, Reconciliation, RowPlace, Unchecked
 from .walk import reachable
 
@@ -27,7 +29,8 @@ def audit(view: View, dataset: str | None, scope: Scope, limit: int | None) -> A
     for each in datasets:
         for batch in rows.state(each.id).batches:
             auditor.add(batch)
-    return auditor.result()
+    only = None if dataset is None else datasets[0]
+    return auditor.result(*breaks(rows, only, scope, _ALL if limit is None else limit))
 
 
 class _Auditor:
@@ -46,7 +49,9 @@ class _Auditor:
 
     def add(self, batch: Load) -> None:
         rows, names = self.rows, self._view.names
-        dataset, attached = rows.dataset(batch), rows.attached[batch.id]
+        dataset = rows.dataset(batch)
+        # An inferred link promises nothing of other rows, so it neither makes a hole nor mends one.
+        attached = [load for load in rows.attached[batch.id] if not load.inferred]
         self._pointing |= {load.id: load for load in (batch, *attached) if self._stands(load)}
         if upserts := rows.state(dataset).upserts_after(batch):
             self._upserts[batch.id] = upserts
@@ -149,7 +154,7 @@ class _Auditor:
                 load.id
                 for key, loads in self.rows.attached(batches).items()
                 for load in loads
-                if load.kind == "link" and job in (load.job, batches[key].job)
+                if load.kind == "link" and not load.inferred and job in (load.job, batches[key].job)
             }
             self._outputs[job] = [b.id for b in batches.values() if b.job == job], sorted(links)
         return self._outputs[job]
@@ -198,10 +203,10 @@ class _Auditor:
             }
             for dataset, read in self._read.items()
             for edge in view.edges_into[dataset]
-            if not edge.indirect and edge.source not in read
+            if not edge.indirect and edge.source not in read and edge.basis != "inferred"
         ]
 
-    def result(self) -> Audit:
+    def result(self, notes: list[Break], note_count: int) -> Audit:
         dangling_count, dangling = self._dangling()
         disagreements = self._disagreements[: self._limit]
         unexplained = sum(each["unexplained"] for each in self._loads)
@@ -215,5 +220,7 @@ class _Auditor:
             "dangling_count": dangling_count,
             "disagreements": disagreements,
             "disagreement_count": self._disagreement_count,
+            "breaks": notes,
+            "break_count": note_count,
             "truncated": shown + len(dangling) + len(disagreements) < holes,
         }

@@ -59,7 +59,8 @@ class CellSteps:
             at = min((each for each in recorded if each >= load.at), default=load.at)
             then = view_at(now.tx, at, now.names)
             stated = then.resolver.datasets([dataset])[dataset].columns_at is not None
-            self._views[load.id, dataset] = then if stated else now
+            holds = stated and not load.inferred and not _only_repaired(then, now, dataset)
+            self._views[load.id, dataset] = then if holds else now
         return self._views[load.id, dataset]
 
     def column(self, view: View, dataset: str, name: str) -> str | None:
@@ -87,7 +88,9 @@ class CellSteps:
         into = view.edges_into([child, *(each.id for each in columns)])
         edges = [e for each in into.values() for e in each if is_column(e.source)]
         edges = [edge for edge in edges if dataset_of(edge.source) == parent]
-        edges, exact = _of_the_same_run(edges, step)
+        guesses = [edge for edge in edges if edge.basis == "inferred"]  # they are of no run
+        edges, exact = _of_the_same_run([e for e in edges if e.basis != "inferred"], step)
+        edges += guesses
         own = self.column(view, here, column)
         found = []
         for edge in (each for each in edges if self._indirect or not each.indirect):
@@ -97,6 +100,15 @@ class CellSteps:
                     far = view.columns[target if self._down else edge.source].name
                     found.append(Narrowed(far, edge, exact and edge.exact))
         return found
+
+
+def _only_repaired(then: View, now: View, dataset: str) -> bool:
+    """Whether lineage has been inferred for a dataset, and what is known of it is as it was."""
+    before, after = (
+        {(e.write, e.basis == "inferred") for e in view.resolver.datasets([dataset])[dataset].edges}
+        for view in (then, now)
+    )
+    return before < after and all(is_inferred for _, is_inferred in after - before)
 
 
 def _of_the_same_run(edges: list[Edge], step: RowEdge) -> tuple[list[Edge], bool]:

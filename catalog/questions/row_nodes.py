@@ -61,17 +61,20 @@ def row_edge(reader: RowReader, near: Cell, step: Step[Cell, Link], *, down: boo
     rows, narrowed = step.edge
     columns = narrowed.edge if narrowed else None
     source, target = (near, step.far) if down else (step.far, near)
+    guesses = [each for each in (rows, columns) if each and each.basis == "inferred"]
     edge: Edge = {
         "source": source.id,
         "target": target.id,
         "kind": "indirect" if columns and columns.indirect else "direct",
         "subtype": columns.subtype if columns else "origin" if rows.absolute else None,
-        "basis": rows.basis,
-        "confidence": None,
+        "basis": "inferred" if guesses else rows.basis,
+        "confidence": min(
+            (e.confidence for e in guesses if e.confidence is not None), default=None
+        ),
         "exact": rows.exact and (narrowed is None or narrowed.exact),
         "expression": columns and columns.expression,
         "job": rows.load.job.name,
-        "run": rows.run,
+        "run": None if rows.load.inferred else rows.run,
     }
     if rows.steps and rows.load.plan:
         steps = step_details(reader.plans[rows.load.plan])

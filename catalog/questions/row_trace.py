@@ -152,12 +152,16 @@ def _is_set(cell: Cell) -> bool:
 
 def _disagreements(walked: Walk[Cell, Link], found: Found) -> Iterator[Gap]:
     """Absolute pointers that name another row than the relative ones lead to."""
+
+    def known(cell: Cell) -> list[Step[Cell, Link]]:
+        return [step for step in walked.steps[cell] if not step.edge.rows.load.inferred]
+
     for near, steps in list(walked.steps.items()):
         origins = [s.far for s in steps if s.edge.rows.absolute and not s.edge.rows.sole]
         if not origins:
             continue
-        parents = [step.far for step in steps if not step.edge.rows.absolute]
-        reached = reachable(parents, lambda cell: (step.far for step in walked.steps[cell]))
+        parents = [step.far for step in known(near) if not step.edge.rows.absolute]
+        reached = reachable(parents, lambda cell: (step.far for step in known(cell)))
         datasets = {found.nodes[cell.id]["dataset"] for cell in reached}
         for origin in origins if reached.isdisjoint(origins) else ():
             if found.nodes[origin.id]["dataset"] in datasets:

@@ -5,6 +5,8 @@ Keys that do not apply are null or absent. Times are ISO 8601 text in UTC.
 
 from typing import Any, Literal, NotRequired, TypedDict
 
+from .repair_shapes import Break
+
 Value = str | int | float | bool | None
 End = Literal["source", "generated", "discarded", "gap", "limit"]
 Effect = Literal["breaks", "changes", "safe", "unknown"]
@@ -222,6 +224,8 @@ class Audit(TypedDict):
     dangling_count: int  # the lists stop at the limit; the counts do not
     disagreements: list[Disagreement]
     disagreement_count: int
+    breaks: list[Break]  # notes, which are no holes
+    break_count: int
     truncated: bool
 
 

@@ -20,6 +20,7 @@ FORMATS: dict[str, tuple[str, ...]] = {
     "impact": _OF_GRAPHS,
     "diff": _OF_TABLES,
     "audit": _OF_TABLES,
+    "repair": _OF_TABLES,
     "search": _OF_TABLES,
     "show": _OF_TABLES,
     "records": _OF_TABLES,

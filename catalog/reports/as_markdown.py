@@ -45,6 +45,8 @@ def _block(block: Block) -> Iterable[str]:
     match block:
         case Heading(text):
             return [f"### {_prose(text)}"]
+        case Note(text, "code"):
+            return [_code(plain(text))]
         case Note(text, style):
             return [f"> {_prose(text)}" if style in ("warning", "bad") else _prose(text)]
         case Facts(pairs):

@@ -26,6 +26,8 @@ def _lines(document: Document, screen: Screen) -> Iterator[str]:
 
 def _block(block: Block, screen: Screen) -> Iterable[str]:
     match block:
+        case Note(text, "code"):  # a command to copy, which a line break would spoil
+            return [screen.paint(screen.safe(text), "code")]
         case Heading(text, style) | Note(text, style):
             return [screen.paint(line, style) for line in wrap(screen.safe(text), screen.width)]
         case Facts():

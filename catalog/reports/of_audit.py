@@ -3,15 +3,23 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from ..questions.shapes import Audit, Reconciliation, RowPlace
-from .model import Block, Cell, Document, Note, Sheet, Span, section, table
-from .wording import CUT_SHORT, count, listed, notice_row
+from .model import Block, Cell, Document, Heading, Note, Sheet, Span, facts, section, table
+from .wording import CUT_SHORT, count, listed, notice_row, one_line
 
 _PLACE = ("Row", "File", "Line")
 _COLUMNS = (
     *("record", "namespace", "dataset", "version", "job", "run", "source", "source_version"),
     *("lookup", "rows_in", "used", "discarded", "unexplained", "unused", "key", "file", "line"),
-    *("points_to", "origin", "pointer", "walk_reaches", "message"),
+    *("points_to", "origin", "pointer", "walk_reaches", "message", "ends", "cause", "command"),
 )
+_CAUSES = {
+    "temporary_object": "a temporary table or file",
+    "opaque_function": "a function whose logic is not captured",
+    "external_system": "an outside system",
+    "migration": "a migration",
+    "manual_handling": "handling by hand",
+    "not_recorded": "nothing recorded it",
+}
 
 
 def document(audit: Audit) -> Document:
@@ -46,7 +54,28 @@ def document(audit: Audit) -> Document:
     blocks += section(title, ("Dataset", "Job", "Reads"), unchecked, "warning")
     if audit["truncated"]:
         blocks.append(Note(CUT_SHORT, "warning"))
-    return Document("Audit", [*blocks, _verdict(audit)])
+    return Document("Audit", [*blocks, *_breaks(audit), _verdict(audit)])
+
+
+def _breaks(audit: Audit) -> Iterator[Block]:
+    if not (breaks := audit.get("breaks")):
+        return
+    total = audit["break_count"]
+    shown = f"{len(breaks):,} of {total:,}" if len(breaks) < total else f"{total:,}"
+    yield Heading(f"Notes, not holes: lineage that ends in a gap or nowhere ({shown})", "warning")
+    namespaces = len({each["namespace"] for each in breaks}) > 1
+    for each in breaks:
+        name = each["dataset"] + f" ({each['namespace']})" * namespaces
+        yield facts(
+            ("Dataset", Span(name, "name")),
+            ("Likely cause", _CAUSES.get(each["cause"], each["cause"])),
+            ("Evidence", one_line(each["evidence"])),
+            ("Try", Span(each["command"], "code")),
+        )
+    if any("=FILE" in each["command"] or " FOLDER" in each["command"] for each in breaks):
+        yield Note("FILE holds that dataset's rows, and FOLDER its likely sources.", "muted")
+    if len(breaks) < total:
+        yield Note("Pass --limit 0 to see all of the notes.", "muted")
 
 
 def _reconciliation(loads: Sequence[Reconciliation]) -> list[Block]:
@@ -130,6 +159,8 @@ def _rows(audit: Audit) -> Iterator[Mapping[str, object]]:
     yield from ({**row, "record": "unchecked"} for row in audit["unchecked"])
     yield from ({**row, "record": "dangling"} for row in audit["dangling"])
     yield from ({**row, "record": "disagreement"} for row in audit["disagreements"])
+    for row in audit.get("breaks", ()):
+        yield {**row, "record": "break", "message": row["evidence"]}
     if audit["truncated"]:
         yield notice_row("truncated", CUT_SHORT)
     yield notice_row("verdict", _verdict(audit).text)

@@ -265,7 +265,30 @@ PROPOSAL = IMPACT | {
     "gaps": [GAP | PLACE],
 }
 
+PROPOSED = {
+    "confidence": 0.9,
+    "direction": {"known": True, "why": "A subset"},
+    "status": "proposed",
+}
+REPAIR = {
+    **{"status": "proposed", "ingest": None, "min_confidence": 0.8, "datasets": []},
+    "keys": [{"dataset": "staging", "columns": ["id"], "known_by": "names"}],
+    "foreign_keys": [],
+    "columns": [
+        {
+            "source": {"dataset": "staging", "column": "name"},
+            "target": {"dataset": "patients", "column": "name"},
+            **{"method": "edits", "evidence": {"examples": [{"source": 1, "target": 2}]}},
+            **PROPOSED,
+        }
+    ],
+    "rows": [],
+    "weaker": {"foreign_keys": [], "columns": [], "rows": []},
+    **{"notes": ["A file was left out"], "next": "headwater repair data --apply"},
+}
+
 SAMPLES = {
+    "repair": ("repair", REPAIR),
     "proposal": ("impact", PROPOSAL),
     "columns": ("trace", COLUMNS),
     "rows": ("trace", ROWS),

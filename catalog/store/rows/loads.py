@@ -50,6 +50,7 @@ class Load:
     reads: tuple[Read, ...] = ()
     toward: str | None = None  # for discards: the batch of their job that they count toward
     plan: str | None = None  # for a traced run: the plan whose steps its edges name
+    inferred: bool = False  # for links: `repair` found them in the data
     job_given: bool = True
     run_given: bool = False
     rows: int = 0
@@ -103,6 +104,7 @@ _DETAILS = (
     "job",
     "job_given",
     "run_given",
+    "inferred",
     "toward",
     "dataset",
     "series",

@@ -26,6 +26,7 @@ class RowEdge(NamedTuple):
     steps: tuple[int, ...]  # positions in the load's plan
     run: str
     more: bool  # further edges to the same batch were left unread
+    confidence: float | None = None
 
 
 class Notes(NamedTuple):
@@ -183,13 +184,36 @@ class RowReader:
                         tuple(edge.get("steps", ())),
                         run if run and not link else load.run,
                         more,
+                        edge.get("confidence"),
                     )
                 )
         for handle in unread:
             self._edges[handle, down].sort(
                 key=lambda e: (e.far, e.absolute, e.via or "", e.load.id)
             )
+        self._drop_overridden(list(unread.values()), down)
         return {row: self._edges[row.handle, down] for row in rows}
+
+    def _drop_overridden(self, rows: Sequence[RowRef], down: bool) -> None:
+        """An inferred link gives way to any known parent in the same dataset, however late."""
+        found = {row: self._edges[row.handle, down] for row in rows}
+        guessed = {row: each for row, each in found.items() if any(e.load.inferred for e in each)}
+        if down and guessed:
+            children = {e.far for each in guessed.values() for e in each if e.load.inferred}
+            above = self.edges(sorted(children), down=False, cap=1)
+            for row, edges in guessed.items():
+                edges[:] = [
+                    edge
+                    for edge in edges
+                    if not edge.load.inferred
+                    or any(e.load.inferred and e.far == row for e in above[edge.far])
+                ]
+            return
+        for edges in guessed.values():
+            known = {self.dataset_of(e.far) for e in edges if not e.load.inferred}
+            edges[:] = [
+                e for e in edges if not (e.load.inferred and self.dataset_of(e.far) in known)
+            ]
 
     def sets(self, rows: Sequence[RowRef]) -> dict[RowRef, SetContents]:
         self._fetch(rows)

@@ -154,7 +154,7 @@ def finish(
     def work(publication: Publication) -> Loaded:
         tx = publication.tx
         lease.renew(tx)
-        _check_parents(tx, [*parents, *attached])
+        check_parents(tx, [*parents, *attached])
         if before and load.dataset and state_of(tx, Names(tx), load.dataset).ids != before.ids:
             raise overtaken(load.dataset)
         built_on = [each.state for each in (*parents, *attached)] + ([before] if before else [])
@@ -182,11 +182,11 @@ def watching(db: Database, parents: Sequence[Parent]) -> Iterator[None]:
     try:
         yield
     except ClientError:
-        db.read(lambda tx: _check_parents(tx, parents))
+        db.read(lambda tx: check_parents(tx, parents))
         raise
 
 
-def _check_parents(tx: Transaction, parents: Sequence[Parent]) -> None:
+def check_parents(tx: Transaction, parents: Sequence[Parent]) -> None:
     for parent in parents:
         published = read_loads(tx, "rows/loads", ids=parent.state.ids)
         if {each.ingest for each in published} != {each.ingest for each in parent.state.batches}:

@@ -8,7 +8,7 @@ WITH r, [(r)-[:ORIGINATES_FROM]->(o) WHERE o._batch IN $origins | o] AS named
 WHERE named <> []
 CALL (r) {
   MATCH path = (r)-[:DERIVED_FROM|ORIGINATES_FROM*1..]->(far)
-  WHERE all(e IN relationships(path) WHERE e.lookup IS NULL
+  WHERE all(e IN relationships(path) WHERE e.lookup IS NULL AND e.confidence IS NULL
     AND (type(e) = 'DERIVED_FROM' OR startNode(e) <> r)
     AND (e.link IS NULL OR EXISTS { MATCH (l:Load {id: e.link}) WHERE l._at <= $at }))
   WITH DISTINCT far

@@ -1,0 +1,115 @@
+"""The shapes of what `repair` returns, and of `audit`'s notes on broken lineage."""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+Fate = Literal["proposed", "stored", "already_stored", "skipped"]
+Cause = Literal[
+    "temporary_object",
+    "opaque_function",
+    "external_system",
+    "migration",
+    "manual_handling",
+    "not_recorded",
+]
+
+
+class Break(TypedDict):
+    """A dataset whose lineage ends in a gap, or nowhere."""
+
+    namespace: str
+    dataset: str
+    ends: Literal["gap", "nowhere"]
+    cause: Cause
+    evidence: str
+    command: str  # words in capitals are for the user to fill in
+
+
+class Compared(TypedDict):
+    """A table that was searched."""
+
+    dataset: (
+        str  # as the rest of the result calls it: its name, or NAMESPACE/NAME if that is shared
+    )
+    namespace: str
+    name: str
+    kind: str  # file, frame, database or catalog
+    origin: str
+    columns: list[str]
+    rows: int
+    truncated: bool
+    content: str  # a hash, by which its rows are known again
+
+
+class Columns(TypedDict):
+    dataset: str
+    columns: list[str]
+
+
+class Key(Columns):
+    known_by: str  # metadata, names or values
+
+
+class ForeignKey(Key):
+    references: Columns
+    confidence: float
+
+
+class End(TypedDict):
+    dataset: str
+    column: str
+
+
+class Direction(TypedDict):
+    known: bool
+    why: str
+
+
+class Proposal(TypedDict):
+    confidence: float
+    direction: Direction
+    status: Fate
+    reason: NotRequired[str]  # why it was skipped
+
+
+class ColumnProposal(Proposal):
+    source: End
+    target: End
+    method: str
+    formula: NotRequired[str]  # of a linear one
+    evidence: dict[str, Any]
+
+
+class RowProposal(Proposal):
+    """The counts are of the target's rows."""
+
+    source: str
+    target: str
+    matched: int
+    unmatched: int
+    ambiguous: int
+    columns: list[dict[str, str]]  # the source's and the target's, that paired the rows
+    examples: list[dict[str, Any]]
+    linked: NotRequired[int]  # how many pairs were stored
+    pairs: NotRequired[dict[str, str]]  # by dataset, the positions of its paired rows, packed
+
+
+class Weaker(TypedDict):
+    """What is below the minimum confidence. It is never stored."""
+
+    foreign_keys: list[ForeignKey]
+    columns: list[ColumnProposal]
+    rows: list[RowProposal]
+
+
+class Repair(TypedDict):
+    status: Literal["proposed", "stored", "unchanged"]
+    ingest: int | None  # the number to give `undo`
+    min_confidence: float
+    keys: list[Key]
+    foreign_keys: list[ForeignKey]
+    columns: list[ColumnProposal]
+    rows: list[RowProposal]
+    weaker: Weaker
+    datasets: list[Compared]
+    notes: list[str]
+    next: str | None  # the command to run next
