@@ -13,23 +13,38 @@ from .naming import same_name
 from .profiles import NULL, Profile, Table, spaced
 
 _SAMPLE = 300
-_PROBE = 16  # pairs enough to rule out most columns
+_SHIFTED = 100
+_GLANCE = 96
+_PROBE = 10  # pairs enough to rule out most columns
 _LEAST_AGREEMENT = 0.5
 _ALIKE = 60  # on RapidFuzz's scale of 100
 DOUBTFUL = 0.6  # the confidence of what is real, but may well not be lineage
+
+
+def promising(
+    source: Table, target: Table, pairs: tuple[np.ndarray, np.ndarray], anchor: Sequence[Link]
+) -> bool:
+    """A quick look at a few pairs, for any column that could prove them right."""
+    rows = _sample(pairs, _GLANCE)
+    taken = {column for link in anchor for column in link.ends}
+    sources, targets = (
+        [c for c in table.columns if c.varies and not c.patterned and c not in taken]
+        for table in (source, target)
+    )
+    if len(rows[0]) < 3:
+        return False
+    return any(any(propose(sources, targets, rows)) for propose in (_copies, _lines, _edits))
 
 
 def agreeing(
     source: Table, target: Table, pairs: tuple[np.ndarray, np.ndarray], anchor: Sequence[Link]
 ) -> list[Link]:
     """The best source of each target column that is not in `anchor`, which paired the rows."""
-    distinct = np.unique(pairs[0], return_index=True)[1]  # a repeated row is no new evidence
-    sample = distinct[spaced(len(distinct), _SAMPLE)]
-    rows = pairs[0][sample], pairs[1][sample]
+    rows = _sample(pairs, _SAMPLE)
     taken = {link.target for link in anchor}
     sources = [column for column in source.columns if column.varies]
     targets = [column for column in target.columns if column.varies and column not in taken]
-    if len(sample) < 3 or not targets:
+    if len(rows[0]) < 3 or not targets:
         return []
     tried = len(sources) * len(targets)
     implied = {link.source for link in anchor}
@@ -41,6 +56,12 @@ def agreeing(
                 nats = 0.0 if link.source in implied else weighed.nats
                 best.setdefault(link.target, []).append(replace(weighed, nats=nats))
     return [_settle(links) for links in best.values()]
+
+
+def _sample(pairs: tuple[np.ndarray, np.ndarray], most: int) -> tuple[np.ndarray, np.ndarray]:
+    distinct = np.unique(pairs[0], return_index=True)[1]  # a repeated row is no new evidence
+    some = distinct[spaced(len(distinct), most)]
+    return pairs[0][some], pairs[1][some]
 
 
 def _settle(links: list[Link]) -> Link:
@@ -69,29 +90,35 @@ def _weigh(link: Link, rows: tuple[np.ndarray, np.ndarray], tried: int) -> Link 
     if hits < _LEAST_AGREEMENT * count or not np.ptp(target.codes[target_rows[fitting]]):
         return None
 
-    def rate(wrong: np.ndarray) -> float:
-        present = np.maximum((source.codes[wrong] >= 0).sum(axis=1), 1)
-        fits = link.fits(wrong.ravel(), np.tile(target_rows, len(wrong))).reshape(wrong.shape)
-        return float((fits.sum(axis=1) / present).max())
-
     mixed = np.random.default_rng(0).permuted(np.tile(source_rows, (4, 1)), axis=1)
     shuffled = float(link.fits(mixed.ravel(), np.tile(target_rows, 4)).mean())
     own = chance.surprise(hits, count, shuffled) - log(tried) * (not same_name(source, target))
     if own < 0:
         return None
-    lags = np.array(chance.shifts(len(source.codes)))[:, None]
-    shifted = rate((source_rows + lags) % len(source.codes))
-    counting = source.counter and (target.counter or link.method != "copy")
-    nats = 0.0 if source.counter else chance.surprise(hits, count, max(shifted, shuffled))
+    nats = 0.0
+    if not source.counter and not target.counter:
+        nats = chance.surprise(hits, count, max(_shifted(link, source_rows, target_rows), shuffled))
     confidence = chance.confidence(own - 1)
     enough = 0.75 if shuffled < 0.1 else 1 - 0.1 * (1 - shuffled)
-    if hits < enough * count or (counting and target.counter and link.method != "copy"):
+    if hits < enough * count or (source.counter and target.counter and link.method != "copy"):
         confidence = min(confidence, DOUBTFUL)
     evidence = link.evidence | {"rows_compared": count, "rows_agreeing": hits}
     nats = max(nats - log(tried), 0.0)
     return replace(
         link, confidence=confidence, nats=nats, agreement=hits / count, evidence=evidence
     )
+
+
+def _shifted(link: Link, source_rows: np.ndarray, target_rows: np.ndarray) -> float:
+    """The most that the columns agree when either table is moved by a few rows."""
+    rates = []
+    for side, column in enumerate(link.ends):
+        rows, total = [source_rows[:_SHIFTED], target_rows[:_SHIFTED]], len(column.codes)
+        moved = (rows[side] + np.array(chance.shifts(total))[:, None]) % total
+        rows[side], rows[1 - side] = moved.ravel(), np.tile(rows[1 - side], len(moved))
+        fits = link.fits(*rows).reshape(moved.shape).sum(axis=1)
+        rates.append((fits / np.maximum((column.codes[moved] >= 0).sum(axis=1), 1)).max())
+    return float(max(rates))
 
 
 def _copies(
@@ -103,7 +130,9 @@ def _copies(
     right = np.array([column.cells[rows[1]] for column in targets])[None]
     filled = (left != NULL) & (right != NULL)
     hits = ((left == right) & filled).sum(axis=2)
-    for one, other in np.argwhere((hits >= 3) & (hits >= _LEAST_AGREEMENT * filled.sum(axis=2))):
+    by_chance = ((np.roll(left, left.shape[2] // 2, axis=2) == right) & filled).sum(axis=2)
+    enough = by_chance + _LEAST_AGREEMENT * (filled.sum(axis=2) - by_chance)
+    for one, other in np.argwhere((hits >= 3) & (hits > enough)):
         yield Link(sources[one], targets[other])
 
 
@@ -170,22 +199,26 @@ def _on_line(source: Profile, target: Profile, a: float, b: float, slack: float)
 def _edits(
     sources: list[Profile], targets: list[Profile], rows: tuple[np.ndarray, np.ndarray]
 ) -> Iterator[Link]:
-    def probe(column: Profile, among: np.ndarray) -> np.ndarray:
-        return np.flatnonzero(column.codes[among] >= 0)[:_PROBE]
-
     sources = [column for column in sources if column.kind == "text"]
-    for target in (column for column in targets if column.kind == "text"):
-        some = probe(target, rows[1])
-        for source in sources if len(some) else ():
-            test = _alike(source, target)
-            if test(rows[0][some], rows[1][some]).mean() >= _LEAST_AGREEMENT:
-                yield Link(source, target, "edits", test=test)
+    for target in (column for column in targets if column.kind == "text" and sources):
+        some = np.flatnonzero(target.codes[rows[1]] >= 0)[:_PROBE]
+        if len(some) < 3:
+            continue
+        left = np.array([source.texts[rows[0][some]] for source in sources])
+        right = np.tile(target.texts[rows[1][some]], len(sources))
+        alike = _similar(left.ravel(), right).reshape(left.shape)
+        changed = alike & (left != right.reshape(left.shape))
+        # Few values are often equal by chance, so some must differ, unless there are many.
+        likely = alike.mean(axis=1) >= _LEAST_AGREEMENT
+        likely &= changed.any(axis=1) | (target.distinct > _PROBE)
+        for at in np.flatnonzero(likely):
+            yield Link(sources[at], target, "edits", test=_alike(sources[at], target))
+
+
+def _similar(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    scores = process.cpdist(left, right, scorer=fuzz.ratio, processor=utils.default_process)
+    return (scores >= _ALIKE) & (left != "")
 
 
 def _alike(source: Profile, target: Profile) -> Test:
-    def test(source_rows: np.ndarray, target_rows: np.ndarray) -> np.ndarray:
-        left, right = source.texts[source_rows], target.texts[target_rows]
-        scores = process.cpdist(left, right, scorer=fuzz.ratio, processor=utils.default_process)
-        return (scores >= _ALIKE) & (left != "")
-
-    return test
+    return lambda left, right: _similar(source.texts[left], target.texts[right])

@@ -15,6 +15,7 @@ Ends = tuple[Profile, Profile]
 
 _LEAST_SHARE = 0.25
 _SINGLES = 4
+_COUNTERS = 2
 _STARTS = 2
 _PROBES = 24
 _MOST_CANDIDATES = 200_000
@@ -37,7 +38,7 @@ def identifies(column: Profile) -> bool:
 def singles(links: Sequence[Link], referring: Collection[Ends]) -> list[Link]:
     """The links that may pair rows alone, the likeliest first."""
 
-    def promising(link: Link) -> bool:
+    def fit_to_try(link: Link) -> bool:
         source, target = link.ends
         if link.options is not None or link.ends in referring:
             return True
@@ -60,7 +61,9 @@ def singles(links: Sequence[Link], referring: Collection[Ends]) -> list[Link]:
             -target.position,
         )
 
-    return sorted(filter(promising, links), key=merit, reverse=True)[:_SINGLES]
+    ranked = sorted(filter(fit_to_try, links), key=merit, reverse=True)
+    counters = [link for link in ranked if link.source.counter and link.ends not in referring]
+    return [link for link in ranked if link not in counters[_COUNTERS:]][:_SINGLES]
 
 
 def combinations(source: Table, target: Table, links: Sequence[Link]) -> Iterator[list[Link]]:
@@ -90,7 +93,8 @@ def _preference(link: Link) -> tuple[float, ...]:
 
 def _tell_rows_apart(links: Sequence[Link], source: Table) -> bool:
     sizes = {link.target: link.source.distinct for link in links}
-    return len(sizes) > 1 and sum(map(log, sizes.values())) >= log(source.rows / 2)
+    free = any(not link.source.patterned for link in links)
+    return free and len(sizes) > 1 and sum(map(log, sizes.values())) >= log(source.rows / 2)
 
 
 def _vote(start: Link, links: Sequence[Link], source: Table, target: Table) -> list[Link]:

@@ -15,6 +15,7 @@ _NEIGHBOURS = 8
 _LEAST_CHANCE = 0.02  # no single value counts for more than this allows
 _LAGS = (1, 2, 3, 4, 5, 6, 7, 10, 12, 24)
 _MOST_VALUES = 2000
+_MOVED_ROWS = 200
 
 
 def confidence(nats: float) -> float:
@@ -75,24 +76,33 @@ def subset(source: Profile, target: Profile) -> float:
     return _rare_hits(source.counts, places, chance)
 
 
-def joint_subset(sources: Sequence[Profile], targets: Sequence[np.ndarray]) -> float:
-    """The evidence in whole rows of the target, given as hashes, being rows of the source."""
-    hashes, counts = np.unique(combine([each.cells for each in sources]), return_counts=True)
-    rows = spaced(len(targets[0]), _MOST_VALUES)
-    cells = [each[rows] for each in targets]
-    wanted = np.unique(combine(cells))
-    places = locate(hashes, wanted[wanted != NULL])
+def joint_subset(
+    sources: Sequence[Profile], targets: Sequence[Profile], cells: Sequence[np.ndarray]
+) -> float:
+    """The evidence in the target's rows, given as `cells`, being whole rows of the source.
+
+    A combination proves nothing if it would be there still with one value from another row.
+    """
+    held = combine([each.cells for each in sources])
+    hashes, first, counts = np.unique(held, return_index=True, return_counts=True)
+    rows = spaced(len(cells[0]), _MOST_VALUES)
+    wanted, once = np.unique(combine([each[rows] for each in cells]), return_index=True)
+    rows, places = rows[once[wanted != NULL]], locate(hashes, wanted[wanted != NULL])
     if not _rare_hits(counts, places, 0.0):
         return 0.0
+    found = np.flatnonzero(places >= 0)[:_MOVED_ROWS]
+    sides = ([each.cells for each in sources], first[places[found]]), (cells, rows[found])
 
-    def still_found(moved: int, lag: int) -> float:
-        mixed = [np.roll(each, lag) if at == moved else each for at, each in enumerate(cells)]
-        return float((locate(hashes, combine(mixed)) >= 0).mean())
+    def still_found(moved: int, columns: Sequence[np.ndarray], at: np.ndarray) -> float:
+        total = len(columns[0])
+        wrong = (at + np.array(shifts(total) or [0])[:, None]) % total
+        mixed = [each[wrong if n == moved else at] for n, each in enumerate(columns)]
+        return float((locate(hashes, combine(mixed)) >= 0).mean(axis=1).max())
 
     chances = [
-        max((still_found(moved, lag) for lag in shifts(len(rows))), default=1.0)
-        for moved, source in enumerate(sources)
-        if not source.counter
+        max(still_found(moved, *side) for side in sides)
+        for moved, (source, target) in enumerate(zip(sources, targets, strict=True))
+        if not source.counter and not target.counter
     ]
     return _rare_hits(counts, places, min(chances, default=1.0))
 

@@ -10,7 +10,7 @@ from .derivations import LEAST_CONFIDENCE
 from .links import Link, Test
 from .naming import same_name
 from .overlap import Overlap
-from .profiles import Profile, Table, combine, hash_cells, locate
+from .profiles import Profile, Table, combine, commonest_share, hash_cells, locate
 from .values import Match, NumberColumn, TextColumn, match_numbers, match_texts
 
 _FEW = 120  # pairs of columns of one kind, up to which all are tested
@@ -27,12 +27,13 @@ class Finder:
     def __init__(self, tables: Sequence[Table], targets: Sequence[Table]) -> None:
         columns = [c for table in tables for c in table.columns if c.distinct > 2]
         usable = [column for column in columns if not column.counter]
-        self._numbers = [column for column in usable if column.numeric]
+        self._numbers = [column for column in usable if column.numeric and len(column.line) > 2]
         self._texts = [column for column in usable if column.kind == "text"]
         self._affixes = Overlap.of_affixes(self._texts)
         self._prepared_numbers = cache(lambda column: NumberColumn(column.numbers))
         self._prepared_texts = cache(_prepare_text)
         self._shape = cache(_shape)
+        self._is_full_range = cache(_is_full_range)
         self._targets = {table.position for table in targets}
         self.skipped = 0
 
@@ -69,10 +70,9 @@ class Finder:
 
     def _unlike_numbers(self, source: Profile, target: Profile) -> float:
         """The distance between z-scores, as a share of what a selection of rows could explain."""
-        every_value_is_common = source.counts.min() > 2
         if target.distinct > 1.25 * source.distinct or target.filled > 1.25 * source.filled:
             return np.inf
-        if every_value_is_common and target.filled != source.filled:
+        if self._is_full_range(source) and target.filled != source.filled:
             return np.inf
         ours, theirs = self._shape(target), self._shape(source)
         distance = min(np.abs(ours - theirs).mean(), np.abs(ours[::-1] + theirs).mean())
@@ -104,6 +104,11 @@ def _prepare_text(column: Profile) -> TextColumn:
     return TextColumn(np.repeat(column.values, column.counts))
 
 
+def _is_full_range(column: Profile) -> bool:
+    """Such a column holds any selection from any other like it."""
+    return column.filled > 2 * column.distinct and commonest_share(np.diff(column.line), 1) > 0.6
+
+
 def _shape(column: Profile) -> np.ndarray:
     """Quantiles as z-scores, which a rising line leaves as they are."""
     with np.errstate(all="ignore"):
@@ -123,12 +128,20 @@ def _link(source: Profile, target: Profile, match: Match) -> Link | None:
         source,
         target,
         match.method,
-        match.confidence,
+        max(match.confidence, LEAST_CONFIDENCE * _is_rescaled(source, target, match)),
         agreement=len(np.unique(targets)) / target.distinct,
         evidence=match.evidence,
         options=(targets, sources),
         test=_among(source, target, combine([source.hashes[sources], target.hashes[targets]])),
     )
+
+
+def _is_rescaled(source: Profile, target: Profile, match: Match) -> bool:
+    """Values cannot prove a line between two full ranges, but it is worth showing."""
+    if match.method != "linear" or abs(match.evidence["a"]) == 1 or match.evidence["rounded_to"]:
+        return False
+    ends = np.ptp(target.line) / abs(match.evidence["a"]) / np.ptp(source.line)
+    return match.evidence["share"] == 1 and target.distinct >= 5 and bool(ends > 0.95)
 
 
 def _among(source: Profile, target: Profile, pairs: np.ndarray) -> Test:

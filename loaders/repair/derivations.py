@@ -7,7 +7,7 @@ from math import log
 import numpy as np
 
 from . import anchors, chance, pairing
-from .agreement import DOUBTFUL, agreeing
+from .agreement import DOUBTFUL, agreeing, promising
 from .anchors import Ends
 from .links import Link
 from .model import DEFAULT_CONFIDENCE
@@ -103,16 +103,20 @@ def _attempt(
     own = _own_evidence(anchor, source, target)
     if len(anchor) > 1 and own + prior < -2:
         return None
-    hopeless = len(anchor) == 1 and own + prior < -2 and not _may_pair(anchor[0])
-    if hopeless and not _plausible(anchor[0], source, target):
+    changed = any(link.options is not None for link in anchor)
+    plausible = len(anchor) == 1 and _plausible(anchor[0], source, target)
+    needs_proof = own + prior < -1 and not changed and not plausible
+    if needs_proof and len(anchor) == 1 and not anchors.identifies(anchor[0].source):
         return None
     paired = pairing.by_values(anchor) if anchor else pairing.by_position(target.rows)
+    if needs_proof and not promising(source, target, paired.pairs, anchor):
+        return None
     others = agreeing(source, target, paired.pairs, anchor)
 
     references = [link for link in anchor if _refers(link, context.referring)]
     if references and not all(_refers(link, context.one_to_one) for link in references):
         # A child shares much with its parent, such as a status. Only a true copy is lineage.
-        others = [link for link in others if link.agreement >= _STRICT]
+        others = [link for link in others if _is_true_copy(link, paired)]
         rest = [link for link in anchor if link not in references]
         selected = has_roles(source, target) and references[0].ends not in context.referring
         if not selected:
@@ -174,31 +178,29 @@ def _enough_rows(
     share = max(paired.covered, paired.used)
     if confirmed or len(anchor) > 1:
         return share >= 0.7 or has_roles(source, target)
-    filled = anchor[0].target.filled / target.rows if anchor else 1.0
-    return max(paired.covered / filled, paired.used) >= (
-        0.9 if has_roles(source, target) else WHOLE
-    )
+    covered = paired.covered * (target.rows / anchor[0].target.filled if anchor else 1)
+    return max(covered, paired.used) >= 0.9 if has_roles(source, target) else covered >= WHOLE
 
 
 def _own_evidence(anchor: Sequence[Link], source: Table, target: Table) -> float:
     if len(anchor) > 1:
         rows = np.arange(target.rows)
         cells = [link.origin(rows) for link in anchor]
-        return chance.joint_subset([link.source for link in anchor], cells)
+        sources, targets = zip(*(link.ends for link in anchor), strict=True)
+        return chance.joint_subset(sources, targets, cells)
     if not anchor or anchor[0].options is not None:
         return 0.0
     one, other = anchor[0].ends
+    places = one.find(other.hashes)
+    held, wanted = one.counts[places[places >= 0]], other.counts[places >= 0]
+    if np.minimum(held, wanted).sum() < 0.9 * wanted.sum() and not has_roles(source, target):
+        return 0.0  # no selection repeats values: the source only lists them
     nats = max(chance.subset(one, other), chance.multi_subset(one, other))
     named = same_name(one, other) and bool(subject(other, target))
     gappy = one.counter and other.unique and not other.counter and one.kind != "date"
     if gappy and anchor[0].agreement == 1 and (named or has_roles(source, target)):
         nats = max(nats, chance.spread(other, one))
     return nats + 2 * named if nats > 0 else 0.0
-
-
-def _may_pair(link: Link) -> bool:
-    """Whether a link that proves nothing alone gives pairs that other columns could confirm."""
-    return link.options is not None or anchors.identifies(link.source)
 
 
 def _plausible(link: Link, source: Table, target: Table) -> float:
@@ -208,6 +210,11 @@ def _plausible(link: Link, source: Table, target: Table) -> float:
     told = source.input.role == "source" and target.input.role == "target"
     suggested = (named or told) and other.distinct >= 8
     return 0.5 if suggested and chance.is_multi_subset(one, other) else 0.0
+
+
+def _is_true_copy(link: Link, paired: Pairing) -> bool:
+    rivals_fit = not len(paired.rivals[0]) or link.fits(*paired.rivals).mean() >= _STRICT
+    return bool(link.agreement >= _STRICT and rivals_fit)
 
 
 def _refers(link: Link, references: Collection[Ends]) -> bool:

@@ -19,6 +19,9 @@ NULL = np.uint64(0)  # the hash of a null
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _SERIAL = re.compile(r"(\D*)(\d{1,15})(\D*)", re.ASCII)
 _LONGEST_COMPARED = 200
+_LARGEST = 1e30  # anything greater stands for infinity, and would overflow
+_PATTERN_ROWS = 2000
+_LONGEST_CYCLE = 12
 _STRAY_SHARE = 0.05  # of a column's distinct values, which may be of another kind
 
 
@@ -99,13 +102,13 @@ class Profile:
     def line(self) -> np.ndarray:
         """`points` in order."""
         points = np.empty(0) if self.points is None else self.points
-        return np.unique(points[~np.isnan(points)])
+        return np.unique(points[np.abs(points) < _LARGEST])
 
     @cached_property
     def numbers(self) -> np.ndarray:
         """Each row's point, or NaN."""
         points = np.full(self.distinct, np.nan) if self.points is None else self.points
-        return np.append(points, np.nan)[self.codes]
+        return np.append(np.where(np.abs(points) < _LARGEST, points, np.nan), np.nan)[self.codes]
 
     @cached_property
     def texts(self) -> np.ndarray:
@@ -124,6 +127,17 @@ class Profile:
                 len(gaps) > 8 and commonest_share(gaps, 3) > 0.97
             )
         return commonest_share(gaps, 1) > 0.9
+
+    @cached_property
+    def patterned(self) -> bool:
+        """Whether a row's position all but gives its value: it counts, cycles or comes in runs."""
+        codes = self.codes[:_PATTERN_ROWS]
+        if self.counter or len(codes) < 2 * _LONGEST_CYCLE:
+            return self.counter
+        by_chance = ((np.bincount(codes + 1) / len(codes)) ** 2).sum()
+        lags = range(1, _LONGEST_CYCLE + 1)
+        repeated = max(np.count_nonzero(codes[lag:] == codes[:-lag]) for lag in lags) / len(codes)
+        return bool(repeated > by_chance + 0.8 * (1 - by_chance))
 
     def find(self, hashes: np.ndarray) -> np.ndarray:
         """The places of `hashes` among the distinct values, or -1."""

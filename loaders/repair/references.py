@@ -223,7 +223,7 @@ def _composite(
             naming.column_words(column, child) == naming.column_words(part, parent)
             for column, part in zip(columns, key.columns, strict=True)
         ) and any(map(naming.is_key_name, columns))
-        evidence = min(chance.joint_subset(key.columns, cells), 2 * _MOST_FROM_VALUES)
+        evidence = min(chance.joint_subset(key.columns, columns, cells), 2 * _MOST_FROM_VALUES)
         nats = 2 * _PRIOR + evidence + named * _NAMED - 4 * (len(wanted) == child.rows)
         yield Reference(columns, key.columns, nats, "names" if named else "values")
 
