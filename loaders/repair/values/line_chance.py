@@ -12,17 +12,23 @@ _SHIFTED = 96
 _FREE = 2  # values that any line can be put through
 
 
-def confidence(fit: Fit, tried: int) -> float:
-    """From the values that land, or from rows that pair off in order, whichever says more."""
+def confidence(fit: Fit, tried: int, *, from_a_list: bool) -> float:
+    """From the values that land, or from rows that pair off in order, whichever says more.
+
+    `from_a_list` allows that both columns may draw on one list of values, neither making the other.
+    """
     copy = (fit.a, fit.b) == (1, 0)
-    # Any two source values could have been the anchors, under either sign, rounded or not.
-    lines = 1 if copy else 2 * len(fit.source) ** 2
     free = 0 if copy else _FREE
-    log_chance = min(_of_landing(fit, free, copy), _of_equal_counts(fit, free))
+    if len(np.unique(fit.nearest[fit.landed])) < free + 2:
+        return 0.0
+    # Any two source values could have been the anchors, under either sign.
+    lines = 1 if copy else 2 * len(fit.source) ** 2
+    least = fit.source.coverage if from_a_list or copy else 0.0
+    log_chance = min(_of_landing(fit, free, least), _of_equal_counts(fit, free))
     return beyond_chance(log_chance, lines * tried) * fit.share
 
 
-def _of_landing(fit: Fit, free: int, copy: bool) -> float:
+def _of_landing(fit: Fit, free: int, least: float) -> float:
     source, target = fit.source, fit.target
     # A discrete value has only so many places to fall, however exact the arithmetic.
     cell = max(2 * fit.reach, source.lattice, target.lattice / abs(fit.a))
@@ -34,9 +40,7 @@ def _of_landing(fit: Fit, free: int, copy: bool) -> float:
     floor, usual = _share_when_shifted(fit), float(chances.mean())
     if floor <= usual + 2 * math.sqrt(usual * (1 - usual) / _SHIFTED) and floor < 1:
         floor = 0.0
-    if copy:  # two columns can draw on one list of values without either making the other
-        floor = max(floor, source.coverage)
-    chances = np.maximum(chances, floor)
+    chances = np.maximum(chances, max(floor, least))
     missed = len(target) - fit.matched
     if not missed:
         return float(np.log(np.sort(chances)[free:]).sum())

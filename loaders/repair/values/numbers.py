@@ -16,8 +16,8 @@ from .shapes import alike, ks_statistic
 
 _LEAST_SHARE = 0.8
 _CONVINCING = 0.8
-_GUESS = 0.1
-_FROM_A_LIST = 0.75
+_GUESS = 0.1  # a confidence that a line through gapless values stays under
+_FROM_A_LIST = 0.75  # the line is sure, and which column it starts from is not
 _DECISIVE = 7  # a difference in log likelihood, of about a thousand to one
 _CHANCE = "The values cannot tell: an unrelated column like this one could fit as well."
 _LIST = "The values cannot tell this source from another column that repeats the same values."
@@ -134,10 +134,11 @@ def _verdict(fits: list[Fit], tried: int) -> tuple[Fit, float, str | None]:
         for fit in fits[1:]
         if np.abs(fit.origins - best.origins).max() > 4 * (best.reach + fit.reach)
     ]
-    confidence = line_chance.confidence(best, tried)
-    notes = [_CHANCE] if confidence < _CONVINCING * best.share else []
-    if not notes and best.source.coverage > 0.9 and best.ranked_rows is None:
-        confidence, notes = min(confidence, _FROM_A_LIST), [_LIST]
+    confidence, notes = line_chance.confidence(best, tried, from_a_list=True), []
+    if confidence < _CONVINCING * best.share:
+        of_the_line = line_chance.confidence(best, tried, from_a_list=False)
+        notes.append(_CHANCE if of_the_line < _CONVINCING * best.share else _LIST)
+        confidence = max(confidence, min(of_the_line, _FROM_A_LIST))
     if rivals:
         notes.append(_SIGN if any(fit.a * best.a < 0 for fit in rivals) else _RIVAL)
     return best, confidence / (1 + len(rivals)), " ".join(notes) or None

@@ -1,5 +1,6 @@
 """Whether a target's values lie closer to the source's than decoys do."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -29,6 +30,11 @@ class Tally(NamedTuple):
     def share(self, edits: int) -> float:
         return self.within(edits) / max(self.total, 1)
 
+    def share_at_most(self, edits: int) -> float:
+        """The share with one standard error added, since a few values give only a rough one."""
+        share = (self.within(edits) + 1) / (self.total + 2)
+        return share + math.sqrt(share * (1 - share) / (self.total + 2))
+
 
 class Verdict(NamedTuple):
     confidence: float
@@ -41,7 +47,7 @@ def judge(real: Tally, decoys: Tally, fullness: float, tried: int) -> Verdict:
     verdicts = [Verdict(0.0, 0.0, 0.0)] * (not real.found)
     for edits in real.found:
         share = real.share(edits)
-        chance = max((decoys.within(edits) + 1) / (decoys.total + 2), fullness)
+        chance = max(decoys.share_at_most(edits), fullness)
         lead = max(share - chance, 0)
         log_chance = log_at_least(real.within(edits), real.total, chance)
         confidence = beyond_chance(log_chance, tried * len(real.found))

@@ -49,7 +49,8 @@ def by_edits(
             found[n] = nearest
     for n, (edits, near) in found.items():
         # A slip seldom makes words that the source knows: Mary Jones is not Mark James mistyped.
-        if edits < 2 or not source.words.issuperset(texts[n].split()):
+        words = texts[n].split()
+        if edits < 2 or not (all(map(str.isalpha, words)) and source.words.issuperset(words)):
             links[left[n]] = Link("typos", max(edits, 1), near)
     return links
 

@@ -22,6 +22,7 @@ NUMBERS = PAPER | {
     "ages": lambda r, n: r.normal(40, 12, n).round(),
     "thirds": lambda r, n: r.integers(0, 300, n) / 3,
     "squares": lambda r, n: r.integers(0, 40, n) ** 2.0,
+    "powers": lambda r, n: 2.0 ** r.integers(0, 12, n),
     "days": lambda r, n: 20240000.0 + 100 * r.integers(1, 13, n) + r.integers(1, 29, n),
     "office hours": lambda r, n: 86400.0 * r.integers(0, 20, n) + 3600 * r.integers(9, 17, n),
     "mostly zero": lambda r, n: r.exponential(100, n).round(1) * (r.random(n) < 0.2),
