@@ -14,6 +14,7 @@ from . import (
     load_scaling,
     sql_speed,
     start_up,
+    text_matching,
     trace_hits,
 )
 
@@ -28,4 +29,5 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterable[Result]]] = {
     "event-repeats": event_repeats.measure,
     "sql-speed": sql_speed.measure,
     "dbt-scaling": dbt_scaling.measure,
+    "text-matching": text_matching.measure,
 }
