@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from .context import Context
 from .relations import Field, Relation
+from .wording import counted
 
 
 def renamed(ctx: Context, relation: Relation, alias: exp.Expr | None) -> Relation:
@@ -26,7 +27,7 @@ def with_names(ctx: Context, relation: Relation, names: Sequence[exp.Expr]) -> R
         elif ctx.rules.name == "duckdb" and isinstance(each.find_ancestor(exp.CTE), exp.CTE):
             break
         else:
-            message = f"{len(names)} names are given to {len(placed)} columns."
+            message = f"The list has {counted(len(names), 'name')} for {counted(len(placed), 'column')}."
             value, origin = ctx.fail("column_count", message, each), None
         fields.append(Field(name, ctx.rules.key(name), value, origin))
     if len(names) > len(placed):

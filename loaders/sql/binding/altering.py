@@ -18,8 +18,15 @@ def same_table(first: Name, second: Name, rules: Rules) -> bool:
     return blind and first.name.lower() == second.name.lower()
 
 
-def apply_alterations(state: TableState, alterations: Sequence[Alteration], rules: Rules) -> None:
+def apply_alterations(
+    state: TableState, alterations: Sequence[Alteration], rules: Rules, only: Slot | None = None
+) -> None:
+    """To the whole table, or `only` to a column that the script has just added or changed."""
+    if state.temporary and not state.name.namespace:
+        return
     ours = [each for each in alterations if same_table(each.dataset, state.name, rules)]
+    if only:
+        ours = [each for each in ours if locate([only], each.column or "")[1]]
     # All are found before any is applied, so that two columns can swap names.
     located = [(each, *locate(state.slots, each.column or "")) for each in ours]
     for alteration, siblings, slot in located:
@@ -29,20 +36,25 @@ def apply_alterations(state: TableState, alterations: Sequence[Alteration], rule
         elif alteration.kind == "add":
             if slot is None:
                 siblings.append(Slot(column, _key(column, rules), parse_type(to, rules), column))
+                state.asked.add(column.lower())
         elif slot is None:
             continue
         elif alteration.kind == "retype":
             old, new = slot.type, parse_type(to, rules)
             if _shape(old) != _shape(new):
-                slot.notes += _conversion(f"{state.name.name}.{column}", old, new)
-                slot.type = new.since(old)
+                slot.notes += _conversion(f"{state.name.name}.{column}", old.before, new)
+                slot.type = new.since(old.before)
+                state.asked.add(column.lower())
         else:
+            state.asked.add(column.lower())
             state.lacks.update((slot.key, slot.name) if siblings is state.slots else ())
             if alteration.kind == "drop":
                 siblings[:] = [each for each in siblings if each is not slot]
             elif to:
                 slot.name = to if siblings is state.slots else to.rpartition(".")[2]
                 slot.key = _key(slot.name, rules)
+                # A known schema may already show a column that the script adds.
+                siblings[:] = [e for e in siblings if e is slot or not (only and e.key == slot.key)]
 
 
 def locate(slots: list[Slot], path: str) -> tuple[list[Slot], Slot | None]:
@@ -67,7 +79,10 @@ def _shape(type: SqlType) -> object:
 
 
 def _conversion(column: str, old: SqlType, new: SqlType) -> tuple[Note, ...]:
-    if old.family == "unknown":
+    if old.family == "literal":
+        old = SqlType("text", size=len(old.literal or ""))
+    computed = not old.text and old.group == new.group == "number" and not holds(new, old)
+    if old.family in ("unknown", "null") or computed:
         why = f"The present type of {column} is not known, so {new} may not hold its values."
         return (Note("unknown", why),)
     if new.family == "unknown":

@@ -16,17 +16,17 @@ from ...records import (
     digest,
 )
 from ..model import Analysis, Outline, Tables
-from ..text import parse_script
 from .context import Context
 from .edges import Writes
 from .plans import Planner
+from .restating import statements_of
 from .statements import bind
 from .tables import TableState
 
 
 def outline(script: Script) -> Outline:
     """Which tables a script needs from others, and which it defines or alters."""
-    ctx = bind(script, parse_script(script), lambda _: None)
+    ctx = bind(script, statements_of(script), lambda _: None)
     states = ctx.datasets()
     return Outline(
         frozenset(ctx.wants),
@@ -37,7 +37,7 @@ def outline(script: Script) -> Outline:
 
 def analyse(script: Script, tables: Tables) -> Analysis:
     """A script's lineage. What is not understood of it becomes a gap, never an error."""
-    ctx = bind(script, parse_script(script), tables.get)
+    ctx = bind(script, statements_of(script), tables.get)
     wanted = sorted(ctx.wants.items())
     reading = Reading(
         script,

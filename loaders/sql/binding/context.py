@@ -25,6 +25,7 @@ Finder = Callable[[Wanted], Table | None]
 class Problem(NamedTuple):
     gap: Gap
     line: int
+    position: int  # of its statement
     place: Hashable  # the same before and after alterations
     fatal: bool  # the database would refuse the statement
 
@@ -56,6 +57,7 @@ class Context:
         transient: frozenset[Making] = frozenset(),
         alterations: Sequence[Alteration] = (),
         before: "Context | None" = None,
+        assumed: frozenset[ColumnName] = frozenset(),
     ) -> None:
         self.script = script
         self.rules = rules_of(script.dialect)
@@ -70,7 +72,9 @@ class Context:
         self.steps: list[Step] = []
         self.problems: list[Problem] = []
         self.choices: dict[Hashable, Hashable] = {}
-        self._before = before
+        self.resolved: dict[int, Value] = {}  # by a name's node, what it stands for
+        self.assumed = before.assumed if before else assumed  # columns that a star must give
+        self.before = before  # the binding without the alterations
         self._derived: dict[int, exp.Expr] = before._derived if before else {}
         self._find = find
         self._query = query
@@ -98,10 +102,10 @@ class Context:
         line = self.line(node)
         gap = Gap(code, message, f"{self.script.file}:{line}")
         place = (self.step.position, id(node), code)
-        self.problems.append(Problem(gap, line, place, fatal))
+        self.problems.append(Problem(gap, line, self.step.position, place, fatal))
         self.step.gaps.append(gap)
         notes = [Note("unexplained", message, line)]
-        if self._before and all(place != each.place for each in self._before.problems):
+        if self.before and all(place != each.place for each in self.before.problems):
             notes.append(Note("breaks" if fatal else "unknown", message, line))
         return Value(notes=tuple(notes))
 
@@ -110,14 +114,14 @@ class Context:
 
     def differs(self, place: Hashable, choice: Hashable) -> bool:
         """Whether the alterations change a choice, such as the column that a name stands for."""
-        if self._before is None:
+        if self.before is None:
             self.choices[place] = choice
             return False
-        return self._before.choices.get(place, choice) != choice
+        return self.before.choices.get(place, choice) != choice
 
     def chosen(self, place: Hashable) -> Hashable:
         """The choice that was made without the alterations."""
-        return self._before.choices.get(place) if self._before else None
+        return self.before.choices.get(place) if self.before else None
 
     def changed(self, why: str, node: exp.Expr | None) -> Note:
         return Note("changes", why, self.line(node))

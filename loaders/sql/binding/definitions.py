@@ -71,8 +71,7 @@ def _from_columns(
         state.slots += (Slot(e.name, e.key, e.type, e.id) for e in parent.slots)
     _describe(ctx, state, [*listed, *extra], adds=True)
     state.complete = bool(state.slots) and all(each.complete for each in parents)
-    if not state.temporary or state.name.namespace:
-        apply_alterations(state, ctx.alterations, ctx.rules)
+    apply_alterations(state, ctx.alterations, ctx.rules)
     _compute(ctx, state, listed)
     location = properties.get(exp.LocationProperty)
     if location and exp.ExternalProperty in properties and location.this.is_string:

@@ -66,6 +66,9 @@ def _slots(
     for slot in old:
         column = prefix + slot.name
         twin = _twin(slot, left, old)
+        asked = column.lower() in table.asked  # here the change is made, and is no effect of it
+        if twin is None and asked:
+            continue
         if twin is None:
             why = f"{whose} loses the column {column}, which a star passed on."
             yield Finding("changes", why, line, name, column, Alteration(name, column, "drop"))
@@ -76,7 +79,7 @@ def _slots(
         if twin.id != slot.id and not notes:
             notes = Finding("changes", f"{column} now comes from another column.", line)
         found = gravest(filter(None, (notes, rows)))
-        if reshaped := _reshaped(table, column, slot, twin):
+        if not asked and (reshaped := _reshaped(table, column, slot, twin)):
             found = (gravest(filter(None, (found, reshaped))) or reshaped)._replace(
                 onward=reshaped.onward
             )
@@ -85,6 +88,8 @@ def _slots(
         yield from _slots(table, slot.members, twin.members, None, column + ".", value)
     for slot in left:
         column = prefix + slot.name
+        if column.lower() in table.asked:
+            continue
         onward = Alteration(name, column, "add", slot.type.text)
         yield Finding("changes", f"{whose} gains the column {column}.", line, name, column, onward)
 

@@ -15,6 +15,7 @@ from .scopes import Scope, column_of, member, resolve
 from .sqltypes import BOOLEAN, DECIMAL, INTEGER, NULL, UNKNOWN, SqlType, type_of
 from .stars import expand, is_star
 from .values import AGGREGATION, TRANSFORMATION, Note, Path, Role, Value
+from .wording import counted
 
 _LEAVES = frozenset({exp.Identifier, exp.Var, exp.DataType, exp.Placeholder, exp.JSONPath})
 _QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Values)
@@ -315,7 +316,7 @@ class Walk:
         if relation.rests or not relation.fields:
             return UNKNOWN
         if self.ctx.differs((id(node), "width"), len(relation.fields)):
-            message = f"The subquery now gives {len(relation.fields)} columns."
+            message = f"The subquery now gives {counted(len(relation.fields), 'column')}."
             self.value.absorb(self.ctx.fail("column_count", message, node))
         return relation.fields[0].value.type if len(relation.fields) == 1 else UNKNOWN
 

@@ -11,6 +11,7 @@ from .relations import Field, Relation
 from .retyping import judge_conversion
 from .tables import Slot, TableState
 from .values import Value, either
+from .wording import counted
 
 
 def begin_write(ctx: Context, state: TableState, rows: Value) -> None:
@@ -22,7 +23,7 @@ def begin_write(ctx: Context, state: TableState, rows: Value) -> None:
 
 def named_slot(ctx: Context, state: TableState, name: str, node: exp.Expr) -> Slot | None:
     """A column of the table that a statement names as its target."""
-    slot = _slot(ctx, state, name)
+    slot = possible_slot(ctx, state, name)
     if slot is None:
         ctx.fail("unknown_column", f"There is no column {name} in {state.name.name}.", node)
     elif not state.temporary:
@@ -33,7 +34,8 @@ def named_slot(ctx: Context, state: TableState, name: str, node: exp.Expr) -> Sl
     return slot
 
 
-def _slot(ctx: Context, state: TableState, name: str) -> Slot | None:
+def possible_slot(ctx: Context, state: TableState, name: str) -> Slot | None:
+    """A known column, or one that a table of unknown columns is now taken to have."""
     key = ctx.rules.key(name)
     if (slot := state.slot(key)) or state.complete or key in state.lacks:
         return slot
@@ -86,8 +88,8 @@ def fill(
                 slot.value = (slot.value or Value()).noted([note])
         if not short:
             message = (
-                f"{len(source.fields)} values are given for "
-                f"{len(slots)} columns of {state.name.name}."
+                f"The statement gives {counted(len(source.fields), 'value')} for "
+                f"{counted(len(slots), 'column')} of {state.name.name}."
             )
             state.rows = either(state.rows, ctx.fail("column_count", message, node))
 
@@ -97,7 +99,7 @@ def fill_by_name(ctx: Context, state: TableState, source: Relation, node: exp.Ex
     ctx.expose(source)
     state.whole = True
     for field in source.fields:
-        if slot := _slot(ctx, state, field.name):
+        if slot := possible_slot(ctx, state, field.name):
             put(ctx, state, slot, field, node)
         else:
             ctx.fail(
@@ -125,7 +127,7 @@ def _guess_targets(ctx: Context, state: TableState, source: Relation, node: exp.
     )
     ctx.gap("unknown_position", message, node)
     for field in source.fields:
-        if slot := _slot(ctx, state, field.name):
+        if slot := possible_slot(ctx, state, field.name):
             put(ctx, state, slot, field._replace(value=field.value.passed(exact=False)), node)
     for rest in source.rests:
         origins = tuple(each._replace(exact=False) for each in rest.origins)

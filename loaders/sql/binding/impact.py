@@ -6,15 +6,17 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from ...records import Column, Reading, Table
+from ...records import Column, ColumnName, Reading, Table
 from ..model import Alteration, Effect, Finding, Wanted
-from ..text import Parsed, parse_script
-from .altering import same_table
+from ..text import Parsed
+from .altering import locate, same_table
 from .context import Context, Finder
 from .dialects import rules_of
 from .differences import column_findings, gravest
+from .restating import statements_of
 from .statements import bind
 from .tables import TableState
+from .wording import listed
 
 
 class _Unaltered(NamedTuple):
@@ -25,7 +27,10 @@ class _Unaltered(NamedTuple):
 
 def what_if(reading: Reading, alterations: Sequence[Alteration]) -> list[Finding]:
     """The script's own finding, then one for each dataset and column of its that is affected."""
-    statements, find, before = _unaltered(_with_altered_columns(reading, alterations))
+    reading = _with_altered_columns(reading, alterations)
+    statements, find, before = _unaltered(reading)
+    if assumed := frozenset(_behind_stars(before, alterations)):
+        before = bind(reading.script, statements, find, assumed=assumed)
     findings: list[Finding] = []
     if any(_may_matter(before, each) for each in alterations):
         after = bind(reading.script, statements, find, alterations, before)
@@ -44,7 +49,7 @@ def what_if(reading: Reading, alterations: Sequence[Alteration]) -> list[Finding
 
 @lru_cache(128)
 def _unaltered(reading: Reading) -> _Unaltered:
-    statements, rules = parse_script(reading.script), rules_of(reading.script.dialect)
+    statements, rules = statements_of(reading.script), rules_of(reading.script.dialect)
     named = {each.name: each for each in reading.tables}
 
     def find(wanted: Wanted) -> Table | None:
@@ -78,6 +83,15 @@ def _with_altered_columns(reading: Reading, alterations: Sequence[Alteration]) -
     return reading
 
 
+def _behind_stars(ctx: Context, alterations: Sequence[Alteration]) -> Iterator[ColumnName]:
+    """The same for a table that the script makes from a star whose columns are not known."""
+    for each in alterations:
+        for state in _states(ctx, each) if each.kind != "add" else ():
+            partly = state.made == "query" and not state.complete
+            if partly and each.column and not locate(state.slots, each.column)[1]:
+                yield ColumnName(state.name, each.column)
+
+
 def _states(ctx: Context, alteration: Alteration) -> list[TableState]:
     return [each for each in ctx.history if same_table(each.name, alteration.dataset, ctx.rules)]
 
@@ -105,7 +119,14 @@ def _findings(before: Context, after: Context) -> Iterator[Finding]:
     new = [each for each in after.problems if each.place not in known]
     if fatal := next((each for each in new if each.fatal), None):
         yield Finding("breaks", fatal.gap.message, fatal.line)
-        yield from _outputs(before, "breaks", fatal.gap.message, fatal.line)
+        origins = {  # where the change is made, before the statement that fails
+            each.name
+            for each in after.datasets()
+            if (each.asked or each.missing) and each.made == "query"
+            if each.made_at is not None and each.made_at < fatal.position
+        }
+        outputs = _outputs(before, "breaks", fatal.gap.message, fatal.line)
+        yield from (each for each in outputs if each.dataset not in origins)
     for each in new:
         if not each.fatal and each.gap.code not in ("unknown_column", "wrong_type"):
             yield Finding("unknown", each.gap.message, each.line)
@@ -155,15 +176,12 @@ def _doubts(ctx: Context, alterations: Sequence[Alteration]) -> Iterator[Finding
 
 
 def _safe(ctx: Context, alterations: Sequence[Alteration]) -> Finding:
-    subject = ", ".join(
-        f"{each.dataset.name}.{each.column}" if each.column else each.dataset.name
-        for each in alterations[:3]
-    ) + (" and the others" if len(alterations) > 3 else "")
+    names = (".".join(filter(None, (each.dataset.name, each.column))) for each in alterations)
+    subject = listed(names, "or")
     lines = [line for each in alterations if each.kind == "retype" for line in _uses(ctx, each)]
     if lines:
-        return Finding(
-            "safe", f"Every use of {subject} works as before with the new type.", lines[0]
-        )
+        why = f"Every use of {subject} works as before with the new type."
+        return Finding("safe", why, lines[0])
     if any(state.whole for each in alterations for state in _states(ctx, each)):
         return Finding(
             "safe", f"No value or column of its results depends on the change to {subject}."

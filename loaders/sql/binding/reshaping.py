@@ -5,6 +5,7 @@ from dataclasses import replace
 from sqlglot import exp
 
 from ...records import Name
+from .altering import apply_alterations
 from .context import Context
 from .definitions import constrain_column, constrain_table, declared_slot, define, fresh
 from .expressions import evaluate
@@ -92,7 +93,8 @@ def _alter(ctx: Context, state: TableState, action: exp.Expr) -> None:
             if slot := _changed(ctx, state, each, optional=bool(action.args.get("exists"))):
                 _remove(state, slot)
     elif isinstance(action, exp.RenameColumn):
-        _rename_column(ctx, state, action.this, action.args["to"])
+        if slot := _rename_column(ctx, state, action.this, action.args["to"]):
+            apply_alterations(state, ctx.alterations, ctx.rules, slot)
     elif isinstance(action, exp.AlterColumn):
         _alter_column(ctx, state, action)
     elif isinstance(action.this, exp.ColumnDef):  # MODIFY and CHANGE
@@ -101,6 +103,7 @@ def _alter(ctx: Context, state: TableState, action: exp.Expr) -> None:
         if slot := _changed(ctx, state, action.this.this):
             slot.type = declared_slot(ctx, action.this).type
             constrain_column(ctx, state, slot, action.this)
+            apply_alterations(state, ctx.alterations, ctx.rules, slot)
     elif action.find(exp.PrimaryKey, exp.ForeignKey):
         state.altered = True
         constrain_table(ctx, state, action)
@@ -123,6 +126,7 @@ def _add(ctx: Context, state: TableState, node: exp.ColumnDef) -> None:
     else:
         state.slots.append(slot)
     constrain_column(ctx, state, slot, node)
+    apply_alterations(state, ctx.alterations, ctx.rules, slot)
 
 
 def _changed(
@@ -150,18 +154,20 @@ def _remove(state: TableState, slot: Slot) -> None:
     state.without.append(slot.name)
 
 
-def _rename_column(ctx: Context, state: TableState, old: exp.Expr, new: exp.Expr) -> None:
+def _rename_column(ctx: Context, state: TableState, old: exp.Expr, new: exp.Expr) -> Slot | None:
     name = ctx.rules.column(new)
     key = ctx.rules.key(name)
-    slot = _changed(ctx, state, old, optional=not state.made and bool(state.slot(key)))
+    shown = bool(state.slot(key)) or name.lower() in state.asked
+    slot = _changed(ctx, state, old, optional=shown and not state.made)
     if slot is None or slot.key == key:
-        return
+        return None
     renamed = replace(slot, name=name, key=key)
     state.slots.insert(state.slots.index(slot), renamed)
     _remove(state, slot)
     state.lacks.discard(key)
     state.without = [each for each in state.without if each != name]
     state.key = tuple(name if each == slot.name else each for each in state.key)
+    return renamed
 
 
 def _alter_column(ctx: Context, state: TableState, action: exp.Expr) -> None:
@@ -175,6 +181,8 @@ def _alter_column(ctx: Context, state: TableState, action: exp.Expr) -> None:
         slot.value = value if state.temporary else slot.value
     slot.type = type_of(kind, ctx.rules) if kind else slot.type
     slot.description = text.name if text else slot.description
+    if kind:
+        apply_alterations(state, ctx.alterations, ctx.rules, slot)
 
 
 def _contents(ctx: Context, state: TableState) -> Relation:

@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
+from .causes import cause_of_loss
 from .context import Context
 from .relations import Field, Relation, Rest
 from .tables import TableState
 from .values import TRANSFORMATION, Path, Value
+from .wording import listed
 
 _BUILT_IN = frozenset(
     "current_user current_role current_schema current_catalog current_date current_time "  # noqa: SIM905
@@ -121,6 +123,7 @@ def resolve(
         value.notes = tuple(e._replace(line=e.line or ctx.line(node)) for e in value.notes)
         found = found._replace(value=value)
     ctx.use(found.value)
+    ctx.resolved[id(node)] = found.value
     return found
 
 
@@ -147,6 +150,8 @@ def member(ctx: Context, holder: Value, name: str, node: exp.Expr) -> Value:
 
 def column_of(ctx: Context, relation: Relation, name: str, node: exp.Expr, label: str) -> Field:
     found = _offered(ctx, relation.find(ctx.rules.key(name)), relation.rests, name, node)
+    if found:
+        ctx.resolved.setdefault(id(node), found.value)
     return found or _missing(ctx, name, node, [label], relation.fields)
 
 
@@ -190,7 +195,7 @@ def _unqualified(
             ctx.differs((id(node), "depth"), depth)
             return known[0]
         if known:
-            return alias or _ambiguous(ctx, name, node)
+            return alias or _ambiguous(ctx, name, node, level.entries)
         rests = [each for each in level.rests if key not in each.lacks]
         if ctx.chosen((id(node), "depth")) == depth:
             rests = []  # had an unknown table beside it had the column, the name was ambiguous
@@ -236,7 +241,7 @@ def _offered(
         return None
     tables = sorted({origin.table.name.name for each in rests for origin in each.origins})
     message = (
-        f"{name} may be a column of {' or '.join(tables) or 'several tables'}. "
+        f"{name} may be a column of {listed(tables, 'or') or 'several tables'}. "
         "Qualify it, or ingest their schemas."
     )
     return Field(name, key, ctx.gap("unresolved_column", message, node), None)
@@ -259,16 +264,18 @@ def _is_built_in(scope: Scope, identifier: exp.Expr) -> bool:
     return word in _BUILT_IN or word == "default" or (word == "level" and scope.hierarchical)
 
 
-def _ambiguous(ctx: Context, name: str, node: exp.Expr) -> Field:
-    message = f"More than one column is called {name}. Qualify it."
+def _ambiguous(ctx: Context, name: str, node: exp.Expr, entries: Sequence[Entry] = ()) -> Field:
+    labels = [each.label for each in entries if each.relation.find(ctx.rules.key(name))]
+    place = f", in {listed(labels, 'and')}" if labels else ""
+    message = f"More than one column is called {name}{place}. Qualify it."
     return Field(name, ctx.rules.key(name), ctx.fail("ambiguous_column", message, node), None)
 
 
 def _missing(
     ctx: Context, name: str, node: exp.Expr, labels: Sequence[str], others: Sequence[Field]
 ) -> Field:
-    place = f" in {', '.join(list(dict.fromkeys(labels))[:5])}" if labels else ""
-    message = f"There is no column {name}{place}."
+    place = f" in {listed(labels, 'or')}" if labels else ""
+    message = f"There is no column {name}{place}{cause_of_loss(ctx, node, labels)}."
     if not ctx.alterations and (close := get_close_matches(name, [e.name for e in others], 1, 0.8)):
         message += f" Did you mean {close[0]}?"
     return Field(name, ctx.rules.key(name), ctx.fail("unknown_column", message, node), None)

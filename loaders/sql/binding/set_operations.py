@@ -7,6 +7,7 @@ from .expressions import operate
 from .relations import Field, Relation, Rest
 from .selects import deduplicate
 from .values import Value, either
+from .wording import counted
 
 
 def combine(ctx: Context, node: exp.SetOperation, left: Relation, right: Relation) -> Relation:
@@ -36,7 +37,7 @@ def _by_position(
         if len(left.fields) == len(right.fields):
             return pairs
         message = (
-            f"One side of the {node.key.upper()} has {len(left.fields)} columns, "
+            f"One side of the {node.key.upper()} has {counted(len(left.fields), 'column')}, "
             f"and the other {len(right.fields)}."
         )
         broken = Field("", "", ctx.fail("column_count", message, node.expression), None)

@@ -12,6 +12,7 @@ from .relations import Field, Relation, Rest
 from .scopes import Entry, Scope, column_of
 from .table_functions import function_entry
 from .values import TRANSFORMATION, Value, either
+from .wording import listed
 
 _NAMES = (exp.Identifier, exp.Dot, exp.Var, exp.Literal, exp.Parameter, exp.Placeholder)
 
@@ -158,7 +159,7 @@ def _common(
     if ctx.differs((id(join), "natural"), frozenset(map(ctx.rules.key, names))):
         if not names and ctx.rules.name == "duckdb":
             ctx.fail("unknown_column", "The NATURAL JOIN has no column to compare.", join)
-        why = f"The NATURAL JOIN now compares {', '.join(names) or 'no column'}."
+        why = f"The NATURAL JOIN now compares {listed(names, 'and') or 'no column'}."
         scope.rows.note(ctx.changed(why, join))
     return names
 

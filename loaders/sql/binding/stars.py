@@ -36,7 +36,7 @@ def expand(ctx: Context, scope: Scope, node: exp.Expr, evaluate: Evaluate) -> Re
     path = ctx.path(node)
     fields = [Field(e.name, e.key, e.value.passed(path), e.id) for e in source.fields]
     rests = [
-        rest._replace(origins=tuple(each._replace(site=path.site) for each in rest.origins))
+        rest._replace(origins=tuple(e._replace(site=e.site or path.site) for e in rest.origins))
         for rest in source.rests
     ]
     result = Relation(fields, rests, placed=source.placed)
@@ -49,7 +49,8 @@ def expand(ctx: Context, scope: Scope, node: exp.Expr, evaluate: Evaluate) -> Re
         _swap(result, old, old._replace(value=evaluate(ctx, scope, each), id=id(each)))
     for each in star.args.get("rename") or ():
         old, name = _claim(ctx, result, each.this), ctx.rules.column(each.args["alias"])
-        _swap(result, old, Field(name, ctx.rules.key(name), old.value.passed(named=True), old.id))
+        value = old.value.passed(ctx.path(each.this), named=True)
+        _swap(result, old, Field(name, ctx.rules.key(name), value, old.id))
     return result
 
 

@@ -6,14 +6,15 @@ from typing import Any
 
 from sqlglot import exp
 
-from ...records import Script
+from ...records import ColumnName, Script
 from ..model import Alteration, Wanted
 from ..text import Parsed
 from . import reshaping
+from .altering import apply_alterations
 from .context import Context, Finder, Step
 from .definitions import create, define, fresh, replacement
 from .expressions import influence
-from .filling import begin_write, fill, named_slot
+from .filling import begin_write, fill, named_slot, possible_slot
 from .modifications import MODIFYING, insert, target_of
 from .queries import bind_query, with_ctes
 from .relations import Relation
@@ -33,11 +34,12 @@ def bind(
     find: Finder,
     alterations: Sequence[Alteration] = (),
     before: Context | None = None,
+    assumed: frozenset[ColumnName] = frozenset(),
 ) -> Context:
     """Whether a table outlives the script shows only at its end, so a second pass may follow."""
     transient = before.transient if before else frozenset()
     while True:
-        ctx = Context(script, find, bind_query, transient, alterations, before)
+        ctx = Context(script, find, bind_query, transient, alterations, before, assumed)
         for position, statement in enumerate(statements):
             _statement(ctx, statement, position, last=position == len(statements) - 1)
         if not statements:
@@ -69,6 +71,11 @@ def _statement(ctx: Context, statement: Parsed, position: int, last: bool) -> No
         note_unread(ctx)
     for state in step.writes:
         state.gaps = list(dict.fromkeys((*state.gaps, *step.gaps)))
+        if state.made == "query" and state.made_at == position and not state.temporary:
+            for each in sorted(ctx.assumed):
+                if each.dataset == state.name:
+                    possible_slot(ctx, state, each.column)
+            apply_alterations(state, ctx.alterations, ctx.rules)
 
 
 def _dispatch(ctx: Context, tree: exp.Expr, last: bool) -> None:

@@ -48,6 +48,7 @@ class TableState:
     made_at: int | None = None  # the position of that statement
     lacks: set[str] = field(default_factory=set)  # keys of columns that are certainly gone
     seen: dict[str, str] = field(default_factory=dict)  # by key, columns that it must have
+    asked: set[str] = field(default_factory=set)  # in lower case, columns that alterations met
     without: list[str] = field(default_factory=list)
     rests: list[Rest] = field(default_factory=list)  # unknown columns that the script put there
     rows: Value = field(default_factory=Value)

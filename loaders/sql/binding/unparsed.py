@@ -10,8 +10,14 @@ from .context import Context
 from .tables import TableState
 from .values import Note, Value
 
-_IGNORED = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|'(?:[^']|'')*'", re.DOTALL)
-_PART = r'(?:"[^"\n]+"|`[^`\n]+`|\[[^\]\n]+\]|#*[^\W\d][\w$]*)'
+_HIDDEN = "hw__hidden"  # stands for a template or a parameter, and spoils any name that it touches
+_IGNORED = re.compile(
+    r"--[^\n]*|/\*.*?(?:\*/|\Z)|\{#.{0,5000}?#\}|'(?:[^']|'')*'"
+    r"|(?P<hidden>\{\{.{0,5000}?\}\}|\{%.{0,5000}?%\}|[$@#]?\{[^{}\n]{0,200}\}|\$\(\w+\)"
+    r"|%\(\w+\)s|%[sdI]|(?<!:):\w+|&&?\w+\.?|<\w+>|(?<=[_.])[?*])",
+    re.DOTALL,
+)
+_PART = r'(?:"[^"\n]+"|`[^`\n]+`|\[[^\]\n]+\]|#*[^\W\d][\w$]*+(?:-\w++)*+)'
 _NAMED = re.compile(
     r"(?i)\b(from|join|into|update|table|view|using)\s+(?:(?:if|not|exists|only|table)\s+)*"
     rf"({_PART}(?:\.{_PART})*+)(?![.{{$])(\s*\()?"
@@ -28,18 +34,25 @@ _LONGEST = 200_000
 
 
 def note_unread(ctx: Context) -> None:
-    text = _NO_TABLE.sub(" ", _IGNORED.sub(" ", ctx.step.statement.text[:_LONGEST]))
+    text = _NO_TABLE.sub(" ", _IGNORED.sub(_blank, ctx.step.statement.text[:_LONGEST]))
     ctes = {each.lower() for each in _CTE.findall(text)}
     ctx.step.unread = []
     for word, name, call in _NAMED.findall(text):
         reads = word.lower() in ("from", "join", "using")
         if name.lower() in _WORDS or (reads and (call or name.lower() in ctes)):
             continue
+        dashed = "-" in name and name[0] not in '"`[' and ctx.rules.name != "bigquery"
+        if _HIDDEN in name or dashed:
+            continue
         with suppress(SqlglotError, ValueError):
             state = ctx.table(exp.to_table(name, dialect=ctx.rules.name or None))
             ctx.step.unread.append(state)
             if not reads:  # it may be written, so what is known of it may not be all
                 _doubt(ctx, state)
+
+
+def _blank(found: re.Match[str]) -> str:
+    return _HIDDEN if found["hidden"] else " "
 
 
 def _doubt(ctx: Context, state: TableState) -> None:

@@ -13,6 +13,7 @@ from .sqltypes import UNKNOWN, SqlType
 Role = Influence | Literal["order", "read"] | None
 OF_ROWS = frozenset({"filter", "join", "group_by", "sort", "read"})
 IDENTITY, TRANSFORMATION, AGGREGATION = range(3)
+_NAMELESS = (exp.Star, exp.Columns, exp.Table)
 
 
 class Site(NamedTuple):
@@ -27,6 +28,15 @@ class Site(NamedTuple):
                 return line
             first = first.args.get("this")
         return self.statement.line_of(self.node)
+
+    @property
+    def weight(self) -> int:
+        """How much a place that only passes a value on says of it: a star, a name, a new name."""
+        node = self.node
+        if type(node) in _NAMELESS or exp.Star in (type(node.this), type(node.expression)):
+            return 0
+        holder = node.parent
+        return 2 if type(holder) is exp.Alias and holder.alias.lower() != node.name.lower() else 1
 
 
 class Source(NamedTuple):
@@ -102,12 +112,15 @@ class Value:
             if source.role in OF_ROWS:
                 links.setdefault(source, link)
                 continue
-            computed = not (role or rank) and (link.rank or source.role)  # further in
+            # An edge shows the place that defines its value, not those that pass it on.
+            defined = not (role or rank) and (
+                link.rank or source.role or (site and link.site and link.site.weight >= site.weight)
+            )
             if role:
                 source = Source(source.table, source.column, source.via, role, source.excluding)
             link = Link(
                 max(rank, link.rank),
-                link.site if computed else site or link.site,
+                link.site if defined else site or link.site,
                 named or link.named,
                 exact and link.exact,
                 masked or link.masked,
