@@ -76,13 +76,14 @@ def combinations(source: Table, target: Table, links: Sequence[Link]) -> Iterato
     if not _tell_rows_apart(links, source):
         return
     ranked = sorted(links, key=lambda link: (-link.target.distinct, *_preference(link)))
+    ranked = [link for link in ranked if not link.source.counter]  # those were tried alone
     seen = set[Ends]()
     for start in ranked[:_STARTS]:
         if start.ends in seen:
             continue
         chosen = _vote(start, links, source, target)
+        seen.update(link.ends for link in chosen)
         if _tell_rows_apart(chosen, source):
-            seen.update(link.ends for link in chosen)
             yield chosen
 
 
@@ -109,7 +110,8 @@ def _vote(start: Link, links: Sequence[Link], source: Table, target: Table) -> l
         return []
     probes, sizes = probes[kept], sizes[kept]
     rows = np.concatenate([found[at] for at in kept])
-    fits = [link.source.cells[rows] == np.repeat(link.origin(probes), sizes) for link in links]
+    wanted = {link: link.origin(probes) for link in links}
+    fits = [link.source.cells[rows] == np.repeat(wanted[link], sizes) for link in links]
     by_target: dict[Profile, np.ndarray] = {}
     for link, fit in zip(links, fits, strict=True):
         weighted = fit * np.float32(log(link.target.distinct) + 0.1 * same_name(*link.ends))
@@ -119,7 +121,7 @@ def _vote(start: Link, links: Sequence[Link], source: Table, target: Table) -> l
     rates = {
         link: float(fit[winners].mean())
         for link, fit in zip(links, fits, strict=True)
-        if (link.origin(probes) != NULL).any()
+        if (wanted[link] != NULL).any()
     }
     chosen: list[Link] = []
     for link in sorted(rates, key=lambda link: (-rates[link], *_preference(link))):

@@ -25,11 +25,10 @@ class Finder:
     """Ranks sources by cheap profiles. `skipped` counts likely ones that were left untested."""
 
     def __init__(self, tables: Sequence[Table], targets: Sequence[Table]) -> None:
-        columns = [c for table in tables for c in table.columns if c.distinct > 2]
-        usable = [column for column in columns if not column.counter]
+        usable = [c for table in tables for c in table.columns if c.distinct > 2]
         self._numbers = [column for column in usable if column.numeric and len(column.line) > 2]
         self._texts = [column for column in usable if column.kind == "text"]
-        self._affixes = Overlap.of_affixes(self._texts)
+        self._affixes = cache(lambda: Overlap.of_affixes(self._texts))
         self._prepared_numbers = cache(lambda column: NumberColumn(column.numbers))
         self._prepared_texts = cache(_prepare_text)
         self._shape = cache(_shape)
@@ -46,10 +45,12 @@ class Finder:
             offered = [column for column in columns if column.table in tables]
             wanted = sum(column.table in self._targets for column in columns)
             tried = wanted * len(offered)
-            for column in columns:
-                if column.table != target.position or column in explained:
+            for column in (column for column in columns if column.table == target.position):
+                if not offered or column in explained or column.counter:
                     continue
-                likely = self._likely(offered, column) if tried > _FEW else offered
+                likely = [s for s in offered if column.unique or not s.counter]
+                if tried > _FEW:
+                    likely = self._likely(likely, column)
                 limit = max(_LEAST_SOURCES, most // wanted, self._share_of_smallest(column, most))
                 self.skipped += len(likely[limit:])
                 for source in likely[:limit]:
@@ -81,9 +82,9 @@ class Finder:
         return float(distance / allowed)
 
     def _unlike_texts(self, source: Profile, target: Profile) -> float:
-        if target.distinct > 2 * source.distinct or source.counts.min() > 2:
+        if target.distinct > 2 * source.distinct or source.counter or source.counts.min() > 2:
             return np.inf
-        return _LEAST_AFFIXES / max(self._affixes.share(target, source), 1e-9)
+        return _LEAST_AFFIXES / max(self._affixes().share(target, source), 1e-9)
 
     def _test(self, source: Profile, target: Profile, tried: int) -> Link | None:
         if target.numeric:
@@ -106,7 +107,8 @@ def _prepare_text(column: Profile) -> TextColumn:
 
 def _is_full_range(column: Profile) -> bool:
     """Such a column holds any selection from any other like it."""
-    return column.filled > 2 * column.distinct and commonest_share(np.diff(column.line), 1) > 0.6
+    repeats = column.filled > 2 * column.distinct
+    return column.counter or (repeats and commonest_share(np.diff(column.line), 1) > 0.6)
 
 
 def _shape(column: Profile) -> np.ndarray:
@@ -139,6 +141,8 @@ def _link(source: Profile, target: Profile, match: Match) -> Link | None:
 def _is_rescaled(source: Profile, target: Profile, match: Match) -> bool:
     """Values cannot prove a line between two full ranges, but it is worth showing."""
     if match.method != "linear" or abs(match.evidence["a"]) == 1 or match.evidence["rounded_to"]:
+        return False
+    if source.counter:  # with values missing, any shift of the line fits as well
         return False
     ends = np.ptp(target.line) / abs(match.evidence["a"]) / np.ptp(source.line)
     return match.evidence["share"] == 1 and target.distinct >= 5 and bool(ends > 0.95)

@@ -111,7 +111,7 @@ def _attempt(
     paired = pairing.by_values(anchor) if anchor else pairing.by_position(target.rows)
     if needs_proof and not promising(source, target, paired.pairs, anchor):
         return None
-    others = agreeing(source, target, paired.pairs, anchor)
+    others = [_doubted(link, paired) for link in agreeing(source, target, paired.pairs, anchor)]
 
     references = [link for link in anchor if _refers(link, context.referring)]
     if references and not all(_refers(link, context.one_to_one) for link in references):
@@ -199,7 +199,8 @@ def _own_evidence(anchor: Sequence[Link], source: Table, target: Table) -> float
     named = same_name(one, other) and bool(subject(other, target))
     gappy = one.counter and other.unique and not other.counter and one.kind != "date"
     if gappy and anchor[0].agreement == 1 and (named or has_roles(source, target)):
-        nats = max(nats, chance.spread(other, one))
+        reach = chance.spread(other, one)
+        nats = max(nats, reach + 3 * has_roles(source, target) if reach > 0 else 0.0)
     return nats + 2 * named if nats > 0 else 0.0
 
 
@@ -210,6 +211,15 @@ def _plausible(link: Link, source: Table, target: Table) -> float:
     told = source.input.role == "source" and target.input.role == "target"
     suggested = (named or told) and other.distinct >= 8
     return 0.5 if suggested and chance.is_multi_subset(one, other) else 0.0
+
+
+def _doubted(link: Link, paired: Pairing) -> Link:
+    """A sum equals its only term, so a column must fit where there are several rows too."""
+    rows = paired.rivals[1]
+    several, fitting = len(np.unique(rows)), len(np.unique(rows[link.fits(*paired.rivals)]))
+    if several >= 10 and fitting < several / 2:
+        return replace(link, confidence=min(link.confidence, DOUBTFUL))
+    return link
 
 
 def _is_true_copy(link: Link, paired: Pairing) -> bool:

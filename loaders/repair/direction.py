@@ -1,9 +1,10 @@
 """Which of two related tables is the source, and which of several sources is the nearest."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from .derivations import Derivation, capped, has_roles
 from .model import Direction
+from .profiles import Table
 
 _FURTHER = 0.5  # the confidence of a source that another explains better
 
@@ -37,8 +38,11 @@ def oriented(either_way: Sequence[Derivation]) -> Derivation:
 def nearest(found: Sequence[Derivation]) -> tuple[list[Derivation], list[str]]:
     """Lower the confidence of each source that another explains better, with notes to say so."""
     sure = {(each.source, each.target): each for each in found if each.sure}
+    explained = {link.target for each in sure.values() for link in each.sure_links}
     kept, notes = [], []
     for each in found:
+        if not each.sure and explained.issuperset(link.target for link in each.links):
+            continue
         rivals = (r for r in sure.values() if r.target is each.target and r is not each)
         better = next((r for r in rivals if each.sure and _displaces(r, each, sure)), None)
         kept.append(capped(each, _FURTHER) if better else each)
@@ -50,7 +54,9 @@ def nearest(found: Sequence[Derivation]) -> tuple[list[Derivation], list[str]]:
     return kept, notes
 
 
-def _displaces(rival: Derivation, each: Derivation, sure: dict) -> bool:
+def _displaces(
+    rival: Derivation, each: Derivation, sure: Mapping[tuple[Table, Table], Derivation]
+) -> bool:
     between = sure.get((each.source, rival.source))
     if between is None and (rival.source, each.source) not in sure:
         return False

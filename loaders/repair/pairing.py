@@ -63,7 +63,8 @@ def by_values(anchor: Sequence[Link]) -> Pairing:
     owners, rivals = equal_to(held[order], hashes[places[several]])
     hits = np.bincount(places, minlength=len(hashes))
     # A target with each value once accounts for all the source's rows of that value.
-    taken = counts[hits > 0] if hits.max(initial=0) <= 1 else np.minimum(hits, counts)
+    once = hits.sum() <= 1.02 * np.count_nonzero(hits)
+    taken = counts[hits > 0] if once else np.minimum(hits, counts)
     used = taken.sum() / max((held != NULL).sum(), 1)
     return Pairing(origin, float(used), (order[rivals], rows[several][owners]))
 

@@ -1,19 +1,22 @@
 """Tables as arrays of hashes, with what the search needs to know of each column."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 import pandas as pd
+from pandas.util import hash_array
 
 from .cells import EXACT_INTEGERS, Cell, as_text, canonical, plain
 from .model import Input
 
 Kind = Literal["integer", "number", "date", "text", "empty"]
+
+_hash_array = cast(Callable[..., np.ndarray], hash_array)  # pandas exports it untyped
 
 NULL = np.uint64(0)  # the hash of a null
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -143,8 +146,9 @@ class Profile:
         """The places of `hashes` among the distinct values, or -1."""
         return locate(self.hashes, hashes)
 
-    def shown(self, row: int) -> Any:
-        code = self.codes[row]
+    def shown(self, row: Any) -> Any:
+        """A row's value as JSON would have it."""
+        code = int(self.codes[row])
         return None if code < 0 else plain(self.values[code])
 
 
@@ -184,7 +188,7 @@ def hash_cells(cells: Sequence[Cell]) -> np.ndarray:
     hashes = np.empty(len(held), np.uint64)
     hashes[numeric] = _hash_numbers(held[numeric].astype(float))
     texts = [str(cell).encode(errors="backslashreplace") for cell in held[~numeric]]
-    hashes[~numeric] = pd.util.hash_array(np.array(texts, object), categorize=False)
+    hashes[~numeric] = _hash_array(np.array(texts, object), categorize=False)
     return hashes
 
 
@@ -218,7 +222,7 @@ def commonest_share(values: np.ndarray, count: int) -> float:
 
 
 def _hash_numbers(numbers: np.ndarray) -> np.ndarray:
-    return pd.util.hash_array(numbers.view(np.uint64) ^ _MIXER)  # zero would hash to NULL
+    return _hash_array(numbers.view(np.uint64) ^ _MIXER)  # zero would hash to NULL
 
 
 def _column(table: int, position: int, name: str, series: pd.Series) -> Profile:

@@ -19,7 +19,7 @@ Keys = Mapping[int, Key | None]  # by the position of the table
 _PRIOR = -4.0
 _NAMED = 10.0  # for a name that names the parent in full
 _MOST_FROM_VALUES = 9.0
-_IN_A_SCHEMA = 3.0  # the child's table has other foreign keys, from it or to it
+_IN_A_SCHEMA = 3.5  # the child's table has other foreign keys, from it or to it
 
 _ORPHANS = 0.1  # the share of values that may have no parent, where the name is right
 _STRAYS = 0.02  # and where it is not
@@ -130,6 +130,11 @@ def _single(
     named = _named(column, child, referenced, parent, is_own_key)
     if not primary and not naming.is_key_name(referenced):
         named *= 0.5
+    # A surrogate key is rarely a child.
+    if not named and (not column.varies or is_own_key or column.counter):
+        return
+    if not named and (naming.is_measure(column) or (referenced.counter and not primary)):
+        return
     missing = float((referenced.find(column.hashes) < 0).mean())
     if missing > (_ORPHANS if named else _STRAYS):
         return
@@ -138,8 +143,6 @@ def _single(
         nats = _PRIOR + _NAMED * named + max(evidence, -1.0) * 0.5 - 10 * missing
         yield Reference((column,), (referenced,), nats - (not primary), "names")
         return
-    if not column.varies or is_own_key or column.counter:
-        return  # a surrogate key is rarely a child
     nats = _PRIOR + evidence + _hints(column, child, referenced, parent)
     nats -= 6 * (not primary) + 6 * (column.kind == "date") + 2 * column.unique
     nats += 0.5 * bool(own and column in own.columns)
@@ -169,8 +172,6 @@ def _named(
 
 def _hints(column: Profile, child: Table, referenced: Profile, parent: Table) -> float:
     """What names tell when they do not name the parent."""
-    if naming.is_measure(column):
-        return -8.0
     if not naming.is_key_name(referenced):
         return 0.0
     if naming.points_elsewhere(column):

@@ -232,3 +232,16 @@ def test_awkward_tables():
     assert (references(found), lineage(found), flows(found)) == (set(), {}, set())
     assert flows(find({"a": awkward(1), "b": awkward(1)[:30]})) == {("a", "b")}
     assert not find({}).keys
+
+
+def test_a_target_with_nothing_to_compare():
+    tables = {"s": customers()[["id", "name"]], "t": some(customers()[["id"]], 200)}
+    assert not lineage(find(tables))
+    assert lineage(find(tables, s={"role": "source"})) == {("s.id", "t.id"): "key"}
+
+
+def test_a_sum_is_not_a_copy():
+    rng = np.random.default_rng(0)
+    source = pd.DataFrame({"who": rng.choice(people(rng, 600), 2000), "paid": rng.random(2000)})
+    found = find({"s": source, "t": source.groupby("who", as_index=False).sum()})
+    assert ("s.paid", "t.paid") not in lineage(found)
