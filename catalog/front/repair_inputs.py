@@ -2,12 +2,12 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from pandas import DataFrame
 
@@ -26,6 +26,7 @@ from ..store.view.reader import View
 from .project import project_of
 from .session import Session, checked
 
+Role = Literal["source", "target"]
 Place: TypeAlias = "str | os.PathLike[str]"
 Given: TypeAlias = "Place | Mapping[str, Place | DataFrame]"
 
@@ -43,7 +44,30 @@ class Tables:
     notes: list[str] = field(default_factory=list)
     _read: dict[object, list[Name]] = field(default_factory=dict)  # by resolved path, or by text
 
-    def add(self, given: Given) -> list[Name]:
+    def read(
+        self, given: Sequence[Given], sources: Sequence[Place], targets: Sequence[Place]
+    ) -> None:
+        """A source or a target names some of the tables, or else is one more to read."""
+        places = [*given, *filter(is_place, (*sources, *targets))]
+        for each in sorted(places, key=lambda each: not _is_named_file(each)):
+            self._add(each)  # a file keeps the name that it is given, even in a folder
+        roles: list[tuple[Role, list[Name]]] = [
+            (role, (isinstance(each, str) and self._called(each)) or self._add(each))
+            for role, named in zip(get_args(Role), (sources, targets), strict=True)
+            for each in named
+        ]
+        # What is said of one table goes before what is said of its whole folder or database.
+        said: dict[Name, tuple[Role, int]] = {}
+        for role, names in sorted(roles, key=lambda each: len(each[1])):
+            for name in names:
+                first, among = said.setdefault(name, (role, len(names)))
+                if first != role and among == len(names):
+                    raise InputError(f"{quoted(name.name)} is both a --source and a --target.")
+        for name, (role, _) in said.items():
+            data = self.found[name]
+            self.found[name] = replace(data, input=replace(data.input, role=role))
+
+    def _add(self, given: Given) -> list[Name]:
         if isinstance(given, Mapping):
             return [self._add_named(name, each) for name, each in given.items()]
         if not isinstance(given, str | os.PathLike):
@@ -55,14 +79,6 @@ class Tables:
         if text not in self._read:
             self._read[text] = self._add_text(text, may_be_a_name=isinstance(given, str))
         return self._read[text]
-
-    def give_role(self, given: Place, role: Literal["source", "target"]) -> None:
-        """`given` names some of the tables, or else is one more to read."""
-        for name in (isinstance(given, str) and self._called(given)) or self.add(given):
-            data = self.found[name]
-            if data.input.role not in (None, role):
-                raise InputError(f"{quoted(name.name)} is both a --source and a --target. Choose.")
-            self.found[name] = replace(data, input=replace(data.input, role=role))
 
     def _called(self, text: str) -> list[Name]:
         names = list(self.found)
@@ -84,7 +100,7 @@ class Tables:
             return self._add_folder(Path(text))
         if os.path.exists(text):  # noqa: PTH110
             return [self._add_file(Path(text))]
-        if name and os.path.isfile(file):  # noqa: PTH113
+        if _is_named_file(text):
             return [self._add_named(name, file)]
         if is_url(text):
             return self._add_url(text)
@@ -197,6 +213,21 @@ class Tables:
 
 class _SameNameError(InputError):
     pass
+
+
+def is_place(given: Place) -> bool:
+    """Whether it is a file, a folder or a database, and not the name of a table in one."""
+    text = os.fspath(given)
+    is_database = is_url(text) and not _may_be_a_dataset(text)
+    return os.path.exists(text) or _is_named_file(text) or is_database  # noqa: PTH110
+
+
+def _is_named_file(given: Given) -> bool:
+    """NAME=FILE. A URL with a login or settings is never that, lest they be taken for a name."""
+    if not isinstance(given, str) or os.path.exists(given):  # noqa: PTH110
+        return False
+    name, _, file = given.partition("=")
+    return bool(name) and not set("@?") & set(name) and os.path.isfile(file)  # noqa: PTH113
 
 
 def _may_be_a_dataset(url: str) -> bool:

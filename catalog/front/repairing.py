@@ -15,7 +15,7 @@ from ...loaders.repair.model import DEFAULT_CONFIDENCE
 from ...loaders.sql.live import is_url
 from ..questions.repair_shapes import Repair
 from .repair_applying import Application
-from .repair_inputs import Given, Place, Tables
+from .repair_inputs import Given, Place, Tables, is_place
 from .repair_results import compared, labels_of, result_of
 from .repair_review import read_proposals
 from .session import Session, count
@@ -82,12 +82,7 @@ def _check(request: Request) -> None:
 def _read(session: Session, request: Request) -> Tables:
     most = MOST_ROWS if request.max_rows is None else count("most rows", request.max_rows)
     tables = Tables(session, request.namespace, request.options, request.schemas, most or 2**31 - 2)
-    for each in request.given:
-        tables.add(each)
-    for each in request.sources:
-        tables.give_role(each, "source")
-    for each in request.targets:
-        tables.give_role(each, "target")
+    tables.read(request.given, request.sources, request.targets)
     return tables
 
 
@@ -139,7 +134,7 @@ def _arguments(
 
     sources, targets = ([way[0]], [way[1]]) if way else (request.sources, request.targets)
     more = (*request.sources, *request.targets) if way else ()
-    yield from map(shown, (*request.given, *(e for e in more if _is_place(e))))
+    yield from map(shown, (*request.given, *filter(is_place, more)))
     reading = request.options
     options = {
         "--source": sources,
@@ -159,9 +154,3 @@ def _arguments(
     for flag, values in options.items():
         for value in (each for each in values if each is not None):
             yield from (flag, shown(value))
-
-
-def _is_place(given: Place) -> bool:
-    """Whether it is more than a name for a table that another argument reads."""
-    text = os.fspath(given)
-    return os.path.exists(text) or is_url(text) or "=" in text  # noqa: PTH110

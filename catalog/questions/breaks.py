@@ -118,14 +118,14 @@ class _Finder:
             name = elders[0].name
             other = name.name + f" in {name.namespace}" * (name.namespace != namespace)
             how = "an edited copy" if by_hand else "a successor"
-            said = f"Its name is that of {how} of {other}, and no lineage joins them."
+            said = f"Its name suggests {how} of {other}, and no lineage joins them."
             cause = "manual_handling" if by_hand else "migration"
             return _Finding(dataset, "nowhere", cause, said, [each.id for each in elders])
         if self._view.edges_from[dataset.id]:
             return None
         cause, said = "not_recorded", ""
         if by_hand or re.search(r"\.xls[xm]?$", dataset.name.name, re.IGNORECASE):
-            cause, said = "manual_handling", ", and its name is that of something made by hand"
+            cause, said = "manual_handling", ", and its name suggests work by hand"
         elif _TEMPORARY.search(tail):
             cause, said = "temporary_object", ", and it has a temporary name"
         elif namespace.partition(":")[0] in _OUTSIDE:

@@ -86,7 +86,8 @@ def _examples(examples: object) -> Iterator[tuple[str, Cell]]:
 
 def _value(value: object) -> str:
     if isinstance(value, dict):
-        return f"({listed(map(_value, value.values()))})"
+        values = listed(map(_value, value.values()))
+        return f"({values})" if len(value) > 1 else values
     text = value if isinstance(value, str) and value.strip() == value != "" else json_text(value)
     return text if len(text) <= _WIDEST_VALUE else text[: _WIDEST_VALUE - 3] + "..."
 

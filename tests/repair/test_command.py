@@ -62,6 +62,12 @@ def test_looking_at_files_needs_no_catalog_and_help_no_pandas(tmp_path):
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
+def test_a_target_may_lie_in_the_folder_of_its_sources():
+    with Catalog() as catalog:
+        result = catalog.repair(source=".", target="sent=export.csv")
+    assert [(each["source"], each["target"]) for each in result["rows"]] == [("orders", "sent")]
+
+
 def test_the_report_ends_with_the_command_that_stores_it(catalog, cli, driver):
     before, shown = public_graph(driver), cli(f"repair {FILES}").stdout
     assert "export.cents = 100 * orders.amount + 50" in shown
@@ -204,7 +210,7 @@ def test_bad_input_says_the_cure(catalog, cli):
     }.items():
         assert message in cli(f"repair {arguments}", code=2).stderr, arguments
     named = catalog.repair("orders.csv", "old=other/orders.csv", {"frame": pd.DataFrame({"x": []})})
-    assert [each["dataset"] for each in named["datasets"]] == ["orders", "old", "frame"]
+    assert {each["dataset"] for each in named["datasets"]} == {"orders", "old", "frame"}
 
 
 @pytest.mark.parametrize("scheme", ["sqlite", "duckdb"])
