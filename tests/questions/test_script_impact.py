@@ -91,7 +91,6 @@ def test_scripts_that_do_not_name_the_column_may_still_be_hit(catalog):
     assert (effects(values), values["gaps"]) == ({"shown": "changes"}, [])
 
 
-@pytest.mark.xfail(strict=True, reason="what_if does not alter a table that a query makes")
 def test_the_script_that_defines_a_column_does_not_break_its_table(catalog):
     ingest(
         catalog,

@@ -27,7 +27,9 @@ def with_names(ctx: Context, relation: Relation, names: Sequence[exp.Expr]) -> R
         elif ctx.rules.name == "duckdb" and isinstance(each.find_ancestor(exp.CTE), exp.CTE):
             break
         else:
-            message = f"The list has {counted(len(names), 'name')} for {counted(len(placed), 'column')}."
+            message = (
+                f"The list has {counted(len(names), 'name')} for {counted(len(placed), 'column')}."
+            )
             value, origin = ctx.fail("column_count", message, each), None
         fields.append(Field(name, ctx.rules.key(name), value, origin))
     if len(names) > len(placed):

@@ -145,6 +145,9 @@ class Walk:
         types = [self.visit(each, path) for each in arguments if type(each) is not exp.Lambda]
         for each in lambdas:
             self._with_parameters(each.expressions).visit(each.this, path)
+        quantified = kind in operators.EQUALITY and type(node.expression) in (exp.Any, exp.All)
+        if quantified or (kind is exp.In and node.args.get("query")):
+            kind = exp.SubqueryPredicate
         return operate(self.ctx, kind, node, types, self.value)
 
     def condition(self, node: exp.Expr, path: Path) -> None:

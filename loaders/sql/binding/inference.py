@@ -7,7 +7,18 @@ from sqlglot import exp
 
 from . import operators
 from .dialects import Rules
-from .sqltypes import BOOLEAN, DECIMAL, INTEGER, NULL, TEXT, UNKNOWN, SqlType, holds, parse_type
+from .sqltypes import (
+    BOOLEAN,
+    DECIMAL,
+    FLOAT,
+    INTEGER,
+    NULL,
+    TEXT,
+    UNKNOWN,
+    SqlType,
+    holds,
+    parse_type,
+)
 
 _TRUTHS = operators.EQUALITY | operators.ORDERING | {exp.And, exp.Or, exp.Not, exp.Is, exp.Like}
 _TEXTS = operators.JOINING_TEXT | {exp.Lower, exp.Upper, exp.Trim, exp.Substring}
@@ -34,13 +45,20 @@ def _result(kind: type, arguments: Sequence[SqlType], rules: Rules) -> SqlType:
     if kind in _NUMBERS:
         families = {each.family for each in arguments}
         if families == {"integer"}:
-            return INTEGER if kind is not exp.Div or rules.integer_division else DECIMAL
-        return DECIMAL if families <= {"integer", "decimal", "float"} else UNKNOWN
+            if kind is exp.Div and not rules.integer_division:
+                return DECIMAL
+            big = [each.size for each in arguments if each.is_big and kind is not exp.Sum]
+            return SqlType("integer", size=max(big)) if big else INTEGER
+        if families <= {"integer", "decimal", "float"}:
+            return FLOAT if "float" in families else DECIMAL
+        return UNKNOWN
     if kind in operators.COUNTING:
         certain = kind in (exp.Count, exp.RowNumber) and rules.name in _COUNTS_IN_BIGINT
         name = "INT64" if rules.name == "bigquery" else "BIGINT"
         return parse_type(name, rules) if certain else INTEGER
-    return TEXT if kind in _TEXTS else DECIMAL if kind is exp.Avg else UNKNOWN
+    if kind is exp.Avg:
+        return FLOAT if any(each.family == "float" for each in arguments) else DECIMAL
+    return TEXT if kind in _TEXTS else UNKNOWN
 
 
 def _common(types: Sequence[SqlType]) -> SqlType:

@@ -13,6 +13,7 @@ NUMERIC = _classes(
     "Sum Avg Abs Round Ceil Floor Sqrt Pow Exp Ln Log Sign Stddev StddevPop StddevSamp Variance "
     "VariancePop Corr CovarPop CovarSamp SafeDivide Sin Cos Tan Cbrt"
 )
+STEPPED = _classes("Round Lag Lead NthValue Repeat")  # the second argument is a count
 BITWISE = _classes("BitwiseAnd BitwiseOr BitwiseXor BitwiseNot BitwiseLeftShift BitwiseRightShift")
 TEXTUAL = _classes(
     "Lower Upper Initcap Length Substring Trim Left Right Like ILike SimilarTo RegexpLike Pad "
@@ -25,7 +26,7 @@ TEMPORAL = _classes(
     "DateAdd DateSub DateDiff TimestampAdd TimestampSub TimestampDiff LastDay TimeToStr AtTimeZone"
 )
 LOGICAL = _classes("And Or Not Xor LogicalAnd LogicalOr CountIf")
-EQUALITY = _classes("EQ NEQ NullSafeEQ NullSafeNEQ In")
+EQUALITY = _classes("EQ NEQ NullSafeEQ NullSafeNEQ In SubqueryPredicate")
 ORDERING = _classes("LT LTE GT GTE Between")
 EXTREMES = _classes("Min Max Greatest Least Ordered Median")
 CHOOSING = _classes("Coalesce Nullif Case If Greatest Least Union Intersect Except")

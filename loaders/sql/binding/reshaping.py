@@ -101,7 +101,7 @@ def _alter(ctx: Context, state: TableState, action: exp.Expr) -> None:
         if old := action.args.get("rename_from"):
             _rename_column(ctx, state, old, action.this.this)
         if slot := _changed(ctx, state, action.this.this):
-            slot.type = declared_slot(ctx, action.this).type
+            slot.type, slot.notes = declared_slot(ctx, action.this).type, ()
             constrain_column(ctx, state, slot, action.this)
             apply_alterations(state, ctx.alterations, ctx.rules, slot)
     elif action.find(exp.PrimaryKey, exp.ForeignKey):
@@ -179,9 +179,9 @@ def _alter_column(ctx: Context, state: TableState, action: exp.Expr) -> None:
         scope.add(Entry(None, state.read(None), state.name.name))
         value = evaluate(ctx, scope, using)
         slot.value = value if state.temporary else slot.value
-    slot.type = type_of(kind, ctx.rules) if kind else slot.type
     slot.description = text.name if text else slot.description
     if kind:
+        slot.type, slot.notes = type_of(kind, ctx.rules), ()
         apply_alterations(state, ctx.alterations, ctx.rules, slot)
 
 

@@ -8,11 +8,14 @@ from sqlglot import exp
 
 from . import operators as ops
 from .dialects import Rules
+from .signatures import answer, has_cast, is_count, tests_truth
 from .sqltypes import SqlType, holds
 
 Verdict = tuple[Literal["breaks", "changes", "unknown"], str] | None
 
 _COMPARING = ops.EQUALITY | ops.ORDERING | ops.CHOOSING
+# Where DuckDB converts text to the type of the other side.
+_LAX = (ops.EQUALITY - {exp.SubqueryPredicate}) | {exp.Nullif, exp.Union, exp.Intersect, exp.Except}
 _NEEDS = (
     (ops.ARITHMETIC | ops.NUMERIC | ops.BITWISE, "number"),
     (ops.TEXTUAL, "text"),
@@ -49,6 +52,8 @@ def judge_conversion(
         return "unknown", f"The type of {label} is not known, and it now takes {new}."
     if new.family == "literal":
         return _literal(into, new, label, rules)
+    if cast and not has_cast(new, into, rules):
+        return "breaks", f"{label} cannot convert {new} to {into}."
     if new.group != into.group and (old.group, into.before.group) != (new.group, into.group):
         if into.family == "text":
             if not cast and rules.name in _NEVER_TO_TEXT:
@@ -72,6 +77,15 @@ def _judge(
 ) -> Verdict:
     if kind is exp.Anonymous:
         return "unknown", f"It is not known what {label} does with {new}."
+    if found := answer(kind, new, peers, at, rules):
+        if found == "converts":
+            return "changes", f"{label} takes {new} too, but may fail or give other values."
+        if not answer(kind, old, [each.before for each in peers], at, rules):
+            return "breaks", f"{label} cannot take {new}."
+    if old.family == "integer" and is_count(kind, at):
+        return None if new.family == "integer" else _refused(label, new, rules)
+    if kind is exp.Is and tests_truth(kind, peers):
+        kind = exp.Not
     if kind in ops.JOINING_TEXT or (kind in ops.HASHES and rules.coerces):
         if new.family != "text" and rules.name in _NEVER_TO_TEXT:
             return _refused(label, new, rules)
@@ -135,9 +149,9 @@ def _compared(kind: type, label: str, new: SqlType, peers: list[SqlType], rules:
         elif peer.family == "unknown":
             return "unknown", f"{label} sets {new} against a value whose type is not known."
         elif peer.family != "null" and peer.group != new.group:
-            lax = kind in ops.EQUALITY or kind in (exp.Nullif, exp.Union, exp.Intersect, exp.Except)
-            casts = rules.name == "duckdb" and lax and "text" in (new.group, peer.group)
-            if rules.coerces or casts or (rules.lenient and "boolean" in (new.group, peer.group)):
+            groups = {new.group, peer.group}
+            casts = groups == {"boolean", "number"} or (kind in _LAX and "text" in groups)
+            if rules.coerces or (casts and rules.name == "duckdb"):
                 return "changes", f"{label} converts between {new} and {peer} in silence."
             return "breaks", f"{label} cannot set {new} against {peer}."
     return None

@@ -58,6 +58,11 @@ class SqlType:
         return _GROUPS.get(self.family, self.family)
 
     @property
+    def is_big(self) -> bool:
+        """An integer that is known to need more than four bytes."""
+        return self.family == "integer" and 2**31 < self.size < UNLIMITED
+
+    @property
     def before(self) -> "SqlType":
         return self.was or self
 
@@ -73,6 +78,7 @@ NULL = SqlType("null")
 BOOLEAN = SqlType("boolean")
 INTEGER = SqlType("integer")
 DECIMAL = SqlType("decimal")
+FLOAT = SqlType("float")
 TEXT = SqlType("text")
 
 

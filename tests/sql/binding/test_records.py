@@ -68,6 +68,29 @@ def test_an_edge_says_how_and_where():
     assert found["c"] == ("identity", "u.*", 14, None, False, False)
 
 
+@pytest.mark.parametrize(
+    "last", ["*", "r.*", "customer_id, s, b, k", "* from (select * from r) --"]
+)
+@pytest.mark.parametrize("known", [True, False])
+def test_an_edge_keeps_the_place_that_defines_its_value(last, known):
+    sql = f"""create table o as with source as (select * from t),
+        picked as (select a, b, k from source),
+        r as (select
+            a as customer_id,
+            a + b as s,
+            b, k from picked)
+        select {last} from r"""
+    analysis = analysed(sql) if known else analysed(sql, schema={})
+    found = {e.target: (e.expression, e.line) for e in writes(analysis)["o"].edges}
+    assert found == {"customer_id": ("a", 4), "s": ("a + b", 5), "b": ("b", 2), "k": ("k", 2)}
+
+
+def test_of_several_stars_an_edge_keeps_the_one_over_its_table():
+    sql = "create table o as with r as (select * from {})\nselect * from r"
+    for each in ("t", "p"):
+        assert {e.line for e in writes(analysed(sql.format(each)))["o"].edges} == {1}
+
+
 def test_a_cte_joined_to_itself_has_two_reads():
     sql = "create table o as with c as (from t) select p.a - q.a as x from c p, c q"
     assert {each.via for each in writes(analysed(sql))["o"].edges} == {"p", "q"}
