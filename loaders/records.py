@@ -62,6 +62,7 @@ class Column:
     description: str | None = None
     tags: tuple[str, ...] = ()
     parent: str | None = None
+    automatic: bool = False  # the database fills it, as it does an identity column
 
 
 class ForeignKey(NamedTuple):

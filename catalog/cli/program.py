@@ -1,7 +1,6 @@
 """The command as a whole: its subcommands, and the one place where errors become exit codes."""
 
 import gc
-import logging
 import os
 import sys
 import traceback
@@ -83,6 +82,5 @@ def program() -> None:
 
 
 def main() -> None:
-    logging.getLogger("neo4j").addHandler(logging.NullHandler())  # it narrates each retry
     gc.set_threshold(50_000)  # a load makes millions of short-lived rows, none of them in a cycle
     program(prog_name="headwater")

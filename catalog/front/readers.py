@@ -14,7 +14,6 @@ from ...loaders.payloads import JsonError, parse
 from ...loaders.records import DEFAULT_NAMESPACE, Dataset, Name, Plan, Record, Script, digest
 from ...loaders.sql.dialects import check_dialect, dialect_of
 from ...loaders.sql.logs import is_query_log, read_log
-from ...loaders.sql.text.redaction import redacted
 from ...loaders.text import decode
 from .detection import TABLE_FORMATS, content_of
 from .project import Project, project_of
@@ -28,6 +27,7 @@ class File:
     label: str  # for messages
     place: str | None  # its path from the project's root. None: it came through a pipe
     project: Project
+    folder: Path | None = None  # the one that was given, if it was found there
 
     @property
     def stem(self) -> str:
@@ -99,7 +99,7 @@ class Readers:
                 "Split it, or if it is a dump, leave out the data."
             )
         text = decode(content_of(file.path), file.label, self.options.encoding)
-        text = redacted(text.replace("\r\n", "\n").replace("\r", "\n"))
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
         return [replace(self._script(file, text), text=text)]
 
     def _table(self, file: File) -> list[Record]:
@@ -118,13 +118,14 @@ class Readers:
             return [Dataset(name, table.columns, "complete", headers=True)]
 
     def _script(self, file: File, text: str) -> Script:
-        """Outside a project, a path differs from machine to machine, and the stem names the job."""
+        """Outside a project, a path differs between machines, so less of it names the job."""
         project, here = file.project, project_of(Path.cwd())
         namespace = self.namespace_in(project) or DEFAULT_NAMESPACE
         if file.place is None:
             job = self.source or f"pipe {digest(text)[:12]}"
         elif project.root is None:
-            job = file.stem
+            inside = file.path.parent.relative_to(file.folder or file.path.parent)
+            job = (inside / file.stem).as_posix()
         else:
             place = Path(file.place.removesuffix(".gz"))
             job = (f"{project.name}:" if project.name else "") + place.with_suffix("").as_posix()

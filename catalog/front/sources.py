@@ -9,8 +9,9 @@ from ...loaders.errors import InputError, suggest
 from ...loaders.formats import dbt
 from ...loaders.formats.tables.source import open_source
 from ...loaders.messages import Message
-from ...loaders.records import Record, digest
+from ...loaders.records import Record, Script, digest
 from ...loaders.sql.live import is_url, read_database
+from ...loaders.sql.text.redaction import redacted
 from ..store.facts.journal import Source
 from . import detection
 from .detection import kind_of
@@ -61,11 +62,11 @@ class Gathered:
 
     def sources(self) -> list[Source]:
         name = self.readers.source
+        said = {key: list(map(_redacted, records)) for key, records in self.records.items()}
         if name is not None and (self.records or not self.event_files):
-            return [Source.of(name, (record for each in self.records.values() for record in each))]
+            return [Source.of(name, (record for each in said.values() for record in each))]
         return [
-            Source.of(key, records, self.projects.get(key))
-            for key, records in sorted(self.records.items())
+            Source.of(key, records, self.projects.get(key)) for key, records in sorted(said.items())
         ]
 
     def is_deleted(self, source: str) -> bool:
@@ -79,7 +80,8 @@ class Gathered:
         """A URL gives its own namespace, which a project's default is not meant to override."""
         self.readers.refuse_dataset("A database")
         live = read_database(url, namespace=self.readers.namespace, schemas=self.readers.schemas)
-        self.records[live.name] = list(live.records)
+        only = f" ({', '.join(sorted(set(self.readers.schemas)))})" if self.readers.schemas else ""
+        self.records[live.name + only] = list(live.records)
         self.warnings.extend(live.warnings)
 
     def _add_pipe(self, given: str) -> None:
@@ -110,19 +112,19 @@ class Gathered:
         count = len(self.records) + len(self.event_files)
         for parent, folders, files in os.walk(folder, onerror=_fail):
             folders[:] = sorted(e for e in folders if e[0] != "." and e not in _SKIPPED_FOLDERS)
-            if not self._add_files(Path(parent), files, is_top=Path(parent) == folder):
+            if not self._add_files(Path(parent), files, folder):
                 folders.clear()
         if len(self.records) + len(self.event_files) == count:
             self.warnings.append(f"{folder} holds no file in a format that `ingest` reads.")
 
-    def _add_files(self, folder: Path, names: list[str], *, is_top: bool) -> bool:
+    def _add_files(self, folder: Path, names: list[str], top: Path) -> bool:
         """False if the folder is dbt's: the manifest then speaks for the SQL below it."""
         wanted = self.readers.options.format
         takes_dbt = wanted in (None, "dbt")
         try:
             manifest = dbt.project_manifest(folder) if takes_dbt else None
         except InputError as error:
-            if is_top:
+            if folder == top:
                 raise
             self.warnings.append(str(error))
             return False
@@ -133,10 +135,10 @@ class Gathered:
         kinds = {path: detection.evident_kind(path) for path in paths if path.is_file()}
         for path, kind in kinds.items():
             if kind and (wanted is None or kind_of(wanted) == kind):
-                self._add_file(path, kind)
+                self._add_file(path, kind, top)
         return not (takes_dbt and "dbt" in kinds.values() and "compiled" in os.listdir(folder))  # noqa: PTH208
 
-    def _add_file(self, path: Path, kind: str) -> None:
+    def _add_file(self, path: Path, kind: str, folder: Path | None = None) -> None:
         whole = path.parent.resolve() / path.name
         project = self._project(whole.parent)
         name = project.source_name(whole)
@@ -148,7 +150,9 @@ class Gathered:
             self.event_files.append(name)
         else:
             place = replace(project, name=None).source_name(whole)
-            self.records[name] = self.readers.records(kind, File(path, str(path), place, project))
+            self.records[name] = self.readers.records(
+                kind, File(path, str(path), place, project, folder)
+            )
             self.projects[name] = project.identity
 
     def _add_dbt(self, path: Path, project: Project) -> None:
@@ -177,6 +181,10 @@ class Gathered:
         project = project_of(folder)
         self.mappings.update(project.mappings)
         return project
+
+
+def _redacted(record: Record) -> Record:
+    return replace(record, text=redacted(record.text)) if isinstance(record, Script) else record
 
 
 def _fail(error: OSError) -> None:

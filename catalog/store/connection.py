@@ -1,5 +1,6 @@
 """The connection to Neo4j: finding the server, transactions, and errors in plain words."""
 
+import logging
 import os
 import re
 import threading
@@ -19,8 +20,11 @@ T = TypeVar("T")
 
 _RETRY_SECONDS = 10
 _IDLE_SECONDS = 30  # a pooled connection that has lain for longer is tested before use
+_DEADLOCKS = 20
 _OPTIMISTIC_READS = 2
 _CLOSED = "The connection to the catalog has been closed."
+
+logging.getLogger("neo4j").addHandler(logging.NullHandler())  # it narrates each retry
 
 
 class Database:
@@ -120,7 +124,15 @@ class Database:
             return session.execute_read(partial(perform, work))
 
     def write(self, work: Callable[[Transaction], T]) -> T:
+        # Neo4j may take a long wait for the catalog's lock for a deadlock, and that wait has by
+        # then used up the driver's time for retries.
         with self.session() as session:
+            for _ in range(_DEADLOCKS):
+                try:
+                    return session.execute_write(partial(perform, work))
+                except exceptions.TransientError as error:
+                    if not (error.code or "").endswith(".DeadlockDetected"):
+                        raise
             return session.execute_write(partial(perform, work))
 
     def snapshot(self, work: Callable[[Transaction], T]) -> T:

@@ -33,7 +33,8 @@ class Publication:
         self.now: int = tx.values("catalog/lock")[0]
         self.journal = Journal(tx)
         self.keep = False
-        self.ingest, self.at, self._kind = 0, self.now, ""
+        self.ingest: int | None = None
+        self.at, self._kind = self.now, ""
         self.progress: Callable[[str], None] = lambda _: None
         self.drawn = Drawn()
         self.warnings: list[str] = []
@@ -43,11 +44,9 @@ class Publication:
         if at > self.now + _DAY:  # it would stand, whatever came next, until that day
             raise InputError(f"The time {format_time(at)} is in the future. Check --at.")
         self.keep = True
-        [self.ingest] = self.tx.values(
-            "ingests/create", kind=kind, what=what, at=at, ingested=self.now
-        )
-        self.at, self._kind = at, kind
-        return self.ingest
+        [number] = self.tx.values("ingests/create", kind=kind, what=what, at=at, ingested=self.now)
+        self.ingest, self.at, self._kind = number, at, kind
+        return number
 
     def add_run(self, ingest: int, at: int, run: str, records: Iterable[Record]) -> None:
         self.journal.add_run(ingest, at, run, records)

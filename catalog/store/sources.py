@@ -66,4 +66,9 @@ def _warn_if_overtaken(publication: Publication, source: Source, revisions: list
         publication.warnings.append(
             f"{source.name} is stored as history only: what ingest {latest.ingest} said of it, "
             f"as of {format_time(latest.at)}, still stands."
+            + (
+                " Its SQL is not read."
+                if any(e.kind == "script" for e in source.statements)
+                else ""
+            )
         )

@@ -27,7 +27,7 @@ def undo(db: Database, ingest: int, progress: Progress) -> Record:
     def work(publication: Publication) -> Record:
         tx = publication.tx
         record, loads = _undoable(tx, ingest)
-        publication.keep, publication.ingest = True, ingest
+        publication.keep = True
         for load in loads:
             tx.run("rows/unpublish", load=load.id)
         publication.journal.remove(ingest)

@@ -2,6 +2,8 @@
 
 import itertools
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 from events import DB, dataset, event, time
@@ -163,3 +165,66 @@ def test_a_run_that_names_fewer_inputs_than_its_script_casts_no_doubt_on_it(cata
     catalog.receive([run | {"job": {"namespace": DB, "name": "model"}}])
     assert edges(catalog.trace("t")) == {("a", "t"), ("b", "t")}
     assert catalog.trace("t", column="y")["exact"]
+
+
+def schemas(catalog):
+    """Every column, and every edge between columns."""
+    return catalog.query(
+        """MATCH (d:Dataset)-[:HAS_COLUMN]->(c)
+           OPTIONAL MATCH (c)-[:DERIVED_FROM]->(s)<-[:HAS_COLUMN]-(t)
+           RETURN [d.name, c.name, t.name, s.name] AS edge ORDER BY edge"""
+    )
+
+
+EDITS = {
+    "a script that reads every level": (
+        {f"t{n + 1}": f"CREATE VIEW t{n + 1} AS SELECT * FROM t{n}" for n in range(6)}
+        | {"t0": "CREATE TABLE t0 (a INT, b INT)"}
+        | {"z": ";".join(f"CREATE VIEW z{n} AS SELECT * FROM t{n}" for n in range(7))},
+        {"t0": "CREATE TABLE t0 (a INT)"},
+    ),
+    "a comment in an early migration": (
+        {"v1": "CREATE TABLE t (a INT)", "v2": "DROP TABLE t; CREATE TABLE t (b INT)"}
+        | {"reader": "CREATE VIEW r AS SELECT * FROM t"},
+        {"v1": "-- first\nCREATE TABLE t (a INT)"},
+    ),
+    "a column for a later migration to rename": (
+        {"v1": "CREATE TABLE t (a INT, c INT)", "v2": "ALTER TABLE t RENAME COLUMN c TO d"}
+        | {"v3": "ALTER TABLE t ADD COLUMN e INT", "reader": "CREATE VIEW r AS SELECT * FROM t"},
+        {"v1": "CREATE TABLE t (b INT, c TEXT)", "v4": "ALTER TABLE t DROP COLUMN e"},
+    ),
+}
+
+
+@pytest.mark.parametrize("case", EDITS)
+def test_an_edit_gives_what_a_fresh_ingest_would(catalog, driver, case):
+    for files in EDITS[case]:
+        for name, text in files.items():
+            write(f"sql/{name}.sql", text)
+        catalog.ingest("sql")
+    edited = schemas(catalog)
+    empty(driver)
+    catalog.ingest("sql")
+    assert edited == schemas(catalog)
+
+
+def test_a_file_that_comes_later_redefines_a_view_whatever_its_name(catalog):
+    for name in ("old", "new"):
+        catalog.ingest(write(f"{name}.sql", f"CREATE OR REPLACE VIEW v AS SELECT x FROM {name}_t"))
+    assert edges(catalog.trace("v", column="x")) == {("new_t.x", "v.x")}
+
+
+def test_undo_mends_what_a_later_ingest_drew_from_it(catalog):
+    catalog.ingest(write("t.sql", "CREATE TABLE t (a INT)"), at=time(0))
+    slip = catalog.ingest(write("t.sql", "CREATE TABLE t (a INT, oops INT)"), at=time(1))["ingest"]
+    catalog.ingest(write("r.sql", "CREATE VIEW r AS SELECT * FROM t"), at=time(2))
+    catalog.undo(slip)
+    assert columns(catalog, "r") == columns(catalog, "r", as_of=time(3)) == ["a"]
+
+
+def test_a_password_in_a_live_view_is_not_stored(catalog, driver):
+    with closing(sqlite3.connect("app.db")) as db:
+        db.execute("CREATE VIEW v AS SELECT 'postgres://u:hunter2@h/db' AS url")
+    catalog.ingest("sqlite:///app.db")
+    assert columns(catalog, "v") == ["url"]
+    assert "hunter2" not in str(driver.execute_query("MATCH (n) RETURN properties(n)").records)

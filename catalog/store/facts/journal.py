@@ -152,13 +152,16 @@ class Journal:
         said = tx.values("facts/remove", ingest=ingest)
         self._sweep(said)
         # Later ingests may have read its scripts again.
-        drawn = tx.run("facts/remove_drawn", scripts=[key for key, _ in said])
-        self._sweep([key for each in drawn for key in each["keys"]])
-        sources += (each["source"] for each in drawn)
+        drawn = tx.values("facts/drawn_from", scripts=[key for key, _ in said])
+        self._sweep(tx.values("facts/remove_revisions", revisions=drawn))
+        sources += (source for source, _ in drawn)
         self.subjects |= self.spoken_of(sources)
         ends = tx.values("aliases/remove", ingest=ingest)
         self._rejoined.update(ends)
         self._unsaid.update(ends)
+
+    def remove_revision(self, source: str, ingest: int) -> None:
+        self._sweep(self.tx.values("facts/remove_revisions", revisions=[[source, ingest]]))
 
     def regroup(self) -> tuple[set[str], list[str]]:
         """Returns the names that now stand for another dataset, and those that nothing holds."""

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, NamedTuple, TypeVar, cast
 
-from ....loaders.records import Record
+from ....loaders.records import Dataset, Record, Write
 from ..transaction import Transaction
 from .statements import decode
 
@@ -46,8 +46,21 @@ def only(kind: type[R], facts: Iterable[Fact[Record]]) -> list[Fact[R]]:
 
 
 def in_order(facts: Iterable[Fact[R]]) -> list[Fact[R]]:
-    """By time, with ties broken by content. What one source or run said stays together."""
+    """By time, with ties broken by content. What one source or run said stays together.
+
+    Scripts that make one table all count from the latest of them. That leaves them in the order
+    of their sources, so that an edit to an early migration does not put it last.
+    """
+    facts = list(facts)
+    if len(times := {fact.at for fact in facts if _makes(fact)}) > 1:
+        facts = [replace(fact, at=max(times)) if _makes(fact) else fact for fact in facts]
     return sorted(facts, key=lambda fact: (fact.at, fact.source or "", fact.run or "", fact.id))
+
+
+def _makes(fact: Fact[Record]) -> bool:
+    record = fact.record
+    defines = isinstance(record, Dataset) and record.coverage != "seen"
+    return fact.is_parsed and (defines or isinstance(record, Write))
 
 
 def standing_revision(revisions: Iterable[Revision], at: int = LATEST) -> Revision | None:

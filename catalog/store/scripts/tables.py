@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 from ....loaders.naming import canonical, ignores_case
-from ....loaders.records import Column, Dataset, Name, Record, Table
+from ....loaders.records import Dataset, Name, Record, Table
 from ....loaders.sql.model import Wanted
 from ..facts.standing import Fact, Facts, in_order, only
 from ..ids import name_id
@@ -38,6 +39,13 @@ class KnownTables:
         self._redrawn[source] = sorted(described)
         return described
 
+    def describers(self, dataset: str) -> set[str]:
+        """The scripts that define or alter a dataset that has been read."""
+        stored = (e for e in self._stored[dataset] if e.is_parsed and e.record.coverage != "seen")
+        return {e.source or "" for e in stored if e.source not in self._redrawn} | set(
+            self._anew[dataset]
+        )
+
     def load(self, wanted: Iterable[Wanted]) -> None:
         new = sorted({each for each in wanted if each not in self._spellings})
         if not new:
@@ -46,7 +54,10 @@ class KnownTables:
         for each in new:
             self._spellings[each] = _spelling(each, found.get(each.name, []))
         self.names.load(name_id(self._spellings[each]) for each in new)
-        datasets = {self.dataset(each) for each in new} - self._stored.keys()
+        self.read({self.dataset(each) for each in new})
+
+    def read(self, datasets: set[str]) -> None:
+        datasets = datasets - self._stored.keys()
         said = self._facts.about(name for each in datasets for name in self.names.ids(each))
         for dataset in datasets:
             facts = (fact for name in self.names.ids(dataset) for fact in said[name])
@@ -81,7 +92,7 @@ class KnownTables:
             for each in whole
             for column in each.record.columns
         )
-        bare = tuple(Column(each.name, each.type, parent=each.parent) for each in columns)
+        bare = tuple(replace(each, description=None, tags=()) for each in columns)
         return Table(name, bare, complete=bool(whole) and not loose)
 
 

@@ -83,7 +83,8 @@ def _with_data(writes: list[Fact[Write]]) -> list[Fact[Write]]:
         if fact.record.outcome is not None:
             gone = gone if fact.record.outcome == "failed" else len(kept)
             continue
-        if gone and fact.source is None and _tells_datasets(fact.record):
+        is_run = fact.source is None and fact.record.basis != "inferred"
+        if gone and is_run and _tells_datasets(fact.record):
             kept[:gone], gone = [each for each in kept[:gone] if each.source], 0
         kept.append(fact)
     return kept

@@ -153,4 +153,5 @@ def _merged(first: Column, second: Column) -> Column:
         description=first.description or second.description,
         tags=tuple(sorted({*first.tags, *second.tags})),
         parent=first.parent or second.parent,
+        automatic=first.automatic or second.automatic,
     )
