@@ -1,6 +1,7 @@
 """From a script to its outline and its records."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...records import (
     Access,
@@ -55,7 +56,7 @@ def analyse(script: Script, tables: Tables) -> Analysis:
 def _bare(table: Table) -> Table:
     if not any(each.description or each.tags for each in table.columns):
         return table
-    columns = tuple(Column(each.name, each.type, parent=each.parent) for each in table.columns)
+    columns = tuple(replace(each, description=None, tags=()) for each in table.columns)
     return Table(table.name, columns, table.complete)
 
 

@@ -67,8 +67,13 @@ def _from_columns(
     inherited = properties.get(exp.InheritsProperty) or properties.get(exp.PartitionedOfProperty)
     parents = [ctx.existing(each) for each in inherited.find_all(exp.Table)] if inherited else []
     for parent in parents:
-        parent.whole = True
-        state.slots += (Slot(e.name, e.key, e.type, e.id) for e in parent.slots)
+        parent.whole = state.inherits = True
+        ctx.read(parent, None)
+        state.slots += [
+            Slot(e.name, e.key, e.type, e.id, notes=e.notes)
+            for e in parent.slots
+            if not state.slot(e.key)
+        ]
     _describe(ctx, state, [*listed, *extra], adds=True)
     state.complete = bool(state.slots) and all(each.complete for each in parents)
     apply_alterations(state, ctx.alterations, ctx.rules)
@@ -166,6 +171,7 @@ def _describe(ctx: Context, state: TableState, listed: Sequence[exp.Expr], adds:
 
 
 def constrain_column(ctx: Context, state: TableState, slot: Slot, node: exp.Expr) -> None:
+    slot.automatic = slot.automatic or slot.type.family == "rowversion"
     for each in node.args.get("constraints") or ():
         kind = each.args.get("kind") or each
         if isinstance(kind, exp.PrimaryKeyColumnConstraint):
@@ -175,7 +181,7 @@ def constrain_column(ctx: Context, state: TableState, slot: Slot, node: exp.Expr
         elif isinstance(kind, exp.Reference):
             _refer(ctx, state, (slot.name,), kind)
         elif isinstance(kind, _AUTOMATIC):
-            slot.automatic = True
+            slot.automatic = not ctx.rules.mysql  # there, every column takes a value
         elif isinstance(kind, exp.Properties):
             options = {option.name.lower(): option.text("value") for option in kind.expressions}
             slot.description = options.get("description") or slot.description

@@ -42,7 +42,7 @@ def _table(old: TableState, new: TableState) -> Iterator[Finding]:
     rows = _noted([*new.rows.notes, *hidden])
     if rows:
         yield rows._replace(dataset=new.name)
-    if new.made == "query":
+    if new.made == "query" or new.inherits:
         yield from _slots(new, old.slots, new.slots, rows, "", None)
         return
     for slot in new.slots:
@@ -70,7 +70,8 @@ def _slots(
         if twin is None and asked:
             continue
         if twin is None:
-            why = f"{whose} loses the column {column}, which a star passed on."
+            how = "it inherits" if table.inherits else "a star passed on"
+            why = f"{whose} loses the column {column}, which {how}."
             yield Finding("changes", why, line, name, column, Alteration(name, column, "drop"))
             continue
         left.remove(twin)
@@ -104,7 +105,12 @@ def _twin(slot: Slot, candidates: list[Slot], old: list[Slot]) -> Slot | None:
 
 def _reshaped(table: TableState, column: str, old: Slot, new: Slot) -> Finding | None:
     if new.key != old.key:
-        why = f"A star passes {column} on under its new name, {new.name}."
+        how = (
+            f"{table.name.name} inherits {column}"
+            if table.inherits
+            else f"A star passes {column} on"
+        )
+        why = f"{how} under its new name, {new.name}."
         return Finding(
             "changes", why, table.line, onward=Alteration(table.name, column, "rename", new.name)
         )

@@ -198,6 +198,8 @@ class Walk:
         return UNKNOWN
 
     def _unknown_function(self, node: exp.Expr, path: Path) -> SqlType:
+        if node.name.lower() == "now" and not node.expressions:
+            return result_type(exp.CurrentTimestamp, (), self.ctx.rules)
         levels = self.scope.outward() if node.name.upper() == "VALUES" else ()
         proposed = next((each.proposed for each in levels if each.proposed), None)
         if proposed is None:

@@ -70,28 +70,40 @@ def fill(
         slots = [named_slot(ctx, state, ctx.rules.column(each), each) for each in names]
     elif state.complete:
         slots = list[Slot | None](state.slots)
-        if len(source.fields) < len(slots) and not ctx.rules.short_inserts:
+        if ctx.rules.tsql or (len(source.fields) < len(slots) and not ctx.rules.short_inserts):
             slots = [each for each in slots if each and not each.automatic]
     else:
         _guess_targets(ctx, state, source, node)
+        return
+    spare = len(slots) - len(source.fields)
+    may_be_short = bool(source.rests) or (ctx.rules.short_inserts and not names)
+    if (spare < 0 and not source.rests) or (spare > 0 and not may_be_short):
+        _miscounted(ctx, state, slots, source, node)
         return
     for slot, field in zip(slots, source.positioned, strict=False):
         if slot:
             put(ctx, state, slot, field, node)
     if source.rests:
         _guess_sources(ctx, state, slots[source.placed :], source, node)
-    elif len(source.fields) != len(slots):
-        short = len(source.fields) < len(slots) and ctx.rules.short_inserts and not names
-        for slot in filter(None, slots[len(source.fields) :] if short else ()):
-            if ctx.differs((id(node), state.name, slot.id), None):
-                note = ctx.changed(f"{slot.name} is no longer filled.", node)
-                slot.value = (slot.value or Value()).noted([note])
-        if not short:
-            message = (
-                f"The statement gives {counted(len(source.fields), 'value')} for "
-                f"{counted(len(slots), 'column')} of {state.name.name}."
-            )
-            state.rows = either(state.rows, ctx.fail("column_count", message, node))
+        return
+    for slot in filter(None, slots[len(source.fields) :]):
+        if ctx.differs((id(node), state.name, slot.id), None):
+            note = ctx.changed(f"{slot.name} is no longer filled.", node)
+            slot.value = (slot.value or Value()).noted([note])
+
+
+def _miscounted(
+    ctx: Context, state: TableState, slots: Sequence[Slot | None], source: Relation, node: exp.Expr
+) -> None:
+    """Any pairing could be shifted, so none is made."""
+    message = (
+        f"The statement gives {counted(len(source.fields), 'value')} for "
+        f"{counted(len(slots), 'column')} of {state.name.name}."
+    )
+    unknown = ctx.fail("column_count", message, node)
+    state.rows = either(state.rows, unknown)
+    for slot in filter(None, slots):
+        slot.value = either(slot.value or Value(), unknown)
 
 
 def fill_by_name(ctx: Context, state: TableState, source: Relation, node: exp.Expr) -> None:

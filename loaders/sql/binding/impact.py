@@ -140,7 +140,8 @@ def _outputs(ctx: Context, effect: Effect, why: str, line: int | None) -> Iterab
     return [
         Finding(effect, why, line, each.name)
         for each in ctx.datasets()
-        if not each.dropped and (each.rows.links or each.made == "query" or each.opaque)
+        if not each.dropped
+        if each.rows.links or each.made == "query" or each.opaque or each.inherits
     ]
 
 

@@ -9,11 +9,14 @@ from . import operators
 from .dialects import Rules
 from .sqltypes import (
     BOOLEAN,
+    DATE,
     DECIMAL,
     FLOAT,
     INTEGER,
+    INTERVAL,
     NULL,
     TEXT,
+    TIMESTAMP,
     UNKNOWN,
     SqlType,
     holds,
@@ -23,6 +26,13 @@ from .sqltypes import (
 _TRUTHS = operators.EQUALITY | operators.ORDERING | {exp.And, exp.Or, exp.Not, exp.Is, exp.Like}
 _TEXTS = operators.JOINING_TEXT | {exp.Lower, exp.Upper, exp.Trim, exp.Substring}
 _NUMBERS = operators.ARITHMETIC | {exp.Sum, exp.Abs, exp.Round}
+_OF_MOMENTS = (exp.Add, exp.Sub, exp.DateTrunc, exp.TimestampTrunc, exp.Extract)
+_FIXED: dict[type, SqlType] = {
+    exp.CurrentDate: DATE,
+    exp.CurrentTimestamp: TIMESTAMP,
+    exp.Interval: INTERVAL,
+    **dict.fromkeys((exp.Length, exp.Year, exp.Month, exp.Day), INTEGER),
+}
 _COUNTS_IN_BIGINT = frozenset(
     {"duckdb", "postgres", "redshift", "bigquery", "spark", "databricks", "trino", "presto"}
 )
@@ -42,6 +52,10 @@ def _result(kind: type, arguments: Sequence[SqlType], rules: Rules) -> SqlType:
         return _common(arguments)
     if kind in operators.KEEPING:
         return arguments[0] if arguments else UNKNOWN
+    if kind in _FIXED:
+        return _FIXED[kind]
+    if kind in _OF_MOMENTS and any(each.group == "moment" for each in arguments):
+        return _of_moment(kind, {each.family for each in arguments}, rules)
     if kind in _NUMBERS:
         families = {each.family for each in arguments}
         if families == {"integer"}:
@@ -59,6 +73,14 @@ def _result(kind: type, arguments: Sequence[SqlType], rules: Rules) -> SqlType:
     if kind is exp.Avg:
         return FLOAT if any(each.family == "float" for each in arguments) else DECIMAL
     return TEXT if kind in _TEXTS else UNKNOWN
+
+
+def _of_moment(kind: type, families: set[str], rules: Rules) -> SqlType:
+    if kind is exp.Extract:
+        return INTEGER if rules.name == "duckdb" else DECIMAL if rules.postgres else UNKNOWN
+    if kind not in (exp.Add, exp.Sub) or "interval" in families:
+        return TIMESTAMP
+    return DATE if families == {"date", "integer"} and not rules.mysql else UNKNOWN
 
 
 def _common(types: Sequence[SqlType]) -> SqlType:

@@ -202,6 +202,9 @@ def _rename(ctx: Context, state: TableState, old: exp.Expr, new: exp.Expr) -> No
         for part in ("db", "catalog"):
             new.set(part, old.args[part].copy() if old.args.get(part) else None)
     _move(ctx, state, _contents(ctx, state), new)
+    if ctx.tables.get(state.name) is state:  # unless only its letter case changed
+        state.dropped = True
+        ctx.step.writes.setdefault(state, {})
 
 
 def _move(ctx: Context, old: TableState, contents: Relation, name: exp.Expr) -> None:

@@ -100,6 +100,11 @@ def _judge(
         return ("changes", f"{label} orders {new} otherwise than {old}.") if sure else None
     if kind in _COMPARING or kind in ops.KEEPING or kind in ops.INDIFFERENT:
         return None
+    if kind in (exp.Add, exp.Sub) and new.group == "number":
+        others = {each.family for each in peers}
+        subtracts_date = kind is exp.Sub and at == 0 and "date" in others
+        if subtracts_date or others & {"timestamp", "instant", "interval"}:
+            return _refused(label, new, rules)
     for kinds, group in _NEEDS:
         if kind not in kinds:
             continue

@@ -10,6 +10,7 @@ from sqlglot import exp
 from .causes import cause_of_loss
 from .context import Context
 from .relations import Field, Relation, Rest
+from .sqltypes import SqlType
 from .tables import TableState
 from .values import TRANSFORMATION, Path, Value
 from .wording import listed
@@ -21,6 +22,7 @@ _BUILT_IN = frozenset(
     "connect_by_isleaf connect_by_iscycle sqlerrm sqlstate".split()
 )
 _BUILT_IN_OR_COLUMN = frozenset({"user", "level", "xmin", "xmax", "tableoid", "oid", "default"})
+_STRING = ("string",)  # the id of a name in double quotes that SQLite finds no column for
 
 
 class Entry(NamedTuple):
@@ -113,6 +115,9 @@ def resolve(
     if rebound and _aggregates_in_filter(scope, node, found):
         why = f"{_written(parts)} now stands for an outer column, which WHERE cannot aggregate."
         found = found._replace(value=ctx.fail("unknown_column", why, node))
+    elif rebound and found.id == _STRING:
+        why = f'"{found.name}" raises no error, but is now a string and not a column.'
+        found = found._replace(value=found.value.noted([ctx.changed(why, node)]))
     elif rebound:
         sources = [f"{s.table.name}.{s.column}" for s in found.value.links if not s.role]
         other = f", which comes from {sources[0]}" if sources else ""
@@ -218,6 +223,8 @@ def _unqualified(
     sequence = parts[-1].name.lower() in ("nextval", "currval")
     if sequence or (word in _BUILT_IN | _BUILT_IN_OR_COLUMN and not parts[0].args.get("quoted")):
         return Field(name, key, Value(), word)
+    if ctx.rules.name == "sqlite" and len(parts) == 1 and f'"{name}"' in ctx.step.statement.text:
+        return Field(name, key, Value(type=SqlType("literal", literal=name)), _STRING)
     labels = [each.label for each in scope.entries]
     return _missing(ctx, _written(parts), node, labels, scope.fields)
 

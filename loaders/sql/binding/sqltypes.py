@@ -80,6 +80,9 @@ INTEGER = SqlType("integer")
 DECIMAL = SqlType("decimal")
 FLOAT = SqlType("float")
 TEXT = SqlType("text")
+DATE = SqlType("date")
+TIMESTAMP = SqlType("timestamp")
+INTERVAL = SqlType("interval")
 
 
 @lru_cache(4096)

@@ -52,7 +52,9 @@ def function_entry(ctx: Context, scope: Scope, node: exp.Expr, key: str | None) 
     names = given or [ctx.rules.column(each.this) for each in defined if each.this]
     if names or outputs is not None:
         names = names or [ctx.rules.column(exp.Var(this=each)) for each in outputs or ()]
-        return Entry(key, Relation([_field(ctx, call, each, whole) for each in names]), name)
+        unnamed = outputs is _FLATTENED and key in (None, "_FLATTENED")  # the parser's own alias
+        label = "FLATTEN" if unnamed else key or name
+        return Entry(key, Relation([_field(ctx, call, each, whole) for each in names]), label)
     if name != "inline":
         message = f"It is not known what the table function {name} reads or gives."
         whole.absorb(ctx.gap("unknown_function", message, node))

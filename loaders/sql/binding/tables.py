@@ -33,7 +33,9 @@ class Slot:
 
     def columns(self, parent: str | None = None) -> Iterator[Column]:
         name = f"{parent}.{self.name}" if parent else self.name
-        yield Column(name, self.type.text, self.description, parent=parent)
+        yield Column(
+            name, self.type.text, self.description, parent=parent, automatic=self.automatic
+        )
         for each in self.members:
             yield from each.columns(name)
 
@@ -46,6 +48,7 @@ class TableState:
     temporary: bool = False
     made: Literal["columns", "query"] | None = None  # how the script defines it, if it does
     made_at: int | None = None  # the position of that statement
+    inherits: bool = False  # its columns follow another table's, as a partition's do
     lacks: set[str] = field(default_factory=set)  # keys of columns that are certainly gone
     seen: dict[str, str] = field(default_factory=dict)  # by key, columns that it must have
     asked: set[str] = field(default_factory=set)  # in lower case, columns that alterations met
@@ -118,6 +121,7 @@ def state_of(table: Table, rules: Rules) -> TableState:
         name = column.name.removeprefix(f"{column.parent}.") if holder else column.name
         key = name.upper() if unfolded else rules.key(name)
         slot = Slot(name, key, parse_type(column.type, rules), name, column.description)
+        slot.automatic = column.automatic
         slots[column.name] = slot
         (holder.members if holder else state.slots).append(slot)
     return state

@@ -24,6 +24,7 @@ CHANGES = [
     ("DATE", "TIMESTAMP", DAYS),
     ("DATE", "TEXT", DAYS),
     ("TIMESTAMP", "DATE", ("2024-01-31 10:30:00", "2024-02-09 00:00:00")),
+    ("TIMESTAMP", "BIGINT", DAYS),
     ("BOOLEAN", "INT", ("true", "false")),
     ("BOOLEAN", "TEXT", ("true", "false")),
 ]
@@ -44,6 +45,8 @@ EXPRESSIONS = """
     lag(n, c) over (order by n); round(1.2345, c); ntile(c) over (order by n)
     round(sum(c), 1); round(avg(c), 1); round(c * 2, 1); left(s, c + 1); repeat(s, c)
     c = any (select same from t); date '2024-03-01' - c; c * interval '1 day'; nullif(c, 0)
+    c < now() - interval '1 day'; c < current_date - 7; c > length(s)
+    c < date_trunc('year', current_date); c < extract(year from current_date)
 """
 USES = [
     *(f"select {each} as x from t" for each in re.split(r"[;\n]\s*", EXPRESSIONS.strip())),
@@ -61,8 +64,8 @@ def disagreements(dialect, change, run):
     """`run` gives a statement's rows, or the error's class: `refused` or `failed` on a value."""
     old, new, values = change
     columns = f"c {old}, same {old}, n INT, s TEXT"
-    rows = ", ".join(f"('{each}', '{each}', {at}, 'abcdef')" for at, each in enumerate(values))
-    rows += ", (null, null, 9, null)"
+    given = [f"('{each}', '{each}', {at}, 'abcdef')" for at, each in enumerate(values)]
+    rows = ", ".join([*given, "(null, null, 9, null)"])
     run("drop table if exists t; drop table if exists sink")
     run(f"create table t ({columns}); create table sink (c {old}); insert into t values {rows}")
 
@@ -74,7 +77,9 @@ def disagreements(dialect, change, run):
 
     before = {sql: found for sql in USES if not isinstance(found := outcome(sql), str)}
     assert len(before) > 15
-    assert not isinstance(run(f"alter table t alter c type {new} using cast(c as {new})"), str)
+    seconds = (old, new) == ("TIMESTAMP", "BIGINT")
+    converted = f"cast({'extract(epoch from c)' if seconds else 'c'} as {new})"
+    assert not isinstance(run(f"alter table t alter c type {new} using {converted}"), str)
     for sql, was in before.items():
         analysis = analysed(sql, dialect, {"t": columns, "sink": f"c {old}"})
         found, now = findings(analysis, f"retype t.c {new}")[0], outcome(sql)

@@ -235,7 +235,7 @@ DOUBTFUL = [
     ("create table o as select nope, a from t", "t.a>a", "unknown_column"),
     ("create table o as select k from t, u", "", "ambiguous_column"),
     ("insert into w (nope, y) select a, b from t", "t.b>y", "unknown_column"),
-    ("insert into w select a from t", "t.a>x", "column_count"),
+    ("insert into w select a from t", "", "column_count"),
     ("create table o as select z from mystery(1)", "", "unknown_function"),
     (
         "create table o as from (pivot u on k using sum(c))",

@@ -41,3 +41,10 @@ def test_a_gap(sql, message):
 )
 def test_a_break_names_its_cause(sql, change, why):
     assert findings(analysed(sql), change)[0].why == why
+
+
+@pytest.mark.parametrize(("alias", "label"), [("", "FLATTEN"), ("f", "F")])
+def test_a_table_function_is_called_as_the_script_calls_it(alias, label):
+    sql = f"create table e (v variant); select z from e, lateral flatten(input => v) {alias}"
+    message = job(analysed(sql, "snowflake")).gaps[0].message
+    assert message == f"There is no column z in E or {label}."

@@ -1,7 +1,10 @@
-import pytest
-from headwater.loaders.records import Column, ForeignKey, Plan, Run, Table
+from dataclasses import replace
 
-from .cases import analysed, codes, datasets, edges, job, name, records, table, uses, writes
+import pytest
+from headwater.loaders.records import Column, ForeignKey, Plan, Run, Script, Table
+from headwater.loaders.sql.binding import analyse, outline
+
+from .cases import SCHEMA, analysed, codes, datasets, edges, job, name, records, table, uses, writes
 
 
 @pytest.mark.parametrize(
@@ -49,6 +52,34 @@ def test_a_swap_through_two_renames_leaves_one_table():
              alter table n rename to w; drop table old"""
     analysis = analysed(sql)
     assert (set(writes(analysis)), edges(analysis)) == ({"w"}, {"t.a>a"})
+
+
+def test_a_renamed_table_is_dropped_under_its_old_name():
+    found = writes(analysed("alter table u rename to o"))
+    assert (found["u"].outcome, found["o"].inputs) == ("dropped", (name("u"),))
+    assert (
+        writes(analysed("alter table u rename to o; create table u as from t"))["u"].outcome is None
+    )
+
+
+def test_an_insert_with_the_wrong_count_has_no_shifted_edges():
+    analysis = analysed("insert into t select * from u")
+    assert (edges(analysis), writes(analysis)["t"].unexplained) == (set(), ("k", "a", "b"))
+
+
+@pytest.mark.parametrize("column", ["sk int identity(1,1)", "sk rowversion", "sk as x + 1"])
+def test_an_insert_by_position_passes_over_what_the_database_fills(column):
+    (made,) = analysed(f"create table f ({column}, x int, y int)", "tsql").leaves
+    assert [each.automatic for each in made.columns] == [True, False, False]
+    described = replace(made, columns=tuple(replace(e, description="d") for e in made.columns))
+    for columns, expected in (("a, b", {"t.a>x", "t.b>y"}), ("k, a, b", set())):
+        script = Script(
+            name("job"), f"insert into f select {columns} from t", "j.sql", "db", "tsql"
+        )
+        known = {made.name: described, name("t"): table("t", SCHEMA["t"])}
+        analysis = analyse(script, {each: known[each.name] for each in outline(script).wants})
+        assert edges(analysis) == expected
+        assert made in analysis.reading.tables
 
 
 def test_an_edge_says_how_and_where():

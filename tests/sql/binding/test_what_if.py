@@ -3,7 +3,7 @@ from headwater.loaders.records import Table
 from headwater.loaders.sql.model import Alteration
 from support import shared
 
-from .cases import analysed, codes, findings, name, writes
+from .cases import analysed, codes, findings, job, name, writes
 
 
 @pytest.mark.parametrize(
@@ -112,6 +112,29 @@ def test_a_star_passes_an_alteration_on(change, effect, onward):
     own, column = findings(analysed("select * from t", target=Table(name("o"))), change)
     assert (own.effect, column.effect) == (effect, effect)
     assert column.onward == Alteration(name("o"), *onward)
+
+
+@pytest.mark.parametrize("child", ["partition of t default", "(z int) inherits (t)"])
+@pytest.mark.parametrize(
+    ("change", "onward"),
+    [
+        ("drop t.a", ("a", "drop")),
+        ("rename t.a q", ("a", "rename", "q")),
+        ("retype t.a BIGINT", ("a", "retype", "BIGINT")),
+        ("add t.q INT", ("q", "add", "INT")),
+    ],
+)
+def test_a_child_table_follows_its_parent(child, change, onward):
+    analysis = analysed(f"create table o {child}", "postgres")
+    assert (name("t"), "read") in job(analysis).accesses
+    assert [e.onward for e in findings(analysis, change)[1:]] == [Alteration(name("o"), *onward)]
+
+
+def test_sqlite_takes_a_quoted_name_that_is_no_column_for_a_string():
+    analysis = analysed('select "lit" k, "a" from t', "sqlite")
+    assert codes(analysis) == []
+    assert findings(analysis, "drop t.a")[0].effect == "changes"
+    assert findings(analysed("select [a] from t", "sqlite"), "drop t.a")[0].effect == "breaks"
 
 
 def test_positions_shift_where_an_insert_may_be_short():
