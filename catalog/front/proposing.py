@@ -1,6 +1,5 @@
 """`impact --proposed`: an ingest that is rehearsed, asked about, and taken back."""
 
-import logging
 import os
 from collections.abc import Iterable
 
@@ -14,8 +13,6 @@ from .ingesting import rehearse
 from .session import Session, checked
 
 Source = str | os.PathLike[str]
-
-_log = logging.getLogger("headwater")
 
 
 def proposed_impact(
@@ -39,19 +36,13 @@ def proposed_impact(
             "main branch first, or give --neo4j or HEADWATER_NEO4J for the catalog that holds it."
         )
 
-    def ask(before: View, after: View, subjects: set[str]) -> tuple[Impact, bool]:
-        revision = Revision(before, after, subjects)
-        return impact.impact(revision, bounds), revision.is_foreign
+    def ask(before: View, after: View, subjects: set[str]) -> Impact:
+        return impact.impact(Revision(before, after, subjects), bounds)
 
-    result, is_foreign = rehearse(
+    result = rehearse(
         session, sources, ask=ask, source=source, namespace=namespace, dialect=dialect
     )
-    if is_foreign:
-        _log.warning(
-            "The catalog knows none of the datasets in the proposal. Check that --namespace, "
-            "--dialect and headwater.toml are as they were for the ingest."
-        )
-    elif len(moves := _moves(result.get("proposed", []))) > 1:
+    if len(moves := _moves(result.get("proposed", []))) > 1:
         message = (  # a gap, so that a gate does not pass for having compared nothing
             f"{len(moves)} datasets would be dropped and added elsewhere, as from {moves[0][0]} to "
             f"{moves[0][1]}. Unless they move, read the branch with the database and schema, or "

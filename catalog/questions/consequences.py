@@ -45,7 +45,7 @@ class Consequences:
 
     @property
     def gaps(self) -> list[Gap]:
-        return self._unexplained.gaps
+        return [*self._found.gaps, *self._unexplained.gaps]
 
     def preload(self, ids: Iterable[str]) -> None:
         view, own = self._view, [each for each in ids if not nodes.is_job(each)]
@@ -60,7 +60,12 @@ class Consequences:
         active = [state for state in frontier if state.condition != "listed"]
         self.preload(state.node for state in active)
         self._view.uses(state.node for state in active if nodes.is_job(state.node))
-        return {each: [*self._of_scripts.get(each, ()), *self._steps(each)] for each in active}
+        found = {each: [*self._of_scripts.get(each, ()), *self._steps(each)] for each in active}
+        reached = {far.node for steps in found.values() for far, *_ in steps}
+        edges = self._view.edges_from(e.node for e in active if not nodes.is_job(e.node))
+        reached -= {edge.job_id for each in edges.values() for edge in each}  # these still write
+        retired = self._found.retired(filter(nodes.is_job, reached))
+        return {key: [e for e in steps if e[0].node not in retired] for key, steps in found.items()}
 
     def _steps(self, state: State) -> Steps:
         node, condition = state

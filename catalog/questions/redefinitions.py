@@ -5,12 +5,15 @@ of two stars survives when both lose a column, and fails when one does.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from ..store.ids import dataset_of, is_column
 from ..store.view.model import Edge
 from ..store.view.reader import View
+from . import nodes
 from .conditions import Altered, Change, State
+from .retirement import Retirement
+from .shapes import Gap
 from .verdicts import Verdict, judge, judge_revised
 
 _ASKED = ""  # in place of a job, for the alterations that the question makes
@@ -18,14 +21,21 @@ _MOST_ROUNDS = 50  # for one job. Only scripts that feed each other in a cycle c
 
 
 class Redefinitions:
-    """`revised` jobs are those of a proposal, each with the datasets that it changes itself."""
+    """`revised` jobs are those of a proposal, each with the datasets that it changes itself.
+
+    `spares` says whether a job is out of an alteration's reach, whatever its text.
+    """
 
     def __init__(
         self,
         view: View,
         asked: Collection[Altered] = (),
         revised: dict[str, set[str]] | None = None,
+        spares: Callable[[str, Altered], bool] = lambda *_: False,
     ) -> None:
+        self._spares = spares
+        self._retirement = Retirement(view)
+        self.gaps: list[Gap] = []
         self._view = view
         self._revised = revised or {}
         self._made: dict[str, dict[str, set[Altered]]] = defaultdict(dict)  # by dataset, then job
@@ -37,6 +47,10 @@ class Redefinitions:
         made = [each for jobs in self._made.values() for own in jobs.values() for each in own]
         self.changes: dict[State, Change] = {e.state: e.change for e in sorted(made, key=repr)}
 
+    def retired(self, jobs: Iterable[str]) -> set[str]:
+        """Those that nothing can harm any more. What a proposal revises is meant to run."""
+        return self._retirement.among(each for each in jobs if each not in self._revised)
+
     def _settle(self, frontier: set[str]) -> None:
         met: dict[str, set[str]] = defaultdict(set)
         rounds: Counter[str] = Counter()
@@ -45,19 +59,33 @@ class Redefinitions:
             for job, dataset in reached:
                 met[job].add(dataset)
             jobs, frontier = sorted({job for job, _ in reached}), set()
-            self._view.readings(jobs)
+            scripted, retired = self._view.readings(jobs), self.retired(jobs)
             for job in jobs:
-                given = {
+                reaching = {
                     each
-                    for dataset in met[job] - self._revised.get(job, set())
+                    for dataset in met[job]
                     for maker, made in self._made[dataset].items()
                     if maker != job
                     for each in made
                 }
-                if given != self.given.get(job, set()) and rounds[job] < _MOST_ROUNDS:
-                    rounds[job] += 1
-                    self.given[job] = given
-                    frontier |= self._note(job, self._onward(job, given))
+                felt = {e for e in reaching if job not in retired and not self._spares(job, e)}
+                given = {e for e in felt if e.dataset not in self._revised.get(job, ())}
+                if reaching and job in scripted and not any(self._leaves(job, e) for e in felt):
+                    self.given.setdefault(job, set())
+                    self.verdicts.setdefault(job, [])  # so its edges do not condemn it either
+                if given == self.given.get(job, set()):
+                    continue
+                if rounds[job] == _MOST_ROUNDS:
+                    self.gaps.append(_unsettled(self._view, job))
+                    continue
+                rounds[job] += 1
+                self.given[job] = given
+                frontier |= self._note(job, self._onward(job, given))
+
+    def _leaves(self, job: str, altered: Altered) -> bool:
+        """Whether the job carries what is altered to another dataset."""
+        edges = self._view.edges_from[altered.state.node]
+        return any(e.job_id == job and dataset_of(e.target) != altered.dataset for e in edges)
 
     def _reached(self, datasets: set[str]) -> Iterator[tuple[str, str]]:
         """Each job that reads or writes one of these datasets, and which."""
@@ -102,6 +130,14 @@ class Redefinitions:
             self._made[dataset][job] = grouped[dataset]
         self._outputs[job] = set(grouped)
         return news
+
+
+def _unsettled(view: View, job: str) -> Gap:
+    message = (
+        f"The change still had new effects on {nodes.label(view, job)} after {_MOST_ROUNDS} "
+        "rounds, and was followed no further. Its scripts may feed each other in a cycle."
+    )
+    return {"code": "unsettled", "message": message, "at": job}
 
 
 def is_copy(view: View, edge: Edge) -> bool:

@@ -151,7 +151,7 @@ def test_a_catalog_file(catalog):
     assert set(effects(impact).values()) == {"changes"}
 
 
-def test_a_gate_that_lacks_its_settings_cannot_pass(catalog, cli, caplog):
+def test_a_gate_that_lacks_its_settings_cannot_pass(catalog, cli):
     check_out({})
     assert "catalog is empty" in cli("impact --proposed sql", code=2).stderr
     cli("ingest sql")
@@ -161,6 +161,11 @@ def test_a_gate_that_lacks_its_settings_cannot_pass(catalog, cli, caplog):
     cli("impact orders paid", code=2)
     cli("impact orders --dialect duckdb", code=2)
     cli("impact --proposed sql/paid.sql sql/total.sql --fail-on changes")
-    assert "knows none" not in caplog.text
-    cli("impact --proposed sql --namespace other")
-    assert "knows none" in caplog.text
+    gate = "impact --fail-on breaks --format markdown --proposed"
+    assert "knows none" in cli(f"{gate} sql --namespace other", code=1).stdout
+    write("elsewhere/orders.sql", "CREATE TABLE orders (id INT)")
+    cli(f"{gate} elsewhere --namespace other", code=1)
+    write("new/fresh.sql", "CREATE TABLE fresh (id INT)")
+    cli(f"{gate} new")
+    write("sql/pair.sql", "CREATE TABLE one (id INT); CREATE TABLE two (id INT)")
+    cli(f"{gate} sql")

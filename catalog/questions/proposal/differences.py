@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from ....loaders.records import Column, ColumnEdge, Write
 from ...store.ids import column_id, job_id
-from ..conditions import Change, Place
+from ..conditions import Altered, Change, Place
 from ..narrowing import same_type
+from .logic import rewritten
 from .revision import Revision, Said
 from .wording import Wording
 
@@ -36,25 +37,17 @@ def differences(revision: Revision) -> list[Difference]:
         for job in {e.job for e in was.writes} & {e.job for e in now.writes}:
             written[job_id(job)].append(dataset)
     for job, outputs in written.items():
-        own = [each for dataset in outputs for each in found.get(dataset, ())]
-        if _changes_unseen(revision, job, own):
-            for dataset in outputs:
+        own = [Altered(*each[:3]) for dataset in outputs for each in found.get(dataset, ())]
+        if job in revision.jobs and not any(each.change == UNKNOWN for each in own):
+            for dataset in rewritten(revision, job, outputs, own):
                 place = Place(revision.file_of(said[dataset][1]))
-                found.setdefault(dataset, []).append(Difference(dataset, None, VALUES, place))
+                others = (each for each in found.get(dataset, ()) if each.change != VALUES)
+                found[dataset] = [*others, Difference(dataset, None, VALUES, place)]
     return list(dict.fromkeys(each for key in sorted(found) for each in found[key]))
 
 
 def _ids(said: Said) -> set[str]:
     return {fact.id for fact in said.facts}
-
-
-def _changes_unseen(revision: Revision, job: str, found: list[Difference]) -> bool:
-    """Whether a script's new text may give other data in a way that its lineage does not show."""
-    was, now = revision.scripts(job)
-    if was == now or revision.new_gaps(job) or any(each.column is None for each in found):
-        return False
-    old, new = Wording(was), Wording(now)
-    return old.shape != new.shape or (not found and old.constants != new.constants)
 
 
 class _Comparison:

@@ -122,15 +122,25 @@ class Revision:
         """Whether a source that holds scripts, such as dbt's, says it outside of them."""
         return any(each.source in self._projects for each in said.facts)
 
+    def strangers(self) -> list[str]:
+        """The datasets that the proposal speaks of, if the catalog knows none of them."""
+        sides = {key: self._about(key) for key in self.datasets}
+        known = {
+            key: was
+            for key, (was, now) in sides.items()
+            if any(each.source in self._sources for each in now)
+        }
+        return [] if any(known.values()) else list(known)
+
     @property
-    def is_foreign(self) -> bool:
-        """Whether the proposal speaks of datasets, and the catalog knows none of them."""
-        sides = map(self._about, self.datasets)
-        known = [was for was, now in sides if any(each.source in self._sources for each in now)]
-        return bool(known) and not any(known)
+    def replaces_sources(self) -> bool:
+        return any(each.source in self._sources for facts in self._was.values() for each in facts)
 
     def scripts(self, job: str) -> tuple[list[Script], list[Script]]:
         key = script_key(job)
+        if key not in self._now:  # the proposal leaves it alone
+            same = [each.script for each in self.after.readings.get(job) or ()]
+            return same, same
         was, now = (only(Script, side.get(key, ())) for side in (self._was, self._now))
         return [each.record for each in was], [each.record for each in now]
 
