@@ -50,18 +50,17 @@ def unknown_reads(revision: Revision) -> Iterator[Gap]:
 
 
 def _is_addition(revision: Revision, strangers: list[str]) -> bool:
-    """Whether new files join a folder that is known, or bring one dataset under a new name."""
-    datasets, jobs = revision.before.everything()
-    old = [each.name for each in revision.before.jobs(jobs).values()]
-    new = [each.name for each in revision.after.jobs(revision.jobs).values()]
-    if new and set(map(_folder, new)) <= set(map(_folder, old)):
-        return True
-    if len(strangers) > 1 or set(map(_stem, old)) & set(map(_stem, new)):
+    """Whether all is new by name too, and joins a known folder or is a single dataset."""
+    before, after = revision.before, revision.after
+    datasets, jobs = before.everything()
+    tables = {last_part(each.name.name) for each in before.datasets(datasets).values()}
+    old = [each.name for each in before.jobs(jobs).values()]
+    new = [each.name for each in after.jobs(revision.jobs).values()]
+    if set(map(_stem, old)) & set(map(_stem, new)):
         return False
-    names = {last_part(each.name.name) for each in revision.before.datasets(datasets).values()}
-    return all(
-        last_part(e.name.name) not in names for e in revision.after.datasets(strangers).values()
-    )
+    if all(last_part(each.name.name) in tables for each in after.datasets(strangers).values()):
+        return False
+    return len(strangers) == 1 or (bool(new) and set(map(_folder, new)) <= set(map(_folder, old)))
 
 
 def _folder(job: Name) -> tuple[str, str]:
