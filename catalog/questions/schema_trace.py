@@ -100,7 +100,7 @@ def column_end(view: View, key: str) -> tuple[End | None, list[Gap]]:
 def _downstream_gaps(view: View, key: str) -> list[Gap]:
     readers = view.edges_from[dataset_of(key)]
     return [
-        *(nodes.opaque_gap(view, each, key) for each in readers if each.opaque),
+        *(nodes.opaque_gap(view, each, key) for each in readers if each.opaque or each.guessed),
         *(nodes.unreported_gap(view, each, key) for each in readers if each.unexplained),
     ]
 

@@ -50,7 +50,7 @@ class Unexplained:
         view, dataset = self._view, dataset_of(column)
         name, edges = nodes.label(view, dataset), view.edges_from[dataset]
         self.note_unread_code(dataset)
-        for edge in (each for each in edges if each.opaque):
+        for edge in (each for each in edges if each.opaque or each.guessed):
             self.gaps.append(nodes.opaque_gap(view, edge, column))
             why = f"{edge.job} reads {name}, and which of its columns is not known."
             yield step(edge.job_id, job_condition, "unknown", why, nodes.place(edge))

@@ -30,5 +30,5 @@ def _vague_readers(view: View, dataset: DatasetInfo, columns: list[str]) -> list
     readers = {use.job for use in view.users[dataset.id] if use.access != "write"}
     vague = {job.name.name for job in view.jobs(readers | told).values() if job.gaps}
     vague |= {job.name.name for job in view.jobs(readers - told).values()}
-    vague |= {edge.job for edge in onward if edge.opaque or edge.unexplained}
+    vague |= {edge.job for edge in onward if edge.opaque or edge.guessed or edge.unexplained}
     return sorted(vague)

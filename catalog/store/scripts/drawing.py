@@ -155,7 +155,7 @@ class _Drawing:
         for key, analysis in sorted(self._analyses.items()):
             script, records = self._scripts[key], (analysis.reading, *analysis.records)
             if key in self._unsettled:
-                records = (*records, Job(script.record.job, "unsettled", gaps=(_UNSETTLED,)))
+                records = (*records, Job(script.record.job, part="limit", gaps=(_UNSETTLED,)))
             statements = statements_of(records, key)
             sources.append(
                 Source(script.record.file, None, statements, key, script.id, _since(script))

@@ -149,6 +149,7 @@ class IncomingLineage:
                     edge._replace(
                         exact=exact,
                         opaque=source not in explained,
+                        guessed=source in guessed,
                         unexplained=untold if source in guessed else left,
                     )
                 )

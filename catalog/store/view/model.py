@@ -78,6 +78,7 @@ class Edge(NamedTuple):
     file: str | None = None
     line: int | None = None
     confidence: float | None = None
+    guessed: bool = False  # opaque, but for inferred columns, which may not be all it reads
 
     @property
     def identity(self) -> tuple[str, str, str, bool, str, str]:

@@ -116,6 +116,7 @@ def edge(each: Edge) -> Properties:
         "file": each.file,
         "line": each.line,
         "confidence": each.confidence,
+        "_guessed": each.guessed or None,
         "_family": each.family,
         "_job": each.job_id,
         "_write": each.write,
@@ -144,6 +145,7 @@ def to_edge(source: str, target: str, kind: str, found: Properties, runs: dict[s
         found.get("file"),
         found.get("line"),
         found.get("confidence"),
+        found.get("_guessed", False),
     )
 
 
