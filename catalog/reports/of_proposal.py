@@ -20,6 +20,7 @@ _SECTIONS: dict[Effect, tuple[str, Style]] = {
 }
 _FIRST = ("job", "exposure", "test", "dataset", "column")  # code to mend, then what people see
 _CHANGES = {
+    "reorder": "columns moved",
     "add": "added",
     "drop": "dropped",
     "rename": "renamed to",
