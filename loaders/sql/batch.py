@@ -1,10 +1,11 @@
 """Reads many scripts on all cores, each after those that define and alter its tables."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from ..naming import canonical
-from ..records import Name, Script, Table
+from ..records import Gap, Job, Name, Script, Table
 from .binding import analyse, outline
 from .model import Analysis, Lookup, Tables, Wanted
 from .text.ordering import Schedule, folded, ranked, schedule
@@ -61,6 +62,9 @@ class _Batch:
             earlier, left = left, self._pass(plan, wants, known, left)
             if left == earlier:
                 break
+        else:
+            for index in self._unsettled(plan, wants, known, left):
+                self.analyses[index] = _with_limit(self.analyses[index], self.scripts[index])
         return [self.analyses[index] for index in range(len(self.scripts))]
 
     def _pass(self, plan: Schedule, wants: list[list[Wanted]], known: Tables, last: Left) -> Left:
@@ -69,12 +73,7 @@ class _Batch:
         for wave in plan.waves:
             calls = {}
             for index in wave:
-                supplied = {
-                    wanted: left.get(script, last.get(script, {})).get(table)
-                    for wanted, (script, table) in plan.supplies[index].items()
-                }
-                best = ((x, _better(supplied.get(x), known.get(x))) for x in wants[index])
-                tables = {wanted: table for wanted, table in best if table}
+                tables = _tables(plan, index, wants[index], known, left, last)
                 if self.given.get(index) != tables:
                     self.given[index] = tables
                     calls[index] = (tables,)
@@ -84,6 +83,26 @@ class _Batch:
             for index in wave:
                 left[index] = self._handed_on(plan, index)
         return left
+
+    def _unsettled(
+        self, plan: Schedule, wants: list[list[Wanted]], known: Tables, left: Left
+    ) -> set[int]:
+        """Those that another pass would give other tables, and all that draw on them."""
+        takers: dict[int, set[int]] = {index: set() for index in self.given}
+        for index, supplies in enumerate(plan.supplies):
+            for each in supplies.values():
+                takers[each.script].add(index)
+        pending = [
+            index
+            for index, given in self.given.items()
+            if given != _tables(plan, index, wants[index], known, left, {})
+        ]
+        found = set(pending)
+        while pending:
+            more = takers[pending.pop()] - found
+            found |= more
+            pending += more
+        return found
 
     def _handed_on(self, plan: Schedule, index: int) -> dict[Name, Table]:
         """What it leaves of each table that it touches, or else what it was given."""
@@ -112,6 +131,30 @@ class _Batch:
     def _report(self, verb: str, done: int) -> None:
         if self.progress and done % _REPORT_EVERY == 0:
             self.progress(f"{verb} {done:,} of {len(self.scripts):,} SQL scripts")
+
+
+def _tables(
+    plan: Schedule, index: int, wants: list[Wanted], known: Tables, left: Left, last: Left
+) -> Tables:
+    supplied = {
+        wanted: left.get(script, last.get(script, {})).get(table)
+        for wanted, (script, table) in plan.supplies[index].items()
+    }
+    best = ((x, _better(supplied.get(x), known.get(x))) for x in wants)
+    return {wanted: table for wanted, table in best if table}
+
+
+def _with_limit(analysis: Analysis, script: Script) -> Analysis:
+    message = (
+        f"Its tables were still changing after {_MAX_PASSES} passes over scripts that need each "
+        "other's tables, so columns may be missing. Define one of those tables with its columns."
+    )
+    gap = Gap("sql_limit", message, f"{script.file}:{script.first_line}")
+    records = (
+        replace(each, gaps=(*each.gaps, gap)) if isinstance(each, Job) else each
+        for each in analysis.records
+    )
+    return replace(analysis, records=tuple(records))
 
 
 def _homes(scripts: list[Script], count: int) -> list[int]:

@@ -4,7 +4,8 @@ Every branch is taken, and a loop once: lineage is what may happen.
 """
 
 import re
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from . import gaps, tsql
@@ -16,6 +17,7 @@ from .patterns import MYSQL, TSQL
 from .routines import Heading, heading
 from .scanning import dotted_end, find, items, key_at, queries, unquoted, variable_name, words
 from .spellings import respelled, without_assignments, without_into
+from .triggers import Trigger, selecting
 
 _TRANSACTION = words(
     "TRAN TRANSACTION WORK ISOLATION DEFERRED IMMEDIATE EXCLUSIVE DISTRIBUTED READ"
@@ -30,6 +32,12 @@ _PROCEDURAL = words(
 )
 _DATA_VERBS = words("SELECT INSERT UPDATE DELETE MERGE CREATE WITH DROP ALTER TRUNCATE SET CALL")
 _READ_LANGUAGES = words("SQL PLPGSQL")
+_COLUMNS_WIN = ("oracle", "bigquery")
+_COLUMNS_WIN_IN_SQL = ("", "postgres", "spark", "databricks")  # in a routine of that language
+_TRIGGER_VARIABLES = words(
+    "tg_op tg_name tg_when tg_level tg_relid tg_relname tg_table_name tg_table_schema tg_nargs "
+    "tg_argv"
+)
 _HARMLESS_CALL = re.compile(
     r"(?:sys\.)?(?:sp_\w+extendedproperty|sp_addrolemember|dbms_(?:output|stats|lock)\.\w+"
     r"|raise_application_error)",
@@ -46,7 +54,17 @@ class Scope:
     variables: set[str] = field(default_factory=set)
     filled: set[str] = field(default_factory=set)  # those that a query gives their value
     routine: bool = False
-    trigger_table: list[Lexeme] = field(default_factory=list)
+    trigger: Trigger | None = None
+    untriggered: bool = False  # it is for triggers, and the script has none for it
+    loops: "dict[str, Piece]" = field(default_factory=dict)  # the query that fills each row
+    cursors: "dict[str, Piece]" = field(default_factory=dict)
+    function: str = ""  # its name, which may qualify a parameter
+    columns_win: bool = False  # over variables of the same name
+
+    def rows(self) -> set[str]:
+        """The variables whose fields are columns."""
+        given = self.trigger.rows if self.trigger else ("new", "old") if self.untriggered else ()
+        return {*given, *self.loops}
 
 
 class Piece(NamedTuple):
@@ -58,19 +76,31 @@ class Piece(NamedTuple):
     fault: Fault | None = None  # why it is not to be parsed
 
 
+@dataclass
+class _Found:
+    pieces: list[Piece] = field(default_factory=list)
+    # By a function's name:
+    functions: dict[str, Lexeme] = field(default_factory=dict)  # its code
+    triggers: dict[str, list[Trigger]] = field(default_factory=lambda: defaultdict(list))
+    waiting: dict[str, list[Piece]] = field(default_factory=lambda: defaultdict(list))
+    superseded: list[Piece] = field(default_factory=list)  # they waited, and the other half came
+
+
 def pieces(text: str, dialect: str, first_line: int) -> list[Piece]:
-    found: list[Piece] = []
+    found = _Found()
     _Walker(text, dialect, first_line, Scope(), found, 0).run()
-    return found
+    gone = set(map(id, found.superseded))
+    return [each for each in found.pieces if id(each) not in gone]
 
 
 class _Walker:
     """Each step takes the position at which a statement starts, and gives the next such one."""
 
     def __init__(
-        self, text: str, dialect: str, line: int, scope: Scope, found: list[Piece], level: int
+        self, text: str, dialect: str, line: int, scope: Scope, found: _Found, level: int
     ) -> None:
-        self.text, self.dialect, self.found, self.level = text, dialect, found, level
+        self.text, self.dialect, self.level = text, dialect, level
+        self.script, self.found = found, found.pieces
         self.lexemes = lex(text, dialect, line)
         self.scope = self.outer = scope
         self.blocks = 0  # BEGINs that are open
@@ -83,7 +113,27 @@ class _Walker:
     def run(self) -> None:
         at = 0
         while at < len(self.lexemes):
-            at = max(self._step(at), at + 1)
+            scope, first = self.scope, len(self.found)
+            rows = replace(scope, loops=dict(scope.loops)) if scope.rows() else None
+            start, at = at, max(self._step(at), at + 1)
+            if rows and self.scope is scope:
+                self._fields(self.lexemes[start:at], rows, self.found[first:])
+
+    def _fields(self, lexemes: list[Lexeme], scope: Scope, taken: list[Piece]) -> None:
+        """Takes the fields of rows that no statement has, such as those in a condition."""
+        rows = scope.rows()
+        covered = {x.start for piece in taken if not piece.fault for x in piece.lexemes}
+        fields = [
+            lexemes[at : at + 3]
+            for at, each in enumerate(lexemes[:-2])
+            if lexemes[at + 1].key == "." and lexemes[at + 2].kind == "name"
+            if variable_name(each) in rows and each.start not in covered
+            if key_at(lexemes, at - 1) != "."
+        ]
+        if fields:
+            outer, self.scope = self.scope, scope
+            self._emit(selecting(fields, fields[0][0]), lexemes)
+            self.scope = outer
 
     def _key(self, at: int) -> str:
         return key_at(self.lexemes, at)
@@ -159,8 +209,15 @@ class _Walker:
         names = [variable_name(item[0]) for item in items(self.lexemes[at + 1 : over])]
         source = self.lexemes[over + 1 : end]
         counts = any(each.key in (".", "TO") for each in source[1:3])
+        first = len(self.found)
         self._inner(source)
         self._declare(names, filled=not counts)
+        if len(names) == 1 and source:
+            query = self.scope.cursors.get(variable_name(source[0]))
+            if next((x.key for x in source if x.key != "("), "") in ("SELECT", "WITH"):
+                query = self.found[first] if len(self.found) == first + 1 else None
+            if query:
+                self.scope.loops[names[0]] = query
         return end + (self._key(end) == "DO")
 
     def _declaration(self, at: int) -> int:
@@ -178,6 +235,8 @@ class _Walker:
         statement = self.lexemes[at:end]
         declared = statement[self._key(at) in ("DECLARE", "CURSOR", "TYPE") :]
         filled = self._inner(declared)
+        if filled and self.found and any(each.key == "CURSOR" for each in statement[:4]):
+            self.scope.cursors[variable_name(declared[0])] = self.found[-1]
         listed = declared[: find(declared, 0, ("SELECT", "WITH"))]
         self._declare([variable_name(item[0]) for item in items(listed)], filled)
         if self._key(at) == "CURSOR" and self._key(at + 2) == "(":
@@ -188,10 +247,14 @@ class _Walker:
         return end
 
     def _routine(self, at: int, routine: Heading) -> int:
-        scope = Scope({*self.scope.variables, *routine.parameters}, set(), True, routine.table)
-        if routine.kind in ("TRIGGER", "FUNCTION"):
-            scope.variables |= {"new", "old"}
-            scope.filled |= {"new", "old"}
+        scope = Scope({*self.scope.variables, *routine.parameters}, set(), True)
+        scope.cursors, scope.function = dict(self.scope.cursors), routine.name
+        scope.columns_win = routine.language == "SQL" and self.dialect in _COLUMNS_WIN_IN_SQL
+        if routine.trigger:
+            scope = self._trigger(at, routine.trigger, routine.body)
+        elif routine.for_triggers and routine.quoted and routine.language in _READ_LANGUAGES:
+            self._trigger_function(routine.name, self.lexemes[routine.body or 0])
+            return find(self.lexemes, at)
         if routine.body is not None and not routine.quoted:
             if self._key(routine.body) == "(" or self._key(routine.body) == "RETURN":
                 end = find(self.lexemes, routine.body)
@@ -216,12 +279,49 @@ class _Walker:
             self._enter(self.lexemes[routine.body], scope, may_be_expression=bare)
         return end
 
+    def _trigger(self, at: int, trigger: Trigger, body: int | None) -> Scope:
+        """A function's code is read where it meets its trigger, for the tables exist by then."""
+        if self.tsql or (not self.dialect and body and self._key(body - 1) == "AS"):
+            trigger = trigger._replace(rows=frozenset(), tables=frozenset({"inserted", "deleted"}))
+        scope = _fired_by(trigger)
+        lexemes = self.lexemes[at : body or find(self.lexemes, at)]
+        row = [made("new", lexemes[0]), made(".", lexemes[0])._replace(key=".")]
+        watched = [x for name in trigger.watched for x in (*row, name._replace(kind="name"))]
+        self._fields([*lexemes[:1], *watched, *lexemes[1:]], scope, [])
+        name = trigger.function
+        if name is None or body is not None:
+            return scope
+        same = (_spelled(x.table) == _spelled(trigger.table) for x in self.script.triggers[name])
+        if any(same) and not trigger.tables:
+            return scope
+        self.script.triggers[name].append(trigger)
+        if name in self.script.functions:
+            self.script.superseded += self.script.waiting.pop(name, ())
+            self._enter(self.script.functions[name], _fired_by(trigger))
+        else:  # the text says what the function is given
+            fault = gaps.triggers_elsewhere(name, lexemes[0].line)
+            self.found.append(
+                Piece(lexemes, f"SELECT * FROM {_spelled(trigger.table)}", scope, fault)
+            )
+            self.script.waiting[name].append(self.found[-1])
+        return scope
+
+    def _trigger_function(self, name: str, code: Lexeme) -> None:
+        self.script.functions[name] = code
+        self.script.superseded += self.script.waiting.pop(name, ())
+        for trigger in list(self.script.triggers[name]):
+            self._enter(code, _fired_by(trigger))
+        if not self.script.triggers[name]:
+            first = len(self.found)
+            self._enter(code, _fired_by(None))
+            self.script.waiting[name] = self.found[first:]
+
     def _enter(self, literal: Lexeme, scope: Scope, may_be_expression: bool = False) -> None:
         """Reads the code inside a string."""
         if self.level >= MAX_BODIES:
             return self._fail([literal], gaps.too_deep(literal.line))
         inner = _Walker(
-            unquoted(literal), self.dialect, literal.line, scope, self.found, self.level + 1
+            unquoted(literal), self.dialect, literal.line, scope, self.script, self.level + 1
         )
         if may_be_expression and inner._key(0) not in _DATA_VERBS | {"BEGIN", "DECLARE"}:
             inner._inner(inner.lexemes)
@@ -268,6 +368,9 @@ class _Walker:
     def _assign(self, statement: list[Lexeme]) -> None:
         if not statement:
             return
+        trigger = self.scope.trigger
+        if trigger and variable_name(statement[0]) in trigger.rows:
+            return self._set_fields(statement, trigger)
         filled = self._inner(statement[1:])
         if statement[0].key == "(":
             targets = [x for x in statement[1 : find(statement, 0, ("=",))] if x.kind == "word"]
@@ -276,7 +379,20 @@ class _Walker:
         passed_on = any(variable_name(each) in self.scope.filled for each in statement[1:])
         self._declare([variable_name(each) for each in targets], filled or passed_on)
 
+    def _set_fields(self, statement: list[Lexeme], trigger: Trigger) -> None:
+        """To set `new.a` is to write the column of the trigger's table."""
+        first, pairs = statement[0], list(items(statement))
+        if not all(key_at(x, 1) == "." and key_at(x, 3) in ("=", ":=") for x in pairs):
+            self._inner(statement[1:])
+            return
+        update = [made("UPDATE", first), made(f" {_spelled(trigger.table)} SET ", first)]
+        for index, pair in enumerate(pairs):
+            update += made("," if index else "", pair[0]), pair[2], made("=", pair[3]), *pair[4:]
+        self._emit(update, statement)
+
     def _declare(self, names: list[str], filled: bool) -> None:
+        for name in names:
+            self.scope.loops.pop(name, None)
         self.scope.variables.update(names)
         if filled:
             self.scope.filled.update(names)
@@ -319,10 +435,12 @@ class _Walker:
         if not _HARMLESS_CALL.fullmatch(re.sub(r"[\[\]]", "", name)):
             self._fail(statement, gaps.call(name, statement[0].line))
 
-    def _emit(self, statement: list[Lexeme]) -> None:
+    def _emit(self, statement: list[Lexeme], written: list[Lexeme] | None = None) -> None:
+        """`written` is what the script has, if the statement is made up from that."""
         if not statement:
             return
-        text = self.text[statement[0].start : statement[-1].end]
+        written = written or statement
+        text = self.text[written[0].start : written[-1].end]
         last = statement[-1]
         if last.kind == "unclosed":
             return self._fail(statement, gaps.unclosed(last))
@@ -339,13 +457,35 @@ class _Walker:
             statement, filled = without_into(statement, None if always else self.scope.variables)
         named = {variable_name(each) for each in statement} if self.scope.variables else set()
         scope = self.scope
-        scope = Scope(scope.variables & named, scope.filled & named, False, scope.trigger_table)
+        if rows := scope.rows() & named:  # Oracle writes :new
+            statement = [
+                made(x.text[1:], x) if x.kind == "bind" and variable_name(x) in rows else x
+                for x in statement
+            ]
+        scope = replace(
+            scope,
+            variables=scope.variables & named,
+            filled=scope.filled & named,
+            loops={name: query for name, query in scope.loops.items() if name in named},
+            columns_win=scope.columns_win or self.dialect in _COLUMNS_WIN,
+        )
         self.found += [Piece(each, text, scope) for each in respelled(statement)]
         self._declare(filled, filled=True)
 
     def _fail(self, statement: list[Lexeme], fault: Fault) -> None:
         text = self.text[statement[0].start : statement[-1].end]
         self.found.append(Piece(statement, text, self.scope, fault))
+
+
+def _fired_by(trigger: Trigger | None) -> Scope:
+    scope = Scope(set(_TRIGGER_VARIABLES), routine=True, trigger=trigger, untriggered=not trigger)
+    scope.variables |= scope.rows()
+    scope.filled |= scope.rows()
+    return scope
+
+
+def _spelled(name: list[Lexeme]) -> str:
+    return "".join(each.text for each in name)
 
 
 def _is_bare_call(statement: list[Lexeme]) -> bool:

@@ -52,6 +52,22 @@ def carried(name: str, line: int) -> Fault:
     return Fault("sql_variable", message, line)
 
 
+def untriggered(name: str, line: int) -> Fault:
+    message = (
+        f"{name.upper()} is a row of the table that a trigger is on, and this script has no "
+        "trigger for the function. Put CREATE TRIGGER in the same file."
+    )
+    return Fault("sql_trigger", message, line)
+
+
+def triggers_elsewhere(function: str, line: int) -> Fault:
+    message = (
+        f"A trigger hands rows to {quoted(function)}, which this script does not define, so the "
+        "columns that it uses are not known. Put the function in the same file."
+    )
+    return Fault("sql_trigger", message, line)
+
+
 def hidden(what: str, by: Lexeme) -> Fault:
     shown = quoted(" ".join(by.text.split()))
     if "{{" in by.text or by.kind == "tag":

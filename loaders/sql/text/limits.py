@@ -7,3 +7,4 @@ FREE_RETREATS = 100_000  # tokens that the parser may go back over
 RETREATS_PER_TOKEN = 20  # and so many more
 SAMPLE_ROWS = 20  # rows of literals that are kept; the others would say nothing more
 CACHED_CHARACTERS = 4_000_000  # of the scripts whose trees are kept
+MAX_COPIED = 50_000  # nodes of loops' queries that are copied into one statement

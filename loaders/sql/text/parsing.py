@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from sqlglot import exp
 
@@ -17,8 +17,16 @@ from .inert import is_dispensable
 from .lexing import Lexeme
 from .limits import CACHED_CHARACTERS, MAX_NESTING, MAX_TOKENS, SAMPLE_ROWS
 from .parsed import Parsed
-from .placeholders import HiddenError, replace_markers, replace_trigger_tables, replace_variables
+from .placeholders import (
+    HiddenError,
+    replace_markers,
+    replace_trigger_tables,
+    replace_variables,
+    trigger_table,
+)
 from .rendering import render
+from .rollbacks import forward, is_rollback
+from .rows import replace_rows
 
 # What a stray word or two parses as.
 _NO_STATEMENTS = (exp.Condition, exp.Alias, exp.Aliases, exp.Tuple, exp.Star, exp.DataType)
@@ -64,6 +72,8 @@ forget_parses = _recent.clear
 
 def parse_script(script: Script) -> list[Parsed]:
     """The statements that may carry lineage, in order. Bad SQL gives gaps, never an error."""
+    if script.target is None and is_rollback(script.file):
+        return []
     key = (script.text, script.file, script.dialect, script.first_line)
     statements = _recent.get(key)
     if statements is None:
@@ -79,10 +89,13 @@ def _statements(script: Script) -> Iterator[Parsed]:
         gap = Gap("sql_syntax", str(error), f"{script.file}:{script.first_line}")
         yield Parsed(None, script.text, script.first_line, gap)
         return
-    text = script.text.replace("\r\n", "\n").replace("\r", "\n")
+    text = forward(script.text.replace("\r\n", "\n").replace("\r", "\n"), dialect)
+    queries: dict[int, exp.Expr] = {}  # by their pieces' ids
     searches = 0 if dialect else _MAX_SEARCHES
     for piece in _without_repeats(pieces(text, dialect, script.first_line)):
-        tree, fault = _parse(piece, dialect)
+        tree, fault = _parse(piece, dialect, queries)
+        if isinstance(tree, exp.Query) and not fault:
+            queries[id(piece)] = tree
         parsed = piece.fault is None
         if parsed and fault and fault.code in ("sql_syntax", "sql_unsupported") and searches:
             searches -= 1
@@ -104,7 +117,7 @@ def _without_repeats(found: list[Piece]) -> Iterator[Piece]:
             yield piece
 
 
-def _parse(piece: Piece, dialect: str) -> Outcome:
+def _parse(piece: Piece, dialect: str, queries: Mapping[int, exp.Expr]) -> Outcome:
     """Neither a tree nor a fault: the statement does not matter."""
     statement, line = piece.lexemes, piece.lexemes[0].line
     if fault := piece.fault or _over_limit(statement):
@@ -128,10 +141,15 @@ def _parse(piece: Piece, dialect: str) -> Outcome:
         caveat = replace_markers(tree, marked) if marked else None
     except HiddenError as error:
         return None, None if is_dispensable(statement) else error.fault
-    if piece.scope.variables:
-        caveat = replace_variables(tree, piece.scope, dialect, line) or caveat
-    if piece.scope.trigger_table:
-        replace_trigger_tables(tree, piece.scope.trigger_table)
+    scope = piece.scope
+    origins = {name: queries[id(x)] for name, x in scope.loops.items() if id(x) in queries}
+    if scope.trigger:
+        replace_trigger_tables(tree, scope.trigger)
+        origins |= dict.fromkeys(scope.trigger.rows, trigger_table(scope.trigger))
+    if scope.variables:
+        reads = set(map(id, replace_rows(tree, origins)))
+        tree, carried = replace_variables(tree, scope, reads, dialect, line)
+        caveat = carried or caveat
     if tags:
         caveat = gaps.hidden("control flow, so only first branches were read", tags[0])
     return tree, caveat
@@ -154,7 +172,7 @@ def _over_limit(statement: list[Lexeme]) -> Fault | None:
 def _dialect_hint(text: str) -> str:
     if len(text) <= _MAX_SEARCHED:
         for dialect in _LIKELY_DIALECTS.split():
-            outcomes = [_parse(piece, dialect) for piece in pieces(text, dialect, 1)]
+            outcomes = [_parse(piece, dialect, {}) for piece in pieces(text, dialect, 1)]
             if outcomes and all(tree is not None for tree, _ in outcomes):
                 return f" It parses as {dialect}: if that is its dialect, give --dialect {dialect}."
     return " Name its dialect with --dialect."

@@ -9,9 +9,11 @@ from .blocks import Scope
 from .gaps import Fault
 from .lexing import Lexeme
 from .rendering import MARKER
+from .triggers import Trigger
 
 _PLAIN_VALUE = re.compile(r"\{\{-?\s*(?:[\w.]+\s*(?:[-|\[}]|$)|(?:var|env_var|macros\.\w+)\s*\()")
 _LAST_NAME = re.compile(r"[^\W\d]\w*")
+_AROUND_A_QUERY = ("with_", "conflict", "returning")
 _WRITES = (exp.Insert, exp.Update, exp.Merge, exp.Create, exp.Delete)
 
 
@@ -36,7 +38,7 @@ def replace_markers(tree: exp.Expr, marked: list[Lexeme]) -> Fault | None:
         column = node.parent
         if not isinstance(node, exp.Identifier):
             node.replace(_placeholder(lexeme, node))
-        elif isinstance(column, exp.Column) and not _is_assigned(column):
+        elif isinstance(column, exp.Column) and not is_assigned(column):
             whole = found[0] == text and not node.quoted and not column.table
             if not (whole and _is_one_value(lexeme, column)):
                 caveat = caveat or gaps.hidden("which columns are used", lexeme)
@@ -69,7 +71,7 @@ def _is_one_value(lexeme: Lexeme, column: exp.Column) -> bool:
     return lexeme.text.startswith("$") or bool(_PLAIN_VALUE.match(lexeme.text))
 
 
-def _is_assigned(column: exp.Column) -> bool:
+def is_assigned(column: exp.Column) -> bool:
     pair = column.parent
     return (
         isinstance(pair, exp.EQ)
@@ -91,25 +93,76 @@ def _at(placeholder: exp.Placeholder, node: exp.Expr) -> exp.Placeholder:
     return placeholder
 
 
-def replace_variables(tree: exp.Expr, scope: Scope, dialect: str, line: int) -> Fault | None:
-    """Gives a caveat if the statement writes what a variable brought from a table."""
+def replace_variables(
+    tree: exp.Expr, scope: Scope, reads: set[int], dialect: str, line: int
+) -> tuple[exp.Expr, Fault | None]:
+    """Gives a caveat if the statement writes what a variable brought from a table.
+
+    `reads` has the ids of nodes to leave alone.
+    """
+    writes = isinstance(tree, _WRITES) or tree.args.get("into")
+    doubtful: dict[str, exp.Expr] = {}
     if dialect != "snowflake":  # there, a statement names a variable as :name
-        sources = {each.alias_or_name.lower() for each in tree.find_all(exp.Table, exp.Subquery)}
-        for column in list(tree.find_all(exp.Column)):
+        nodes = [x for x in tree.walk(prune=lambda x: id(x) in reads) if id(x) not in reads]
+        sources = {
+            x.alias_or_name.lower() for x in nodes if isinstance(x, exp.Table | exp.Subquery)
+        }
+        for column in (each for each in nodes if isinstance(each, exp.Column)):
             first = column.parts[0]
             name = first.name.lower()
-            if name not in scope.variables or (column.table and name in sources):
+            qualified = name == scope.function and column.name.lower() in scope.variables
+            if not (name in scope.variables or (qualified and column.table)):
                 continue
-            if not (_is_assigned(column) or _meets_itself(column)):
+            if column.table and name in sources:
+                continue
+            if scope.columns_win and not column.table and _may_be_column(column):
+                doubtful[name] = first
+            elif not (is_assigned(column) or _meets_itself(column)):
                 dotted = ".".join(part.name for part in column.parts)
                 column.replace(_at(exp.Placeholder(this=dotted), first))
-    if not (scope.filled and (isinstance(tree, _WRITES) or tree.args.get("into"))):
-        return None
-    for node in tree.find_all(exp.Placeholder, exp.Parameter):
+    if doubtful:
+        tree = _inside_variables(tree, list(doubtful.values()))
+    followed = scope.filled and (writes or scope.untriggered)
+    for node in tree.find_all(exp.Placeholder, exp.Parameter) if followed else ():
         name = ("@" if isinstance(node, exp.Parameter) else "") + node.name.lower().split(".")[0]
-        if name in scope.filled and not isinstance(node.parent, exp.Table):
-            return gaps.carried(name, line)
-    return None
+        if scope.untriggered and name in ("new", "old"):
+            return tree, gaps.untriggered(name, line)
+        if writes and name in scope.filled and not isinstance(node.parent, exp.Table):
+            return tree, gaps.carried(name, line)
+    return tree, None
+
+
+def _may_be_column(column: exp.Column) -> bool:
+    """Whether some table's columns can be named where it stands."""
+    root = column.root()
+    query = root.expression if isinstance(root, exp.Create) else root
+    if is_assigned(column) or not isinstance(query, (exp.Query, *_WRITES)) or root.args.get("into"):
+        return False
+    if isinstance(root, exp.Create) and root.args.get("with_"):
+        return False
+    node = column.parent
+    while node is not None:
+        if isinstance(node, exp.Update | exp.Delete | exp.Merge | exp.OnConflict | exp.Returning):
+            return True
+        clause = node.args.get("from_") if isinstance(node, exp.Select) else None
+        if clause and clause.this.name.lower() != "dual":
+            return True
+        node = node.parent
+    return False
+
+
+def _inside_variables(tree: exp.Expr, names: list[exp.Expr]) -> exp.Expr:
+    """Makes the variables a row of an outer query, so that a column of the same name hides one."""
+    simple = isinstance(tree, exp.Insert) and not any(map(tree.args.get, _AROUND_A_QUERY))
+    if (simple or isinstance(tree, exp.Create)) and isinstance(tree.expression, exp.Query):
+        tree.set("expression", _inside_variables(tree.expression, names))
+        return tree
+    values = [exp.Alias(this=exp.Placeholder(this=x.name), alias=x.copy()) for x in names]
+    row = exp.Select(expressions=values).subquery("hw__variables", copy=False)
+    alias = exp.to_identifier("hw__statement")
+    inner = exp.Lateral(this=exp.Subquery(this=tree), alias=exp.TableAlias(this=alias))
+    star = exp.Column(this=exp.Star(), table=alias.copy())
+    return exp.Select(expressions=[star], from_=exp.From(this=row), joins=[exp.Join(this=inner)])
 
 
 def _meets_itself(column: exp.Column) -> bool:
@@ -118,13 +171,20 @@ def _meets_itself(column: exp.Column) -> bool:
     return isinstance(pair, exp.EQ) and column.arg_key == "this" and pair.expression == column
 
 
-def replace_trigger_tables(tree: exp.Expr, name: list[Lexeme]) -> None:
-    """T-SQL's `inserted` and `deleted` are rows of the table that the trigger is on."""
-    parts = [each for each in name if each.key != "."][::-1]
+def trigger_table(trigger: Trigger) -> exp.Table:
+    table = exp.Table()
+    parts = [each for each in trigger.table if each.key != "."][::-1]
+    for key, part in zip(("this", "db", "catalog"), parts, strict=False):
+        bare = part.text.strip('[]"`')
+        table.set(key, exp.Identifier(this=bare, quoted=bare != part.text))
+    return table
+
+
+def replace_trigger_tables(tree: exp.Expr, trigger: Trigger) -> None:
+    """T-SQL's `inserted` and `deleted`, and transition tables, are rows of the trigger's table."""
     for table in tree.find_all(exp.Table):
-        if table.name.lower() in ("inserted", "deleted") and not table.db:
+        if table.name.lower() in trigger.tables and not table.db:
             if not table.alias:
                 table.set("alias", exp.TableAlias(this=table.this.copy()))
-            for key, part in zip(("this", "db", "catalog"), parts, strict=False):
-                bare = part.text.strip('[]"')
-                table.set(key, exp.Identifier(this=bare, quoted=bare != part.text))
+            for key, part in trigger_table(trigger).args.items():
+                table.set(key, part)

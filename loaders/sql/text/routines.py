@@ -5,6 +5,7 @@ from typing import NamedTuple
 from .lexing import Lexeme
 from .patterns import TSQL
 from .scanning import closing, dotted_end, find, items, key_at, outermost, variable_name, words
+from .triggers import Trigger, trigger
 
 _KINDS = words("PROCEDURE PROC FUNCTION TRIGGER PACKAGE EVENT TASK")
 _OTHER_KINDS = words("VIEW INDEX SCHEMA DATABASE TYPE AS ; USER ROLE SEQUENCE")
@@ -19,7 +20,9 @@ class Heading(NamedTuple):
     language: str
     body: int | None  # where its code starts, or the string that holds its code
     quoted: bool
-    table: list[Lexeme]  # what a trigger is on
+    name: str  # without its schema
+    trigger: Trigger | None
+    for_triggers: bool  # it RETURNS TRIGGER
 
 
 def heading(lexemes: list[Lexeme], start: int, dialect: str) -> Heading | None:
@@ -34,16 +37,21 @@ def heading(lexemes: list[Lexeme], start: int, dialect: str) -> Heading | None:
     if key_at(lexemes, after) == "(":
         for item in items(lexemes[after + 1 : closing(lexemes, after)]):
             parameters.append(variable_name(item[item[0].key in _MODES and len(item) > 1]))
-    table = []
-    if kind == "TRIGGER" and key_at(lexemes, on := find(lexemes, after, ("ON",))) == "ON":
-        table = lexemes[on + 1 : dotted_end(lexemes, on + 1)]
     body, quoted = _body(lexemes, after, dialect)
+    fires = None
+    if kind == "TRIGGER":
+        fires = trigger(lexemes[after : find(lexemes, after)])
+        if fires and fires.function and not (body and key_at(lexemes, body) == "BEGIN"):
+            body = None
     unquoted_code = body is not None and not quoted
     stated = find(lexemes, after, ("LANGUAGE",))
     language = "SQL"
     if key_at(lexemes, stated) == "LANGUAGE" and not (unquoted_code and stated > (body or 0)):
         language = "".join(each.text for each in lexemes[stated + 1 : stated + 2])
-    return Heading(kind, parameters, language.strip("'\"").upper(), body, quoted, table)
+    returned = find(lexemes, after, ("RETURNS",)) + 1
+    for_triggers = [variable_name(each) for each in lexemes[returned : returned + 1]] == ["trigger"]
+    name, language = variable_name(lexemes[after - 1]), language.strip("'\"").upper()
+    return Heading(kind, parameters, language, body, quoted, name, fires, for_triggers)
 
 
 def _kind_position(lexemes: list[Lexeme], start: int) -> int | None:

@@ -5,7 +5,7 @@ import sys
 
 import psutil
 import pytest
-from headwater.loaders.records import Column, Name, Script, Table
+from headwater.loaders.records import Column, Job, Name, Script, Table
 from headwater.loaders.sql import batch
 from headwater.loaders.sql.text.workers import Workers
 
@@ -85,6 +85,21 @@ def test_scripts_that_need_each_other_both_get_their_tables():
 def test_a_cycle_that_never_settles_ends():
     texts = [f"CREATE TABLE {a} AS SELECT *, 1 AS {a} FROM {b}" for a, b in ("ab", "ba")]
     assert len(seen([script(text, text) for text in texts])) == 2
+
+
+@pytest.mark.parametrize(("passes", "limited"), [(1, "abc"), (4, "")])
+def test_scripts_that_were_still_changing_get_a_gap(monkeypatch, passes, limited):
+    monkeypatch.setattr(batch, "_MAX_PASSES", passes)
+    scripts = [
+        script("a", "CREATE TABLE a (x INT); CREATE TABLE c AS SELECT * FROM b"),
+        script("b", "CREATE TABLE b AS SELECT * FROM a"),
+        script("c", "SELECT * FROM c"),
+        script("d", "CREATE TABLE d (x INT)"),
+    ]
+    records = [x for each in batch.analyse_all(scripts, lambda _: {}) for x in each.records]
+    jobs = [each for each in records if isinstance(each, Job)]
+    found = [each.job.name for each in jobs for gap in each.gaps if gap.code == "sql_limit"]
+    assert "".join(found) == limited
 
 
 def test_a_chain_may_be_longer_than_the_stack():

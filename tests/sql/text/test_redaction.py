@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import pytest
+from headwater.loaders.sql.text.lexing import lex
 from headwater.loaders.sql.text.redaction import redacted
 
 SECRETS = [
@@ -38,6 +39,21 @@ SECRETS = [
     "# it's MySQL\nCREATE USER a IDENTIFIED BY 'hunter2'",
     "CONNECT scott/hunter2@orcl",
     "\\set db_password hunter2",
+    'connect scott/"hunter2"@orcl',
+    "connect scott/a#hunter2!x",
+    "ALTER ROLE a PASSWORD E'hunter2'",
+    "CREATE USER a PASSWORD = E'hunter2'",
+    "CREATE USER a IDENTIFIED BY 'a--hunter2'",
+    "COPY t FROM 's3://b/k' ACCESS_KEY_ID AS 'hunter2' SECRET_ACCESS_KEY AS 'hunter2'",
+    "UNLOAD ('select 1') TO 's3://b/k' CREDENTIALS AS 'hunter2'",
+    "/* password=hunter2*/ SELECT 1",
+    "/* password={hunter2}/ */ SELECT 1",
+    "/* password 'hunter2 */ SELECT 'x'",
+    "SELECT dblink_connect($c$host=h password=hunter2$c$)",
+    "SELECT dblink_connect(E'password=hunter2\\' x')",
+    "DO $b$ BEGIN CREATE USER a IDENTIFIED BY hunter2$b$",
+    "EXECUTE 'SELECT dblink_connect(''password=hunter2'')'",
+    "CREATE USER a PASSWORD '{{ var('hunter2') }}'",
 ]
 INNOCENT = [
     "SELECT password, token FROM users WHERE kind = 'password' AND name = 'x'",
@@ -48,6 +64,13 @@ INNOCENT = [
     "SELECT * FROM 'abfss://box@account.example/a'",
     "SELECT 'token=' || token FROM t",
     "CREATE TABLE users (password TEXT DEFAULT '', secret INT)",
+    "select token as 'Token Name', u.password 'Password', secret AS 'S' from u",
+    "select (select 1 from t) a, api_key as 'Key', credentials as 'C' from u",
+    "SELECT 'token='::text || a, 'b' FROM t",
+    "SELECT $$it's$$, token FROM t WHERE password=other AND a = 'b'",
+    "SELECT q'[it's]' FROM t WHERE password=other AND a = 'b'",
+    "EXECUTE 'UPDATE u SET password=fresh WHERE token = t'",
+    "SELECT dblink_connect('password={{ var('p') }}')",
 ]
 
 
@@ -57,6 +80,23 @@ def test_a_secret_is_hidden_and_lines_stay(text):
     assert "hunter2" not in hidden
     assert hidden.count("\n") == text.count("\n")
     assert redacted(hidden) == hidden
+
+
+@pytest.mark.parametrize("text", SECRETS)
+def test_the_tokens_stay(text):
+    def tokens(sql):
+        dialect = "mysql" if sql.startswith("#") else "postgres"
+        return [(each.kind, each.line) for each in lex(f"{sql};\nSELECT 'a' /* b */", dialect, 1)]
+
+    assert tokens(redacted(text)) == tokens(text)
+
+
+def test_a_mask_opens_no_comment():
+    assert redacted("connect scott/tiger@orcl\nSELECT 1") == "connect scott/xxx@orcl\nSELECT 1"
+
+
+def test_a_secret_after_a_stray_quote_is_hidden():
+    assert "hunter2" not in redacted("SELECT 'a;\nCREATE USER a PASSWORD 'hunter2';\nSELECT 'b'")
 
 
 @pytest.mark.parametrize("text", INNOCENT)
