@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from math import log
 
 import numpy as np
@@ -61,21 +62,27 @@ def has_roles(source: Table, target: Table) -> bool:
 
 
 def derive(
-    source: Table, target: Table, links: Sequence[Link], context: Context
+    source: Table,
+    target: Table,
+    links: Sequence[Link],
+    context: Context,
+    earlier: Derivation | None = None,
 ) -> Derivation | None:
-    """The best account of the target by the source, starting from the likely `links`."""
+    """The best account of the target by the source, from the likely `links` or an `earlier` one."""
     found: list[Derivation] = []
-    for anchor in _anchors(source, target, links, context):
+    known = [earlier.anchor] if earlier and earlier.anchor else []
+    for anchor in chain(_anchors(source, target, links, context), known):
         each = _attempt(source, target, anchor, context)
         if each and each.confidence >= LEAST_CONFIDENCE:
             found.append(each)
-            if each.sure and each.pairing.matched >= WHOLE * target.rows:
+            whole = each.sure and each.pairing.matched >= WHOLE * target.rows
+            if whole and (_by_key(each) or _firm_pairs(each) == each.pairing.matched):
                 break
     if not found:
         return None
     best = max(found, key=_merit)
     # Columns may be proved by their values and still not agree on rows, as after a shuffle.
-    links = list(best.links)
+    links = [_as_paired(link, best.pairing) for link in best.links]
     for other in found:
         explained = {link.target for link in links}
         links += [link for link in other.sure_links if link.target not in explained]
@@ -83,8 +90,36 @@ def derive(
 
 
 def _merit(each: Derivation) -> tuple[float, ...]:
-    explained = each.pairing.matched * len(each.sure_links)
-    return each.sure, explained, each.confidence, each.pairing.matched
+    explained = _firm_pairs(each) * len(each.sure_links)
+    key = each.sure and _by_key(each)
+    named = key and is_key_name(each.anchor[0].source)
+    return each.sure, explained, key, named, each.confidence, each.pairing.matched
+
+
+def _firm_pairs(each: Derivation) -> int:
+    """The pairs that no identifying column contradicts, as it would a match by chance."""
+    firm = np.ones(each.pairing.matched, bool)
+    for link in each.sure_links:
+        if anchors.identifies(link.source):
+            firm &= link.fits(*each.pairing.pairs)
+    return int(firm.sum())
+
+
+def _by_key(each: Derivation) -> bool:
+    if len(each.anchor) != 1:
+        return False
+    [link] = each.anchor
+    return link.options is None and link.source.unique and link.target.unique
+
+
+def _as_paired(link: Link, paired: Pairing) -> Link:
+    """A column that is equal on every pair is a copy, whatever its other values resemble."""
+    source_rows, rows = paired.pairs
+    if link.method == "copy" or not len(rows) or len(paired.rivals[0]) > len(rows):
+        return link
+    if (link.source.cells[source_rows] != link.target.cells[rows]).any():
+        return link
+    return Link(link.source, link.target, confidence=link.confidence, nats=link.nats)
 
 
 def _anchors(

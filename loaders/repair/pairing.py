@@ -74,7 +74,7 @@ def by_position(rows: int) -> Pairing:
 
 
 def refined(pairing: Pairing, links: Sequence[Link]) -> Pairing:
-    """Let further columns settle ambiguous rows, and undo the pairs that they all contradict."""
+    """Let further columns settle ambiguous rows, and undo the pairs that they contradict."""
     if not links:
         return pairing
     origin = pairing.origin.copy()
@@ -88,9 +88,19 @@ def refined(pairing: Pairing, links: Sequence[Link]) -> Pairing:
         origin[target_rows[top & alone]] = source_rows[top & alone]
     if len(links) > 1:
         rows = np.flatnonzero(origin >= 0)
-        supported = np.any([link.fits(origin[rows], rows) for link in links], axis=0)
-        origin[rows[~supported]] = UNMATCHED
+        origin[rows[_contradicted(links, origin[rows], rows)]] = UNMATCHED
     return replace(pairing, origin=origin)
+
+
+def _contradicted(links: Sequence[Link], source_rows: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """By all the columns, or by most while the rest have too few values to single out a row."""
+    fits = np.array([link.fits(source_rows, rows) for link in links])
+    agreeing, differing = fits.sum(axis=0), (~fits).sum(axis=0)
+    weights = np.log([link.source.distinct for link in links])
+    telling = min(np.log(0.8 * len(links[0].source.codes)), weights.sum() / 3)
+    return (agreeing == 0) | (
+        (differing >= 3) & (differing > agreeing) & (weights @ fits < telling)
+    )
 
 
 def without_twins(pairing: Pairing, links: Sequence[Link]) -> Pairing:

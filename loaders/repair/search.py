@@ -79,7 +79,7 @@ def _derivations(
         sources = [t for t in tables if may_feed(t, target) and {t, target} not in settled]
         for source, links in finder.links(sources, target, explained).items():
             links += anchors.shared_values(source, target, overlap)
-            if each := derive(source, target, links, context):
+            if each := derive(source, target, links, context, found.get((source, target))):
                 found[source, target] = each
                 note(each)
 

@@ -1,0 +1,46 @@
+"""Choosing among pairings, sources, directions and formulas that all nearly fit."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from repair.samples import customers, find, lineage, sure
+
+SOURCE, TARGET = {"role": "source"}, {"role": "target"}
+
+
+def members(rows=60):
+    rng = np.random.default_rng(3)
+    return pd.DataFrame(
+        {
+            "id": range(1, rows + 1),
+            "name": customers().name.unique()[:rows],
+            "city": rng.choice(["Paris", "Lima", "Oslo", "Rome"], rows),
+            "joined": pd.Timestamp("2020") + pd.to_timedelta(rng.permutation(999)[:rows], "D"),
+            "balance": rng.uniform(1, 900, rows).round(2),
+            "active": rng.choice(["Y", "N"], rows),
+        }
+    )
+
+
+def directions(found):
+    return {(r.source.name, r.target.name): r.direction.known for r in sure(found.rows)}
+
+
+@pytest.mark.parametrize("keyed", [True, False])
+@pytest.mark.parametrize(("column", "typo"), [("name", ""), ("name", "e"), ("joined", "")])
+def test_a_match_by_chance_is_no_pair(column, typo, keyed):
+    whole = members() if keyed else members().drop(columns="id")
+    whole.loc[40, [column, "active"]] = whole.loc[3, [column, "active"]]
+    whole.loc[40, "name"] += typo
+    found = find({"jan": whole[:30], "all": whole}, all=TARGET)
+    [rows] = sure(found.rows)
+    assert [list(side) for side in rows.pairs] == [list(range(30))] * 2
+    assert not keyed or rows.columns == (("id", "id"),)
+    assert lineage(found)["jan.name", "all.name"] in ("copy", "key")
+
+
+def test_a_row_with_several_updates_keeps_its_pair():
+    target = members()
+    target.loc[5, ["city", "balance", "active"]] = ["Bern", 0.5, "?"]
+    [rows] = sure(find({"s": members(), "t": target}).rows)
+    assert rows.matched == 60
