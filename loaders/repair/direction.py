@@ -12,6 +12,11 @@ _FURTHER = 0.5  # the confidence of a source that another explains better
 def direction(each: Derivation) -> Direction:
     source, target = each.source.name, each.target.name
     if has_roles(each.source, each.target):
+        both = each.source.input.role and each.target.input.role
+        if not both and _is_within(each) and _order(each) <= 0:
+            unnamed = target if each.source.input.role else source
+            why = f"{source} has only some of the rows of {target}, and {unnamed} was given no role"
+            return Direction(False, why)
         return Direction(True, "it was given")
     part = f"{target} has only some of the rows of {source}"
     order = _order(each)
@@ -82,6 +87,13 @@ def _likeness(each: Derivation) -> float:
 def _is_part(each: Derivation) -> bool:
     covered, used = each.pairing.covered, each.pairing.used
     return used < 1 if covered == 1 else covered >= 0.7 and used < covered - 0.1
+
+
+def _is_within(each: Derivation) -> bool:
+    """Whether the source looks like a selection from the target."""
+    covered, used = each.pairing.covered, each.pairing.used
+    once = each.source.rows < each.target.rows and each.pairing.matched <= each.source.rows
+    return once and (covered < 1 if used == 1 else used >= 0.7 and covered < used - 0.1)
 
 
 def _order(each: Derivation) -> int:

@@ -26,15 +26,42 @@ def search(inputs: Sequence[Input], progress: Progress) -> Findings:
     keys = {table.position: find_key(table) for table in tables}
     candidates = references.candidates(tables, keys, overlap)
     context = _context(tables, references.choose(candidates))
-    finder = changes.Finder(tables, [table for table in tables if table.input.role != "source"])
-    derivations, notes = nearest(_derivations(tables, overlap, finder, context, progress))
+    compared = _compared(tables)
+    finder = changes.Finder(compared, [table for table in compared if table.input.role != "source"])
+    derivations, notes = nearest(_derivations(compared, overlap, finder, context, progress))
     if finder.skipped:
         notes.append(
             f"{finder.skipped:,} pairs of similar columns were not tested for changed values. "
             "To test more of them, name fewer tables, or say which are sources and targets."
         )
-    foreign = _foreign_keys(candidates, derivations)
+    copies = _copies_aside(tables, candidates, overlap, context)
+    foreign = _foreign_keys(candidates, [*derivations, *copies])
     return _findings(tables, keys, foreign, derivations, notes)
+
+
+def _compared(tables: Sequence[Table]) -> Sequence[Table]:
+    """Where both sources and targets are named, the other tables serve only for foreign keys."""
+    named = [table for table in tables if table.input.role]
+    return named if len({table.input.role for table in named}) == 2 else tables
+
+
+def _copies_aside(
+    tables: Sequence[Table], candidates: Sequence[Reference], overlap: Overlap, context: Context
+) -> list[Derivation]:
+    """Copies between tables that their roles keep apart, which would pass for foreign keys."""
+    compared = _compared(tables)
+    pairs = dict.fromkeys(
+        (tables[each.parent[0].table], tables[each.child[0].table])
+        for each in candidates
+        if each.one_to_one and each.confidence >= LEAST_CONFIDENCE
+    )
+    found = (
+        derive(parent, child, anchors.shared_values(parent, child, overlap), context)
+        for parent, child in pairs
+        if parent is not child
+        and not (parent in compared and child in compared and may_feed(parent, child))
+    )
+    return [each for each in found if each]
 
 
 def _context(tables: Sequence[Table], foreign: Sequence[Reference]) -> Context:
@@ -56,8 +83,8 @@ def _derivations(
 ) -> list[Derivation]:
     """Equal values first. Changed values cost more, and are sought for what is left."""
     found: dict[tuple[Table, Table], Derivation] = {}
-    for target in tables:
-        progress(f"Comparing {target.name} ({target.position + 1} of {len(tables)})")
+    for done, target in enumerate(tables, 1):
+        progress(f"Comparing {target.name} ({done} of {len(tables)})")
         for source in (table for table in tables if may_feed(table, target)):
             links = anchors.shared_values(source, target, overlap)
             if each := derive(source, target, links, context):

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from repair.samples import customers, find, lineage, sure
+from repair.samples import customers, find, lineage, references, sure
 
 SOURCE, TARGET = {"role": "source"}, {"role": "target"}
 
@@ -44,3 +44,12 @@ def test_a_row_with_several_updates_keeps_its_pair():
     target.loc[5, ["city", "balance", "active"]] = ["Bern", 0.5, "?"]
     [rows] = sure(find({"s": members(), "t": target}).rows)
     assert rows.matched == 60
+
+
+def test_roles_leave_other_tables_out():
+    tables = {"master": customers(), "p": customers()[:400], "q": customers()[:300]}
+    found = find(tables, p=SOURCE, q=TARGET)
+    assert directions(found) == {("p", "q"): True}
+    assert not references(found)
+    assert directions(find(tables, p=SOURCE))["p", "master"] is False
+    assert directions(find(tables, master=SOURCE))["master", "p"] is True
