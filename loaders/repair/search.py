@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from itertools import permutations
 
 from . import anchors, changes, proposals, references
-from .derivations import LEAST_CONFIDENCE, WHOLE, Context, Derivation, derive, may_feed
+from .derivations import LEAST_CONFIDENCE, WHOLE, Context, Derivation, derive, has_roles, may_feed
 from .direction import direction, nearest, oriented
 from .keys import find_key
 from .model import Findings, FoundKey, Input
+from .naming import is_key_name
 from .overlap import Overlap
 from .profiles import Profile, Table, profile
 from .references import Keys, Reference
@@ -68,7 +69,13 @@ def _context(tables: Sequence[Table], foreign: Sequence[Reference]) -> Context:
     def ends(some: Sequence[Reference]) -> set[anchors.Ends]:
         return {pair for each in some for pair in zip(each.parent, each.child, strict=True)}
 
-    likely = [each for each in foreign if each.confidence >= LEAST_CONFIDENCE]
+    def looked_up(each: Reference) -> bool:
+        """A name or a title that a join brought to a given target only looks like a foreign key."""
+        parent, child = (tables[end[0].table] for end in (each.parent, each.child))
+        keyed = each.known_by != "values" or any(is_key_name(c) or c.counter for c in each.parent)
+        return not keyed and not each.one_to_one and has_roles(parent, child)
+
+    likely = [r for r in foreign if r.confidence >= LEAST_CONFIDENCE and not looked_up(r)]
     tried = sum(len(a.columns) * len(b.columns) for a, b in permutations(tables, 2))
     one_to_one = [each for each in likely if each.one_to_one]
     return Context(max(tried, 1), ends(likely), ends(one_to_one))

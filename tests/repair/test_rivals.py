@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from repair.samples import customers, find, lineage, references, sure
+from repair.samples import customers, find, flows, lineage, references, sure
 
 SOURCE, TARGET = {"role": "source"}, {"role": "target"}
 
@@ -53,3 +53,16 @@ def test_roles_leave_other_tables_out():
     assert not references(found)
     assert directions(find(tables, p=SOURCE))["p", "master"] is False
     assert directions(find(tables, master=SOURCE))["master", "p"] is True
+
+
+def test_a_source_does_not_hide_another():
+    rng = np.random.default_rng(0)
+    sales = pd.DataFrame({"sale_id": range(1, 301), "customer_id": rng.integers(1, 61, 300)})
+    sales["qty"] = rng.integers(1, 6, 300)
+    names = members().name[sales.customer_id - 1].to_numpy()
+    report = sales.drop(columns="customer_id").assign(name=names)
+    found = find({"customers": members(), "sales": sales, "report": report}, report=TARGET)
+    assert flows(found) == {("customers", "report"), ("sales", "report")}
+    assert lineage(found)["customers.name", "report.name"] == "copy"
+    [rows] = (each for each in found.rows if each.source.name == "customers")
+    assert list(rows.pairs[0]) == list(sales.customer_id - 1)
