@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from .derivations import Derivation, capped, has_roles
+from .agreement import DOUBTFUL
+from .derivations import WHOLE, Derivation, capped, has_roles
 from .model import Direction
+from .pairing import UNMATCHED
 from .profiles import Table
 
 _FURTHER = 0.5  # the confidence of a source that another explains better
@@ -56,14 +58,48 @@ def nearest(found: Sequence[Derivation]) -> tuple[list[Derivation], list[str]]:
                 f"{each.target.name} also matches {each.source.name}, "
                 f"but {better.source.name} is the likelier source."
             )
-    return kept, notes
+    return _without_ties(kept, notes)
+
+
+def _without_ties(
+    found: Sequence[Derivation], notes: Sequence[str]
+) -> tuple[list[Derivation], list[str]]:
+    """A row has one parent, so none is sure among sources that explain it equally well."""
+    sure = [each for each in found if each.sure]
+    kept, said = [], list(notes)
+    for each in found:
+        tied = [r for r in sure if each.sure and (r is each or _ties(r, each))]
+        kept.append(capped(each, DOUBTFUL) if len(tied) > 1 else each)
+        if len(tied) > 1 and tied[0] is each:
+            names = " and ".join(r.source.name for r in tied)
+            said.append(
+                f"{each.target.name} matches {names} equally well, so none of them is sure. "
+                "Name only the true source to settle it."
+            )
+    return kept, said
+
+
+def _ties(rival: Derivation, each: Derivation) -> bool:
+    if rival.target is not each.target:
+        return False
+    ours, theirs = ({link.target for link in d.sure_links} for d in (each, rival))
+    same_rows = _has_rows_of(rival, each) and _has_rows_of(each, rival)
+    return ours == theirs and same_rows and _likeness(rival) == _likeness(each)
+
+
+def _has_rows_of(rival: Derivation, each: Derivation) -> bool:
+    """Whether the rival accounts for the rows of their target that `each` does."""
+    ours, theirs = (d.pairing.origin != UNMATCHED for d in (each, rival))
+    return bool((ours & theirs).sum() >= WHOLE * ours.sum())
 
 
 def _displaces(
     rival: Derivation, each: Derivation, sure: Mapping[tuple[Table, Table], Derivation]
 ) -> bool:
     between = sure.get((each.source, rival.source))
-    if between is None and (rival.source, each.source) not in sure:
+    related = between is not None or (rival.source, each.source) in sure
+    never_compared = each.source.input.role == rival.source.input.role == "source"
+    if not related and not (never_compared and _has_rows_of(rival, each)):
         return False
     ours, theirs = ({link.target for link in d.sure_links} for d in (each, rival))
     if not ours <= theirs or rival.pairing.covered < each.pairing.covered - 0.02:

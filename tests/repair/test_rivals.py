@@ -66,3 +66,17 @@ def test_a_source_does_not_hide_another():
     assert lineage(found)["customers.name", "report.name"] == "copy"
     [rows] = (each for each in found.rows if each.source.name == "customers")
     assert list(rows.pairs[0]) == list(sales.customer_id - 1)
+
+
+@pytest.mark.parametrize("roles", [{}, {"t": TARGET}, {"p": SOURCE, "q": SOURCE, "t": TARGET}])
+def test_rivals_that_tie_are_both_doubtful(roles):
+    found = find({"p": members(), "q": members(), "t": members()[:25]}, **roles)
+    rivals = {r.source.name: r.confidence for r in found.rows if r.target.name == "t"}
+    assert rivals == {"p": 0.6, "q": 0.6}
+    assert sum("t matches p and q equally well" in note for note in found.notes) == 1
+    assert not references(found)
+
+
+def test_the_closer_of_two_given_sources_wins():
+    tables = {"p": members().drop(columns="city"), "q": members(), "t": members()[:25]}
+    assert flows(find(tables, p=SOURCE, q=SOURCE, t=TARGET)) == {("q", "t")}
