@@ -34,7 +34,10 @@ class Context:
 
 @dataclass(frozen=True, eq=False)
 class Derivation:
-    """`anchor` paired the rows, and is empty if their order did. `links` are to be proposed."""
+    """`anchor` paired the rows, and is empty if their order did. `links` are to be proposed.
+
+    `in_union` says that the smaller table is one of several disjoint parts that make up the other.
+    """
 
     source: Table
     target: Table
@@ -42,6 +45,7 @@ class Derivation:
     links: tuple[Link, ...]
     pairing: Pairing
     confidence: float
+    in_union: bool = False
 
     @property
     def sure(self) -> bool:

@@ -1,10 +1,14 @@
 """Which of two related tables is the source, and which of several sources is the nearest."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from .agreement import DOUBTFUL
 from .derivations import WHOLE, Derivation, capped, has_roles
 from .model import Direction
+from .naming import words
 from .pairing import UNMATCHED
 from .profiles import Table
 
@@ -15,7 +19,7 @@ def direction(each: Derivation) -> Direction:
     source, target = each.source.name, each.target.name
     if has_roles(each.source, each.target):
         both = each.source.input.role and each.target.input.role
-        if not both and _is_within(each) and _order(each) <= 0:
+        if not both and _is_within(each) and not each.in_union and _order(each) <= 0:
             unnamed = target if each.source.input.role else source
             why = f"{source} has only some of the rows of {target}, and {unnamed} was given no role"
             return Direction(False, why)
@@ -25,6 +29,10 @@ def direction(each: Derivation) -> Direction:
     if _is_part(each):
         if order < 0:
             return Direction(False, f"{part}, but was written before it")
+        if order == 0 and each.in_union:
+            return Direction(False, f"{source} may be a union of {target} and its other parts")
+        if order == 0 and _is_stem(target, source):
+            return Direction(False, f"{part}, but its name suggests that it came first")
         return Direction(True, part)
     if order > 0:
         return Direction(True, f"{target} was written after {source}")
@@ -40,6 +48,44 @@ def oriented(either_way: Sequence[Derivation]) -> Derivation:
         return each.sure, _is_part(each), _order(each), len(each.sure_links), matched, earlier
 
     return max(either_way, key=merit)
+
+
+def with_unions(found: Sequence[Derivation]) -> list[Derivation]:
+    """Mark the disjoint parts that cover a whole: they may have been joined, or split from it."""
+    parts: dict[Table, dict[Derivation, np.ndarray]] = {}
+    for each in (each for each in found if each.sure):
+        source_rows, target_rows = each.pairing.pairs
+        if _is_part(each):
+            parts.setdefault(each.source, {})[each] = np.union1d(
+                source_rows, each.pairing.rivals[0]
+            )
+        elif _is_within(each):
+            parts.setdefault(each.target, {})[each] = np.union1d(
+                target_rows, each.pairing.rivals[1]
+            )
+    marked = {each for whole, rows in parts.items() for each in _covering(whole, rows)}
+    return [replace(each, in_union=True) if each in marked else each for each in found]
+
+
+def _covering(whole: Table, parts: Mapping[Derivation, np.ndarray]) -> set[Derivation]:
+    """Start from each part, and add the largest others that do not overlap what is taken."""
+    largest = sorted(parts, key=lambda each: -len(parts[each]))
+    covering = set[Derivation]()
+    for start in largest:
+        taken, chosen = np.zeros(whole.rows, bool), set[Derivation]()
+        for each in (start, *largest):
+            if taken[parts[each]].sum() <= (1 - WHOLE) * len(parts[each]):
+                taken[parts[each]] = True
+                chosen.add(each)
+        if len(chosen) > 1 and taken.mean() >= WHOLE:
+            covering |= chosen
+    return covering
+
+
+def _is_stem(name: str, longer: str) -> bool:
+    """As `customers` is of `customers_fixed`."""
+    stem, whole = words(name), words(longer)
+    return 0 < len(stem) < len(whole) and whole[: len(stem)] == stem
 
 
 def nearest(found: Sequence[Derivation]) -> tuple[list[Derivation], list[str]]:

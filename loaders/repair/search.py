@@ -5,7 +5,7 @@ from itertools import permutations
 
 from . import anchors, changes, proposals, references
 from .derivations import LEAST_CONFIDENCE, WHOLE, Context, Derivation, derive, has_roles, may_feed
-from .direction import direction, nearest, oriented
+from .direction import direction, nearest, oriented, with_unions
 from .keys import find_key
 from .model import Findings, FoundKey, Input
 from .naming import is_key_name
@@ -30,6 +30,7 @@ def search(inputs: Sequence[Input], progress: Progress) -> Findings:
     compared = _compared(tables)
     finder = changes.Finder(compared, [table for table in compared if table.input.role != "source"])
     derivations, notes = nearest(_derivations(compared, overlap, finder, context, progress))
+    derivations = with_unions(derivations)
     if finder.skipped:
         notes.append(
             f"{finder.skipped:,} pairs of similar columns were not tested for changed values. "

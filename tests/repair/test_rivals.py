@@ -80,3 +80,18 @@ def test_rivals_that_tie_are_both_doubtful(roles):
 def test_the_closer_of_two_given_sources_wins():
     tables = {"p": members().drop(columns="city"), "q": members(), "t": members()[:25]}
     assert flows(find(tables, p=SOURCE, q=SOURCE, t=TARGET)) == {("q", "t")}
+
+
+def test_a_union_has_no_known_direction():
+    tables = {"east": members()[:30], "west": members()[30:], "both": members()}
+    assert directions(find(tables)) == {("both", "east"): False, ("both", "west"): False}
+    assert directions(find(tables, both=TARGET)) == {("east", "both"): True, ("west", "both"): True}
+    tables["west"] = members()[20:]
+    assert directions(find(tables)) == {("both", "east"): True, ("both", "west"): True}
+
+
+def test_a_part_whose_name_is_the_stem_may_have_come_first():
+    assert directions(find({"c": members()[:57], "c_fixed": members()})) == {
+        ("c_fixed", "c"): False
+    }
+    assert directions(find({"c_some": members()[:57], "c": members()})) == {("c", "c_some"): True}
