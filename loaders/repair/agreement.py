@@ -17,6 +17,7 @@ _SHIFTED = 100
 _GLANCE = 96
 _PROBE = 10  # pairs enough to rule out most columns
 _LEAST_AGREEMENT = 0.5
+_DIGITS = 10
 _ALIKE = 60  # on RapidFuzz's scale of 100
 DOUBTFUL = 0.6  # the confidence of what is real, but may well not be lineage
 
@@ -184,7 +185,23 @@ def _fit(x: np.ndarray, y: np.ndarray) -> tuple[float, float, float] | None:
     b = 0.0 if abs(b) <= noise else b
     if not np.isfinite(a + b) or a == 0 or (abs(a - 1) < 1e-12 and b == 0):
         return None
+    if unit:
+        a, b = _shortest(x[near], y[near], float(a), unit / 2 + noise) or (a, b)
     return float(a), float(b), float(0.65 * unit + noise)
+
+
+def _shortest(x: np.ndarray, y: np.ndarray, a: float, slack: float) -> tuple[float, float] | None:
+    """The line in the fewest digits that is within `slack` of every point, if there is one."""
+    lines: list[tuple[int, bool, float, float]] = []
+    for digits in range(1, _DIGITS + 1):
+        slope = float(f"{a:.{digits}g}")
+        off = y - slope * x
+        low, high = off.max() - slack, off.min() + slack
+        intercepts = (0.0, *(float(f"{(low + high) / 2:.{n}g}") for n in range(1, _DIGITS + 1)))
+        lines += [
+            (digits + n, n > 0, slope, b) for n, b in enumerate(intercepts) if low <= b <= high
+        ]
+    return min(lines)[2:] if lines else None
 
 
 def _on_line(source: Profile, target: Profile, a: float, b: float, slack: float) -> Test:

@@ -95,3 +95,12 @@ def test_a_part_whose_name_is_the_stem_may_have_come_first():
         ("c_fixed", "c"): False
     }
     assert directions(find({"c_some": members()[:57], "c": members()})) == {("c", "c_some"): True}
+
+
+@pytest.mark.parametrize("rows", [28, 60])
+@pytest.mark.parametrize(("a", "b"), [(0.92, 0), (0.2, 0), (-1.19, 3), (1.0825, 4.99)])
+def test_the_simplest_formula_that_fits(a, b, rows):
+    target = members()[:rows].assign(balance=lambda t: (a * t.balance + b).round(2))
+    found = find({"s": members(), "t": target})
+    [line] = (each.evidence for each in found.columns if each.method == "linear")
+    assert (line["a"], line["b"]) == (a, b)
