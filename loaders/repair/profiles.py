@@ -21,6 +21,8 @@ _hash_array = cast(Callable[..., np.ndarray], hash_array)  # pandas exports it u
 NULL = np.uint64(0)  # the hash of a null
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _SERIAL = re.compile(r"(\D*)(\d{1,15})(\D*)", re.ASCII)
+_DECIMAL_COMMA = re.compile(r"-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:\.\d{3})+),\d+", re.ASCII)
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}", re.ASCII)
 _LONGEST_COMPARED = 200
 _LARGEST = 1e30  # anything greater stands for infinity, and would overflow
 _PATTERN_ROWS = 2000
@@ -228,7 +230,7 @@ def _hash_numbers(numbers: np.ndarray) -> np.ndarray:
 def _column(table: int, position: int, name: str, series: pd.Series) -> Profile:
     codes, values = _factorize(series)
     if values.dtype == object:
-        cells = _without_na([canonical(value) for value in values])
+        cells = _with_decimal_commas(_without_na([canonical(value) for value in values]))
         kept = np.array([cell is not None for cell in cells], bool)
         present = [cell for cell in cells if cell is not None]
         values, hashes = np.array(present, object), hash_cells(present)
@@ -267,6 +269,19 @@ def _without_na(cells: list[Cell | None]) -> list[Cell | None]:
     if others and all(isinstance(c, str) and c.isupper() and 2 <= len(c) <= 5 for c in others):
         return cells
     return [None if cell == "NA" else cell for cell in cells]
+
+
+def _with_decimal_commas(cells: list[Cell | None]) -> list[Cell | None]:
+    """`250,27` is a number if all the column's text is like it, and not all is like `1,234`."""
+    texts = [cell for cell in cells if isinstance(cell, str)]
+    if not all(_DECIMAL_COMMA.fullmatch(text.strip()) for text in texts):
+        return cells
+    if all(_THOUSANDS.fullmatch(text.strip()) for text in texts):
+        return cells
+    return [
+        canonical(cell.replace(".", "").replace(",", ".")) if isinstance(cell, str) else cell
+        for cell in cells
+    ]
 
 
 def _kind(values: np.ndarray) -> Kind:

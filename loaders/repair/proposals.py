@@ -49,7 +49,7 @@ def columns(
             ColumnName(each.target.input.name, link.target.name),
             method(link),
             round(link.confidence, 3),
-            link.evidence | {"examples": _example_values(link, each)},
+            link.evidence | _differences(link, each) | {"examples": _example_values(link, each)},
             direction(each),
         )
         for link in sorted(each.links, key=lambda link: link.target.position)
@@ -78,6 +78,26 @@ def rows(each: Derivation) -> FoundRows:
         int((origin == AMBIGUOUS).sum()),
         examples,
         direction(each),
+    )
+
+
+def _differences(link: Link, each: Derivation) -> dict[str, str]:
+    """A note for a copy whose values are not equal on every pair of rows."""
+    if link.method != "copy":
+        return {}
+    equal = link.fits(*each.pairing.pairs)
+    return {} if equal.all() else {"note": f"{equal.sum():,} of {len(equal):,} equal"}
+
+
+def without_source(target: Table, derivations: Sequence[Derivation]) -> list[str]:
+    """A note of the columns that nothing explains, if the table's rows have a source."""
+    sure = [each for each in derivations if each.target is target and each.sure]
+    explained = {link.target for each in sure for link in each.sure_links}
+    left = ", ".join(column.name for column in target.columns if column not in explained)
+    return (
+        [f"No sure source was found for these columns of {target.name}: {left}."]
+        if sure and left
+        else []
     )
 
 

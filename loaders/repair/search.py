@@ -161,6 +161,7 @@ def _findings(
             found_keys.append(
                 FoundKey(table.input.name, proposals.names(key.columns), key.known_by)
             )
+        notes += proposals.without_source(table, derivations)
         if not table.rows:
             notes.append(f"{table.name} has no rows, so its values tell nothing.")
     for each in derivations:

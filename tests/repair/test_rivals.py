@@ -104,3 +104,17 @@ def test_the_simplest_formula_that_fits(a, b, rows):
     found = find({"s": members(), "t": target})
     [line] = (each.evidence for each in found.columns if each.method == "linear")
     assert (line["a"], line["b"]) == (a, b)
+
+
+def test_notes_tell_what_is_not_explained():
+    target = members()[:57].assign(extra=np.random.default_rng(8).random(57))
+    target.loc[5, "balance"] = 0.5
+    found = find({"s": members(), "t": target})
+    assert found.notes == ("No sure source was found for these columns of t: extra.",)
+    notes = {c.target.column: c.evidence["note"] for c in found.columns if "note" in c.evidence}
+    assert notes == {"balance": "56 of 57 equal"}
+
+
+def test_decimal_commas():
+    target = members().assign(balance=lambda t: t.balance.astype(str).str.replace(".", ","))
+    assert lineage(find({"s": members(), "t": target}))["s.balance", "t.balance"] == "copy"
