@@ -186,6 +186,7 @@ def _fit(x: np.ndarray, y: np.ndarray) -> tuple[float, float, float] | None:
     if not np.isfinite(a + b) or a == 0 or (abs(a - 1) < 1e-12 and b == 0):
         return None
     if unit:
+        near = np.abs(y - a * x - b) <= 2 * unit + noise
         a, b = _shortest(x[near], y[near], float(a), unit / 2 + noise) or (a, b)
     return float(a), float(b), float(0.65 * unit + noise)
 
