@@ -106,8 +106,8 @@ class Application:
             return _skip(entry, _NO_DIRECTION)
         method = entry["method"]
         subtype = "identity" if method in _UNCHANGED_VALUES else "transformation"
-        expression = f"{method}: {entry['formula']}" if "formula" in entry else method
-        return ColumnGuess(source, target, entry["confidence"], subtype, expression)
+        # A formula is never stored: it would let an omitted column be rebuilt from its source.
+        return ColumnGuess(source, target, entry["confidence"], subtype, method)
 
     def _row_guess(self, entry: RowProposal, place: str) -> RowGuess | None:
         labels = entry["source"], entry["target"]

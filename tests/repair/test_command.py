@@ -264,3 +264,8 @@ def test_audit_notes_each_cause_and_still_passes(catalog, cli):
     assert (audit["ok"], catalog.audit(namespace="crm")["breaks"]) == (True, [])
     shown = cli("audit --limit 2").stdout
     assert "(2 of 7)" in shown and shown.count("headwater repair") == 2
+
+
+def test_a_formula_is_shown_and_never_stored(catalog):
+    assert any("formula" in each for each in catalog.repair(".", **WAY, apply=True)["columns"])
+    assert [e["expression"] for e in catalog.trace("export", column="cents")["edges"]] == ["linear"]
