@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -29,6 +30,8 @@ from .session import Session, checked
 Role = Literal["source", "target"]
 Place: TypeAlias = "str | os.PathLike[str]"
 Given: TypeAlias = "Place | Mapping[str, Place | DataFrame]"
+
+_CONNECTION_STRING = re.compile(r"(password|pwd)\s*=|^\s*\w+\s*=.*[\s;]\w+\s*=", re.IGNORECASE)
 
 
 @dataclass
@@ -104,6 +107,11 @@ class Tables:
             return [self._add_named(name, file)]
         if is_url(text):
             return self._add_url(text)
+        if _CONNECTION_STRING.search(text):
+            raise InputError(
+                "One SOURCE looks like a connection string, which may hold a password and is not "
+                "shown. Give a database as a URL, such as postgresql://USER@HOST/DATABASE."
+            )
         path = Path(file or text)
         beside = os.listdir(path.parent) if os.path.isdir(path.parent) else None  # noqa: PTH112, PTH208
         hint = suggest(path.name, beside or ())

@@ -269,3 +269,13 @@ def test_audit_notes_each_cause_and_still_passes(catalog, cli):
 def test_a_formula_is_shown_and_never_stored(catalog):
     assert any("formula" in each for each in catalog.repair(".", **WAY, apply=True)["columns"])
     assert [e["expression"] for e in catalog.trace("export", column="cents")["edges"]] == ["linear"]
+
+
+@pytest.mark.parametrize(
+    "text", ["host=x password=s3cret", "password = 's3cret/a.csv'", "Server=x;Token=s3cret"]
+)
+def test_a_connection_string_is_refused_and_not_shown(catalog, text):
+    for given, options in (([text], {}), (["orders.csv"], {"target": text})):
+        with pytest.raises(InputError, match="as a URL") as raised:
+            catalog.repair(*given, **options)
+        assert "s3cret" not in str(raised.value)
