@@ -19,6 +19,7 @@ from .session import Session, checked
 
 _UNCHANGED_VALUES = ("key", "foreign_key", "copy")
 _NO_DIRECTION = "Its direction is not known. Give --source and --target."
+_NOT_SETTLED = 'Its direction is not known. Flip it, or set its "known" to true.'
 
 
 class Application:
@@ -32,6 +33,7 @@ class Application:
         self._data = data
         self._scope = scope
         self._label = label
+        self._no_direction = _NOT_SETTLED if result["reviewed"] else _NO_DIRECTION
         self._compared = {each["dataset"]: each for each in result["datasets"]}
         self._columns = [
             (entry, guess)
@@ -103,7 +105,7 @@ class Application:
         source = self._end(entry["source"], f"{place}.source")
         target = self._end(entry["target"], f"{place}.target")
         if not entry["direction"]["known"]:
-            return _skip(entry, _NO_DIRECTION)
+            return _skip(entry, self._no_direction)
         method = entry["method"]
         subtype = "identity" if method in _UNCHANGED_VALUES else "transformation"
         # A formula is never stored: it would let an omitted column be rebuilt from its source.
@@ -113,7 +115,7 @@ class Application:
         labels = entry["source"], entry["target"]
         ends = self._name(labels[0], f"{place}.source"), self._name(labels[1], f"{place}.target")
         if not entry["direction"]["known"]:
-            return _skip(entry, _NO_DIRECTION)
+            return _skip(entry, self._no_direction)
         ways = {(guess.source.dataset, guess.target.dataset) for _, guess in self._columns}
         if ends[::-1] in ways and ends not in ways:
             return _skip(entry, "Their columns go the other way. Flip this entry too.")

@@ -22,6 +22,8 @@ def labels_of(names: Iterable[Name]) -> dict[Name, str]:
 
 def empty_result(minimum: float) -> shapes.Repair:
     return {
+        "format_version": shapes.FORMAT_VERSION,
+        "reviewed": False,
         "status": "proposed",
         "ingest": None,
         "min_confidence": minimum,
@@ -97,6 +99,12 @@ def _rounded(confidence: float) -> float:
     return round(float(confidence), 4)
 
 
+def _direction(found: FoundColumn | FoundRows, source: str) -> shapes.Direction:
+    if found.direction.known:
+        return {"known": True, "why": found.direction.why}
+    return {"known": False, "why": found.direction.why, "first": source}
+
+
 def _foreign_key(found: FoundForeignKey, labels: dict[Name, str]) -> shapes.ForeignKey:
     other = labels.get(found.references, found.references.name)  # it may not have been read
     return {
@@ -117,7 +125,7 @@ def _column(found: FoundColumn, labels: dict[Name, str]) -> shapes.ColumnProposa
         "target": end(found.target),
         "method": found.method,
         "confidence": _rounded(found.confidence),
-        "direction": {"known": bool(found.direction.known), "why": found.direction.why},
+        "direction": _direction(found, labels[found.source.dataset]),
         "status": "proposed",
         "evidence": found.evidence,
     }
@@ -138,7 +146,7 @@ def _rows(found: FoundRows, labels: dict[Name, str]) -> shapes.RowProposal:
         "unmatched": int(found.unmatched),
         "ambiguous": int(found.ambiguous),
         "confidence": _rounded(found.confidence),
-        "direction": {"known": bool(found.direction.known), "why": found.direction.why},
+        "direction": _direction(found, labels[found.source]),
         "status": "proposed",
         "columns": [{"source": source, "target": target} for source, target in found.columns],
         "examples": list(found.examples),

@@ -10,11 +10,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ...loaders.errors import InputError, quoted
 from ...loaders.text import decode
-from ..questions.repair_shapes import Repair
+from ..questions.repair_shapes import FORMAT_VERSION, Repair
 from .repair_results import empty_result
 
 _CURE = "`headwater repair SOURCE... --format json` writes such a file."
-_REVIEWED = {"direction": {"known": True, "why": "It was reviewed."}, "status": "proposed"}
 
 Text = Annotated[str, Field(min_length=1)]
 Count = Annotated[int, Field(ge=0, lt=2**31)]
@@ -30,11 +29,18 @@ class _End(_Model):
     column: Text
 
 
+class _Direction(_Model):
+    known: bool
+    why: str = "The file says so."
+    first: str | None = None
+
+
 class _Column(_Model):
     source: _End
     target: _End
     method: Text = "reviewed"
     confidence: Confidence
+    direction: _Direction | None = None
     formula: str | None = None
     evidence: dict[str, Any] = {}
 
@@ -46,6 +52,7 @@ class _Rows(_Model):
     unmatched: Count = 0
     ambiguous: Count = 0
     confidence: Confidence
+    direction: _Direction | None = None
     columns: list[dict[str, str]] = []
     examples: list[dict[str, dict[str, Any]]] = []
     pairs: dict[str, str] | None = None
@@ -77,12 +84,17 @@ def read_proposals(
     content = dict(given) if isinstance(given, Mapping) else _parsed(Path(given))
     if not isinstance(content, dict) or not content.keys() & {"columns", "rows"}:
         raise InputError(f'{label} has no "columns" and no "rows" to apply. {_CURE}')
+    if (version := content.get("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
+        raise InputError(
+            f"{label} has the format_version {quoted(str(version))}, and this Headwater reads "
+            f"{FORMAT_VERSION}. {_CURE}"
+        )
     try:
         file = _File.model_validate(content).model_dump(exclude_none=True)
     except ValidationError as error:
         raise InputError(f"{label}: {_problem(error.errors()[0])} {_CURE}") from None
     result = cast(dict[str, Any], empty_result(minimum))
-    result["datasets"] = file["datasets"]
+    result["reviewed"], result["datasets"] = True, file["datasets"]
     for part in ("columns", "rows"):
         first: dict[str, int] = {}
         for number, entry in enumerate(file[part]):
@@ -95,8 +107,17 @@ def read_proposals(
             if earlier != number:
                 raise InputError(f"{label}: {part}[{number}] repeats {part}[{earlier}]. Keep one.")
             holder = result if entry["confidence"] >= minimum else result["weaker"]
-            holder[part].append(entry | _REVIEWED)
+            holder[part].append(entry | {"direction": _direction(entry), "status": "proposed"})
     return cast(Repair, result), label
+
+
+def _direction(entry: Mapping[str, Any]) -> dict[str, Any]:
+    """Leaving an entry in the file does not settle a direction that was not known."""
+    given, source = entry.get("direction"), entry["source"]
+    source = source if isinstance(source, str) else source["dataset"]
+    if given and not given["known"] and given.get("first", source) == source:
+        return given
+    return {"known": True, "why": "It was reviewed."}
 
 
 def _parsed(path: Path) -> object:

@@ -116,9 +116,10 @@ def _next(session: Session, request: Request, result: Repair) -> str | None:
     if not request.apply and any(entry["direction"]["known"] for entry, *_ in ends):
         return shlex.join([*words, "--apply"])
     for entry, source, target in ends:
-        if not entry["direction"]["known"]:
-            words = ["headwater", "repair", *_arguments(session, request, (source, target))]
-            return shlex.join([*words, "--apply"])
+        if not (entry["direction"]["known"] or result["reviewed"]):
+            # The order is arbitrary, so this command must store nothing.
+            arguments = _arguments(session, request, (source, target))
+            return shlex.join(["headwater", "repair", *arguments])
     return None
 
 

@@ -2,6 +2,8 @@
 
 from typing import Any, Literal, NotRequired, TypedDict
 
+FORMAT_VERSION = 1  # of a result, which is read back as a proposals file
+
 Fate = Literal["proposed", "stored", "already_stored", "skipped"]
 Cause = Literal[
     "temporary_object",
@@ -62,6 +64,7 @@ class End(TypedDict):
 class Direction(TypedDict):
     known: bool
     why: str
+    first: NotRequired[str]  # if it is not known: the dataset written as the source, to tell a flip
 
 
 class Proposal(TypedDict):
@@ -102,6 +105,8 @@ class Weaker(TypedDict):
 
 
 class Repair(TypedDict):
+    format_version: int
+    reviewed: bool  # the proposals were given, and not searched for
     status: Literal["proposed", "stored", "unchanged"]
     ingest: int | None  # the number to give `undo`
     min_confidence: float

@@ -130,7 +130,9 @@ def _closing(repair: Repair) -> Iterator[Block]:
     if repair["ingest"]:
         lead = "To see it:"
     elif repair["status"] == "unchanged" or not known:
-        lead = "If this is the direction, run the following. If not, swap --source and --target."
+        lead = "Choose the direction. The order here is arbitrary, so swap the two if need be:"
+    elif len(known) < len(proposals) and repair["reviewed"]:
+        lead = "To store those whose direction is known:"
     elif len(known) < len(proposals):
         lead = "Those with no known direction need --source and --target. To store the others:"
     else:
@@ -141,6 +143,10 @@ def _closing(repair: Repair) -> Iterator[Block]:
 
 def _verdict(repair: Repair) -> str:
     columns, rows = repair["columns"], repair["rows"]
+    if repair["reviewed"] and not (columns or rows):
+        weaker = repair["weaker"]["columns"] or repair["weaker"]["rows"]
+        left = "reaches --min-confidence" if weaker else "is left"
+        return f"No proposal in the file {left}, so there is nothing to store."
     if not (columns or rows):
         return f"No lineage was found in {count(len(repair['datasets']), 'table')}."
     skipped = sum(each["status"] == "skipped" for each in (*columns, *rows))

@@ -148,8 +148,31 @@ def test_an_unknown_direction_is_said_and_not_stored(catalog, cli):
     shown = cli("repair orders.csv twin.csv --apply").stdout
     assert "The direction cannot be known" in shown
     assert catalog.ingests() == []
+    shown = cli(shown.splitlines()[-1].removeprefix("headwater ")).stdout
+    assert catalog.ingests() == []
     cli(shown.splitlines()[-1].removeprefix("headwater "))
     assert len(catalog.ingests()) == 1
+
+
+def test_a_review_settles_an_unknown_direction_only_by_saying_so(catalog):
+    write("twin.csv", Path("orders.csv").read_text())
+    found = catalog.repair("orders.csv", "twin.csv")
+    untouched = catalog.repair(proposals=write("p.json", json.dumps(found)), apply=True)
+    assert (untouched["status"], untouched["next"]) == ("unchanged", None)
+    first, second, _ = found["columns"]
+    first["direction"]["known"] = True
+    result = catalog.repair(proposals=found, apply=True)
+    assert [each["status"] for each in result["columns"]] == ["stored", "skipped", "skipped"]
+    catalog.undo(result["ingest"])
+    first["direction"]["known"] = False
+    second["source"], second["target"] = second["target"], second["source"]
+    result = catalog.repair(proposals=found, apply=True)
+    assert [each["status"] for each in result["columns"]] == ["skipped", "stored", "skipped"]
+
+
+def test_a_file_pruned_to_nothing_says_so(catalog, cli):
+    write("p.json", json.dumps(catalog.repair(".", **WAY) | {"columns": [], "rows": []}))
+    assert "No proposal in the file is left" in cli("repair --apply --proposals p.json").stdout
 
 
 def test_a_reviewed_file_is_stored_as_pruned_and_flipped(loaded, cli):
@@ -180,6 +203,7 @@ def test_bad_proposals_name_their_place_and_store_nothing(loaded):
     cases = [
         ('{"columns": [,]}', "p.json line 1, column 14"),
         ("[]", 'has no "columns"'),
+        ({"format_version": 2}, "format_version '2', and this Headwater reads 1"),
         ({"columns": [{**column, "confidence": 7}]}, r"columns\[0\].confidence should be less"),
         ({"columns": [{"source": column["source"]}]}, r'columns\[0\] lacks "target"'),
         ({"columns": [{**column, "source": column["target"]}]}, "same source and target"),
