@@ -1,5 +1,6 @@
 """Whether the catalog has room for a guess, or knows better."""
 
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from ...loaders.errors import suggest
@@ -7,6 +8,8 @@ from ...loaders.records import ColumnName, Name
 from .ids import column_id
 from .view.model import ColumnInfo, Edge
 from .view.reader import View
+
+Ways = Collection[tuple[Name, Name]]  # each a source and its target
 
 
 class ColumnGuess(NamedTuple):
@@ -46,21 +49,41 @@ def between(view: View, source: Name, target: Name) -> list[Edge]:
     return [e for e in view.edges_into[downstream] if e.source == upstream and not e.indirect]
 
 
-def objection(view: View, source: Name, target: Name) -> str | None:
-    """Why nothing may be inferred from the one dataset into the other."""
+def objection(view: View, source: Name, target: Name, accepted: Ways = ()) -> str | None:
+    """Why nothing may be inferred from the one dataset into the other, after `accepted`."""
     if source != target and view.names.dataset(source) == view.names.dataset(target):
         return f"An alias makes {source.name} and {target.name} one dataset."
     if (known := view.datasets.get(view.names.dataset(target))) and known.dropped:
         return f"{target.name} was dropped."
-    if (back := between(view, target, source)) and not between(view, source, target):
-        if all(each.basis == "inferred" for each in back):
-            return f"An earlier repair has {source.name} come from {target.name}. Undo that first."
-        return f"It is known to be the other way: {back[0].job} makes {source.name} from it."
-    return None
+    if source == target or any(e.basis != "inferred" for e in between(view, source, target)):
+        return None
+    if not _comes_from(view, source, target, accepted):
+        return None
+    if _comes_from(view, source, target, guesses=False):
+        return f"It is known to be the other way: {source.name} comes from {target.name}."
+    if _comes_from(view, source, target):
+        return f"An earlier repair has {source.name} come from {target.name}. Undo that first."
+    return f"Other proposals here have {source.name} come from {target.name}. Keep one direction."
 
 
-def judge(view: View, guess: ColumnGuess) -> Verdict:
-    if reason := objection(view, guess.source.dataset, guess.target.dataset):
+def _comes_from(
+    view: View, dataset: Name, ancestor: Name, accepted: Ways = (), *, guesses: bool = True
+) -> bool:
+    """In any number of steps."""
+    identify = view.names.dataset
+    more = [(identify(source), identify(target)) for source, target in accepted]
+    wanted, seen, frontier = identify(ancestor), set[str](), {identify(dataset)}
+    while frontier and wanted not in frontier:
+        seen |= frontier
+        view.edges_into(frontier)
+        edges = (edge for each in frontier for edge in view.edges_into[each] if not edge.indirect)
+        above = {edge.source for edge in edges if guesses or edge.basis != "inferred"}
+        frontier = (above | {source for source, target in more if target in frontier}) - seen
+    return bool(frontier)
+
+
+def judge(view: View, guess: ColumnGuess, accepted: Ways = ()) -> Verdict:
+    if reason := objection(view, guess.source.dataset, guess.target.dataset, accepted):
         return Verdict("skipped", reason)
     source, target = column_of(view, guess.source), column_of(view, guess.target)
     if target is None:

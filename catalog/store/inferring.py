@@ -55,11 +55,12 @@ def store_guesses(db: Database, guesses: Guesses, progress: Progress) -> Stored:
             lease.renew(tx)
             check_parents(tx, links.parents)
             view = view_at(tx, None)
-            stored = Stored(None, [judge(view, each) for each in guesses.columns], verdicts)
-            judged = zip(guesses.columns, stored.columns, strict=True)
-            columns = [guess for guess, verdict in judged if verdict.status == "stored"]
-            ends = {(each.source.dataset, each.target.dataset) for each in columns}
-            ends |= {(guess.source, guess.target) for guess, _ in links.accepted}
+            stored, columns, ends = Stored(rows=verdicts), [], links.ways
+            for guess in guesses.columns:
+                stored.columns.append(verdict := judge(view, guess, ends))
+                if verdict.status == "stored":
+                    columns.append(guess)
+                    ends.add((guess.source.dataset, guess.target.dataset))
             if not ends:
                 return stored
             facts = [*_edge_records(view, columns, guesses.schemas), *_job_records(sorted(ends))]
@@ -86,6 +87,10 @@ class _Links:
         self._parents: dict[Name, Parent] = {}
         self._located: dict[Name, list[RowRef] | None] = {}
         self.accepted: list[tuple[RowGuess, list[Pair]]] = []
+
+    @property
+    def ways(self) -> set[tuple[Name, Name]]:
+        return {(guess.source, guess.target) for guess, _ in self.accepted}
 
     @property
     def parents(self) -> list[Parent]:
@@ -119,7 +124,7 @@ class _Links:
 
     def _objection(self, tx: Transaction, guess: RowGuess) -> str | None:
         view, ends = view_at(tx, None), (guess.source, guess.target)
-        if reason := objection(view, *ends):
+        if reason := objection(view, *ends, self.ways):
             return reason
         own = [e for e in self._guesses.columns if (e.source.dataset, e.target.dataset) == ends]
         # Such rows are alike because they share an ancestor, or pass through other datasets.

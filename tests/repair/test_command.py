@@ -303,3 +303,25 @@ def test_a_connection_string_is_refused_and_not_shown(catalog, text):
         with pytest.raises(InputError, match="as a URL") as raised:
             catalog.repair(*given, **options)
         assert "s3cret" not in str(raised.value)
+
+
+def test_a_guess_against_a_known_path_of_two_steps_is_skipped(loaded):
+    there = copy_job("there", "export", "middle", {"id": ["id"]})
+    declare(loaded, there, copy_job("back", "middle", "orders", {"id": ["id"]}))
+    result = loaded.repair(**WAY, apply=True)
+    assert {each["reason"] for each in (*result["columns"], *result["rows"])} == {
+        "It is known to be the other way: orders comes from export."
+    }
+
+
+@pytest.mark.parametrize("cycle", [["orders", "export"], ["orders", "export", "third"]])
+def test_one_apply_closes_no_cycle(catalog, cycle):
+    csv("third.csv", "id", "1")
+    steps = [{"dataset": name, "column": "id"} for name in cycle]
+    columns = [
+        {"source": source, "target": target, "confidence": 0.9}
+        for source, target in zip(steps, [*steps[1:], steps[0]], strict=True)
+    ]
+    result = catalog.repair(".", proposals={"columns": columns}, apply=True)
+    assert [e["status"] for e in result["columns"]] == [*["stored"] * (len(cycle) - 1), "skipped"]
+    assert edges(catalog.trace("orders")) == set()
