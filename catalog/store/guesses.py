@@ -49,6 +49,18 @@ def between(view: View, source: Name, target: Name) -> list[Edge]:
     return [e for e in view.edges_into[downstream] if e.source == upstream and not e.indirect]
 
 
+def admits_links(view: View, source: str, target: str) -> bool:
+    """Whether inferred row links hold between two datasets, given by id.
+
+    They need an edge between the two. Links that were stored with no columns make no edge, so
+    they also hold while no column lineage of the target is known.
+    """
+    edges = [each for each in view.edges_into[target] if not each.indirect]
+    return any(each.source == source for each in edges) or all(
+        each.opaque or each.guessed or each.basis == "inferred" for each in edges
+    )
+
+
 def objection(view: View, source: Name, target: Name, accepted: Ways = ()) -> str | None:
     """Why nothing may be inferred from the one dataset into the other, after `accepted`."""
     if source != target and view.names.dataset(source) == view.names.dataset(target):

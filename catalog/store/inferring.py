@@ -9,7 +9,7 @@ from ...loaders import records
 from ...loaders.records import Column, ColumnEdge, ColumnName, Name, digest
 from .connection import Database
 from .facts.standing import LATEST
-from .guesses import ColumnGuess, Verdict, between, column_of, judge, objection
+from .guesses import ColumnGuess, Verdict, admits_links, between, column_of, judge, objection
 from .ids import name_id
 from .publishing import Publication, publish
 from .rows.inferred import ComparedRows, Pair, RowGuess, locate, orphans
@@ -128,7 +128,8 @@ class _Links:
             return reason
         own = [e for e in self._guesses.columns if (e.source.dataset, e.target.dataset) == ends]
         # Such rows are alike because they share an ancestor, or pass through other datasets.
-        if own and not between(view, *ends) and all(judge(view, e).reason for e in own):
+        is_explained = own or not admits_links(view, *map(view.names.dataset, ends))
+        if is_explained and not between(view, *ends) and all(judge(view, e).reason for e in own):
             return f"The columns of {guess.target.name} are known to come from elsewhere."
         if lacking := [name for name in ends if not state_of(tx, view.names, name).batches]:
             loads = " and ".join(f"`{self._load_command(name)}`" for name in lacking)

@@ -325,3 +325,14 @@ def test_one_apply_closes_no_cycle(catalog, cycle):
     result = catalog.repair(".", proposals={"columns": columns}, apply=True)
     assert [e["status"] for e in result["columns"]] == [*["stored"] * (len(cycle) - 1), "skipped"]
     assert edges(catalog.trace("orders")) == set()
+
+
+@pytest.mark.parametrize("pruned", [{}, {"columns": []}])
+def test_later_column_lineage_from_elsewhere_hides_the_row_links(loaded, pruned):
+    found = loaded.repair(**WAY) | pruned
+    loaded.repair(proposals=found, apply=True)
+    assert edges(loaded.trace("export", key=FIRST)) == {(f"orders[{FIRST}]", f"export[{FIRST}]")}
+    declare(loaded, copy_job("real", "ledger", "export", {"id": ["id"], "cents": ["cents"]}))
+    assert edges(loaded.trace("export", key=FIRST)) == set()
+    assert edges(loaded.trace("orders", key=FIRST, down=True)) == set()
+    assert loaded.repair(proposals=found, apply=True)["rows"][0]["status"] == "skipped"

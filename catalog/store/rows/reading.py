@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ....loaders.formats.tables import Value
 from ....loaders.records import Run
 from ..facts.standing import LATEST
+from ..guesses import admits_links
 from ..ids import job_id, run_key
 from ..transaction import Record
 from ..view.reader import Lookup, View
@@ -195,7 +196,10 @@ class RowReader:
         return {row: self._edges[row.handle, down] for row in rows}
 
     def _drop_overridden(self, rows: Sequence[RowRef], down: bool) -> None:
-        """An inferred link gives way to any known parent in the same dataset, however late."""
+        """An inferred link gives way to what is known, however late that came.
+
+        That is a parent in the same dataset, or column lineage that leaves that dataset out.
+        """
         found = {row: self._edges[row.handle, down] for row in rows}
         guessed = {row: each for row, each in found.items() if any(e.load.inferred for e in each)}
         if down and guessed:
@@ -209,11 +213,11 @@ class RowReader:
                     or any(e.load.inferred and e.far == row for e in above[edge.far])
                 ]
             return
-        for edges in guessed.values():
-            known = {self.dataset_of(e.far) for e in edges if not e.load.inferred}
-            edges[:] = [
-                e for e in edges if not (e.load.inferred and self.dataset_of(e.far) in known)
-            ]
+        for row, edges in guessed.items():
+            sources = {self.dataset_of(e.far) for e in edges if e.load.inferred}
+            sources -= {self.dataset_of(e.far) for e in edges if not e.load.inferred}
+            held = {e for e in sources if admits_links(self.view, e, self.dataset_of(row))}
+            edges[:] = [e for e in edges if not e.load.inferred or self.dataset_of(e.far) in held]
 
     def sets(self, rows: Sequence[RowRef]) -> dict[RowRef, SetContents]:
         self._fetch(rows)
