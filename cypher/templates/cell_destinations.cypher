@@ -1,6 +1,7 @@
 // In which current cells and discards does this value end up?
 // It narrows the rows by the column lineage that is current, where `trace` uses that of each
 // load's time. `exact` is false where the answer may be too wide, or that lineage is newer.
+// It leaves out the row links that `repair` inferred.
 // Parameters:
 //   $dataset            the name of the dataset, or an alias
 //   $column             the name of the column
@@ -29,7 +30,7 @@ WITH reduce(
       WITH near, near.row AS row, near.part AS part
       MATCH (row)<-[own:DERIVED_FROM|ORIGINATES_FROM]-(other)
       WHERE (type(own) = 'DERIVED_FROM' OR own.sole)
-        AND (own.link IS NULL OR EXISTS { MATCH (:Load {id: own.link}) })
+        AND (own.link IS NULL OR own.basis <> 'inferred' AND EXISTS { MATCH (:Load {id: own.link}) })
       OPTIONAL MATCH (other:RowSet)<-[onward:DERIVED_FROM]-(beyond)
       WITH near, row, part, coalesce(onward, own) AS e, coalesce(beyond, other) AS next
       MATCH (batch:Batch {id: next._batch}) USING INDEX SEEK batch:Batch(id)

@@ -1,4 +1,5 @@
 // In which current rows and discards does this row end up?
+// It leaves out the row links that `repair` inferred.
 // Parameters:
 //   $dataset            the name of the dataset, or an alias
 //   $key                the key of the row; a composite one is a JSON array of texts
@@ -15,7 +16,7 @@ WHERE NOT EXISTS {
 }
 CALL (start) {
   MATCH path = (start)<-[:DERIVED_FROM|ORIGINATES_FROM*0..]-(row)
-  WHERE all(e IN relationships(path) WHERE (e.link IS NULL OR EXISTS { MATCH (:Load {id: e.link}) }))
+  WHERE all(e IN relationships(path) WHERE (e.link IS NULL OR e.basis <> 'inferred' AND EXISTS { MATCH (:Load {id: e.link}) }))
   WITH row, min(length(path)) AS depth
   RETURN row, depth
 }
@@ -41,7 +42,7 @@ WITH live, found.row AS row, found.depth AS depth, found.batch AS batch, found.v
      found.dataset AS dataset, found.discards AS discards
 WHERE discards <> [] OR none(next IN COLLECT {
   MATCH path = (row)<-[:DERIVED_FROM|ORIGINATES_FROM*1..]-(later)
-  WHERE all(e IN relationships(path) WHERE (e.link IS NULL OR EXISTS { MATCH (:Load {id: e.link}) }))
+  WHERE all(e IN relationships(path) WHERE (e.link IS NULL OR e.basis <> 'inferred' AND EXISTS { MATCH (:Load {id: e.link}) }))
   RETURN DISTINCT later
 } WHERE next <> row AND next IN live)
 RETURN depth, dataset.namespace AS namespace, dataset.name AS dataset, version.number AS version,

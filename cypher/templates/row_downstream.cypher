@@ -1,6 +1,7 @@
 // Which current rows and discards does this row lead to, step by step?
 // It takes an absolute pointer only where a row has no relative one.
 // The limit counts the superseded rows that it passes too, so `truncated` says if it was reached.
+// It leaves out the row links that `repair` inferred.
 // Parameters:
 //   $dataset            the name of the dataset, or an alias
 //   $key                the key of the row; a composite one is a JSON array of texts
@@ -19,7 +20,7 @@ WHERE NOT EXISTS {
 CALL (start) {
   MATCH path = (start)<-[:DERIVED_FROM|ORIGINATES_FROM*0..]-(row)
   WHERE all(e IN relationships(path) WHERE (type(e) = 'DERIVED_FROM' OR e.sole)
-    AND (e.link IS NULL OR EXISTS { MATCH (:Load {id: e.link}) }))
+    AND (e.link IS NULL OR e.basis <> 'inferred' AND EXISTS { MATCH (:Load {id: e.link}) }))
   WITH row, min(length(path)) AS depth
   RETURN row, depth LIMIT coalesce(toInteger($limit), 9223372036854775807)
 }
@@ -48,7 +49,7 @@ WITH ends, coalesce(size(reached) >= toInteger($limit), false) AS truncated, fou
 WHERE current OR discards <> [] OR any(next IN COLLECT {
   MATCH path = (row)<-[:DERIVED_FROM|ORIGINATES_FROM*1..]-(later)
   WHERE all(e IN relationships(path) WHERE (type(e) = 'DERIVED_FROM' OR e.sole)
-    AND (e.link IS NULL OR EXISTS { MATCH (:Load {id: e.link}) }))
+    AND (e.link IS NULL OR e.basis <> 'inferred' AND EXISTS { MATCH (:Load {id: e.link}) }))
   RETURN DISTINCT later
 } WHERE next IN ends)
 RETURN depth, dataset.namespace AS namespace, dataset.name AS dataset, version.number AS version,

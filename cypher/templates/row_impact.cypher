@@ -1,4 +1,5 @@
 // Which current rows would a change to this row reach, and who owns them?
+// It leaves out the row links that `repair` inferred.
 // Parameters:
 //   $dataset            the name of the dataset, or an alias
 //   $key                the key of the row; a composite one is a JSON array of texts
@@ -15,7 +16,7 @@ WHERE NOT EXISTS {
 }
 CALL (start) {
   MATCH path = (start)<-[:DERIVED_FROM|ORIGINATES_FROM*0..]-(row)
-  WHERE all(e IN relationships(path) WHERE (e.link IS NULL OR EXISTS { MATCH (:Load {id: e.link}) }))
+  WHERE all(e IN relationships(path) WHERE (e.link IS NULL OR e.basis <> 'inferred' AND EXISTS { MATCH (:Load {id: e.link}) }))
   WITH row, min(length(path)) AS depth
   RETURN row, depth
 }

@@ -1,4 +1,5 @@
 // Which are the first sources of this row?
+// It leaves out the row links that `repair` inferred.
 // Parameters:
 //   $dataset            the name of the dataset, or an alias
 //   $key                the key of the row; a composite one is a JSON array of texts
@@ -15,14 +16,14 @@ WHERE NOT EXISTS {
 }
 CALL (start) {
   MATCH path = (start)-[:DERIVED_FROM|ORIGINATES_FROM*0..]->(row)
-  WHERE all(e IN relationships(path) WHERE (e.link IS NULL OR EXISTS { MATCH (:Load {id: e.link}) }))
+  WHERE all(e IN relationships(path) WHERE (e.link IS NULL OR e.basis <> 'inferred' AND EXISTS { MATCH (:Load {id: e.link}) }))
   WITH row, min(length(path)) AS depth
   RETURN row, depth
 }
 WITH row, min(depth) AS depth
 WHERE NOT EXISTS {
   MATCH (row)-[e:DERIVED_FROM|ORIGINATES_FROM]->(next)
-  WHERE next <> row AND (e.link IS NULL OR EXISTS { MATCH (:Load {id: e.link}) })
+  WHERE next <> row AND (e.link IS NULL OR e.basis <> 'inferred' AND EXISTS { MATCH (:Load {id: e.link}) })
 }
 MATCH (batch:Batch {id: row._batch})<-[:ADDED]-(version)<-[:HAS_VERSION]-(dataset)
 WHERE row:Row

@@ -1,5 +1,6 @@
 // Which rows does this one come from, step by step?
 // It takes an absolute pointer only where a row has no relative one.
+// It leaves out the row links that `repair` inferred.
 // Parameters:
 //   $dataset            the name of the dataset, or an alias
 //   $key                the key of the row; a composite one is a JSON array of texts
@@ -18,7 +19,7 @@ WHERE NOT EXISTS {
 CALL (start) {
   MATCH path = (start)-[:DERIVED_FROM|ORIGINATES_FROM*0..]->(row)
   WHERE all(e IN relationships(path) WHERE (type(e) = 'DERIVED_FROM' OR e.sole)
-    AND (e.link IS NULL OR EXISTS { MATCH (:Load {id: e.link}) }))
+    AND (e.link IS NULL OR e.basis <> 'inferred' AND EXISTS { MATCH (:Load {id: e.link}) }))
   WITH row, min(length(path)) AS depth
   RETURN row, depth LIMIT coalesce(toInteger($limit), 9223372036854775807)
 }

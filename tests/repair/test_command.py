@@ -336,3 +336,18 @@ def test_later_column_lineage_from_elsewhere_hides_the_row_links(loaded, pruned)
     assert edges(loaded.trace("export", key=FIRST)) == set()
     assert edges(loaded.trace("orders", key=FIRST, down=True)) == set()
     assert loaded.repair(proposals=found, apply=True)["rows"][0]["status"] == "skipped"
+
+
+def test_templates_follow_known_links_and_no_inferred_one(loaded):
+    def reached(template, dataset, key):
+        given = {"dataset": dataset, "key": key} | ({"column": "id"} if "cell" in template else {})
+        found = loaded.query(template=template, params=given)
+        return {each["key"] for each in found if each["dataset"] != dataset}
+
+    loaded.repair(**WAY, apply=True)
+    header, parent = "source_dataset,source_key,target_dataset,target_key", ORDERS[0][0]
+    loaded.rows.link(csv("late.csv", header, f"orders,{parent},export,{FIRST}"))
+    for template in ("row_upstream", "row_origins", "cell_upstream"):
+        assert reached(template, "export", FIRST) == {parent}, template
+    for template in ("row_downstream", "row_impact", "cell_downstream"):
+        assert reached(template, "orders", FIRST) == set(), template
