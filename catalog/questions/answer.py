@@ -71,7 +71,9 @@ def only_the_ends(found: Found, limit: int | None, *, down: bool) -> Found:
         reached = reach(start, lambda _: True)
         exact = reach(start, lambda edge: edge["exact"])
         direct = reach(start, lambda edge: edge["kind"] == "direct")
-        bases = {edge["basis"] for key in reached for edge in onward[key]}
+        passed = [edge for key in reached for edge in onward[key]]
+        bases = {edge["basis"] for edge in passed} - {"inferred"}
+        guessed = _least_confidences(passed, onward, far)
         for end in sorted(reached & ends & result.nodes.keys() - {start}):
             result.edges.append(
                 {
@@ -79,8 +81,12 @@ def only_the_ends(found: Found, limit: int | None, *, down: bool) -> Found:
                     "target": end if down else start,
                     "kind": "direct" if end in direct else "indirect",
                     "subtype": None,
-                    "basis": max(bases, key=STRONGEST_BASIS_FIRST.index),
-                    "confidence": None,
+                    "basis": (
+                        "inferred"
+                        if end in guessed
+                        else max(bases, key=STRONGEST_BASIS_FIRST.index)
+                    ),
+                    "confidence": guessed.get(end),
                     "exact": end in exact,
                     "expression": None,
                     "job": None,
@@ -89,3 +95,18 @@ def only_the_ends(found: Found, limit: int | None, *, down: bool) -> Found:
             )
     result.gaps = [gap if gap["at"] in result.nodes else {**gap, "at": None} for gap in found.gaps]
     return result
+
+
+def _least_confidences(
+    edges: list[Edge], onward: dict[str, list[Edge]], far: Literal["source", "target"]
+) -> dict[str, float | None]:
+    """For each node beyond an inferred edge, the confidence of the least sure on the way to it."""
+    least: dict[str, float | None] = {}
+    guesses = [edge for edge in edges if edge["basis"] == "inferred"]
+    for guess in sorted(guesses, key=lambda e: (e["confidence"] is None, e["confidence"] or 0)):
+        if guess[far] not in least:
+            new = reachable(
+                [guess[far]], lambda n: (e[far] for e in onward[n] if e[far] not in least)
+            )
+            least.update(dict.fromkeys(new, guess["confidence"]))
+    return least

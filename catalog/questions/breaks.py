@@ -107,6 +107,9 @@ class _Finder:
         if columns := next((edge.unexplained for edge in inputs if edge.unexplained), None):
             more = f" and {len(columns) - 5} more" if len(columns) > 5 else ""
             said = f"No source is known for {', '.join(columns[:5])}{more}."
+            if all(_is_repaired(edge) for edge in inputs if edge.unexplained):
+                said = f"A repair explained only some of its columns. {said}"
+                return _Finding(dataset, "gap", "not_recorded", said, sources)
             return _Finding(dataset, "gap", "opaque_function", said, sources)
         return None
 
@@ -136,11 +139,10 @@ class _Finder:
         """Datasets of much the same name that it may have been copied from."""
         if _is_old(dataset):
             return []
-        is_marked = _tail(dataset) != _base(dataset)
         feeds = bool(self._view.edges_from[dataset.id])
 
         def is_elder(other: DatasetInfo) -> bool:
-            if _is_old(other) or (is_marked and _tail(other) == _base(other)):
+            if _is_named_after(dataset, other):
                 return True
             moved = other.name.namespace != dataset.name.namespace
             return moved and not feeds and _tail(other) == _tail(dataset)
@@ -166,7 +168,9 @@ class _Finder:
 
     def _command(self, finding: _Finding) -> str:
         target = finding.dataset
-        ids = list(dict.fromkeys(finding.sources or self._lookalikes(target)))[:_MOST_SOURCES]
+        tried = {edge.source for edge in self._inputs(target.id) if _is_repaired(edge)}
+        ids = [each for each in dict.fromkeys(finding.sources) if each not in tried]
+        ids = (ids or [e for e in self._lookalikes(target) if e not in tried])[:_MOST_SOURCES]
         sources = list(self._view.datasets(ids).values())
         namespace = target.name.namespace
         in_full = any(each.name.namespace != namespace for each in sources)
@@ -192,6 +196,7 @@ class _Finder:
             return []
         shared = {each: len(own & names(each)) for each in columns(self._with_rows)}
         found = [each for each in shared if 2 * shared[each] >= len(own) and each != target.id]
+        found = [e for e in found if not _is_named_after(self._view.datasets[e], target)]
         below = self._downstream(target.id) if found else ()
         return sorted((each for each in found if each not in below), key=lambda e: -shared[e])
 
@@ -222,6 +227,17 @@ def _base(dataset: DatasetInfo) -> str:
     """Its tail, without the words that mark a copy."""
     tail = _tail(dataset)
     return _GENERATION.sub("", _BY_HAND.sub("", tail)).strip("_- ") or tail
+
+
+def _is_repaired(edge: Edge) -> bool:
+    return edge.guessed or edge.basis == "inferred"
+
+
+def _is_named_after(dataset: DatasetInfo, elder: DatasetInfo) -> bool:
+    """As `prices_fixed` is after `prices`, and `stock` after `stock_legacy`."""
+    if _is_old(dataset) or _base(dataset) != _base(elder):
+        return False
+    return _is_old(elder) or (_tail(dataset) != _base(dataset) and _tail(elder) == _base(elder))
 
 
 def _is_old(dataset: DatasetInfo) -> bool:

@@ -351,3 +351,37 @@ def test_templates_follow_known_links_and_no_inferred_one(loaded):
         assert reached(template, "export", FIRST) == {parent}, template
     for template in ("row_downstream", "row_impact", "cell_downstream"):
         assert reached(template, "orders", FIRST) == set(), template
+
+
+def test_audit_after_a_partial_repair_looks_for_another_source(loaded):
+    found = loaded.repair(**WAY)
+    found["columns"] = [each for each in found["columns"] if each["method"] != "linear"]
+    loaded.repair(proposals=found, apply=True)
+    [note] = loaded.audit()["breaks"]
+    assert (note["cause"], note["evidence"].endswith("for cents.")) == ("not_recorded", True)
+    assert note["command"] == "headwater repair --source FOLDER --target export"
+
+
+def test_audit_suggests_one_direction_for_an_edited_copy(catalog):
+    for name in ("orders", "orders_fixed"):
+        catalog.rows.load("orders.csv", name, key="id")
+    assert {each["command"] for each in catalog.audit()["breaks"]} == {
+        "headwater repair --source orders --target orders_fixed",
+        "headwater repair --source FOLDER --target orders",
+    }
+
+
+def test_an_absolute_edge_has_the_least_confidence_on_its_own_way(catalog):
+    csv("third.csv", "id", "1")
+    orders, export, third = ({"dataset": e, "column": "id"} for e in ("orders", "export", "third"))
+    columns = [
+        {"source": orders, "target": export, "confidence": 0.85},
+        {"source": export, "target": third, "confidence": 0.95},
+    ]
+    catalog.repair(".", proposals={"columns": columns}, apply=True)
+    declare(catalog, copy_job("known", "orders", "side", {"id": ["id"]}))
+    trace = catalog.trace("orders", column="id", down=True, absolute=True)
+    assert {(each["basis"], each["confidence"]) for each in trace["edges"]} == {
+        ("inferred", 0.85),
+        ("declared", None),
+    }
