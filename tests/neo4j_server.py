@@ -6,8 +6,9 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
-from headwater.catalog.store.local import Address, LocalServer
+from headwater.catalog.store.local import Address, LocalServer, settings
 from headwater.catalog.store.local.pins import pinned_release
 
 
@@ -69,7 +70,13 @@ def _container():
 def _local_server():
     with tempfile.TemporaryDirectory(prefix="headwater-tests-") as home:
         server = LocalServer(Path(home))
+        # Each test empties the catalog, which would have every query planned again and again. And
+        # the optimizing compiler takes more of two cores than a few minutes of small queries repay.
+        conf = settings.NEO4J_CONF + "dbms.cypher.min_replan_interval=1h\n"
+        options = (*settings.JAVA_OPTIONS, "-XX:TieredStopAtLevel=1")
         try:
-            yield server.start()
+            with patch.multiple(settings, NEO4J_CONF=conf, JAVA_OPTIONS=options):
+                address = server.start()
+            yield address
         finally:
             server.stop()

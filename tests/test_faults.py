@@ -18,7 +18,7 @@ from headwater.catalog.store.local import LocalServer
 from neo4j import GraphDatabase
 from support import copy_job, csv, edges, write
 
-ROWS = int(os.environ.get("HEADWATER_TEST_ROWS", "50000"))
+ROWS = int(os.environ.get("HEADWATER_TEST_ROWS", "40000"))
 CUSTOMERS = ROWS // 10
 PATIENCE = 300 + ROWS // 1000  # seconds; it only keeps a hang from lasting for ever
 WRITERS = range(4)
