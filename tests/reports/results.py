@@ -271,6 +271,7 @@ PROPOSED = {
     "status": "proposed",
 }
 REPAIR = {
+    **{"format_version": 1, "reviewed": False},
     **{"status": "proposed", "ingest": None, "min_confidence": 0.8, "datasets": []},
     "keys": [{"dataset": "staging", "columns": ["id"], "known_by": "names"}],
     "foreign_keys": [],
