@@ -18,6 +18,7 @@ JobKind = Literal["job", "test", "exposure"]
 Shape = Literal["simple", "aggregation", "expansion", "complex"]
 
 DEFAULT_NAMESPACE = "default"
+FAILED_STATES = ("failed", "aborted")
 STRONGEST_BASIS_FIRST = ("captured", "parsed", "reported", "declared", "inferred")
 
 _ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"))

@@ -5,6 +5,8 @@ from datetime import UTC, date, datetime, timedelta
 
 from .errors import InputError, quoted
 
+DAY = 86_400_000_000
+
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _AGO = re.compile(r"(\d{1,5})\s*([smhdw])(?:\s+ago)?")
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...loaders.errors import InputError, suggest
+from ...loaders.folders import walk
 from ...loaders.formats import dbt
 from ...loaders.formats.tables.source import open_source
 from ...loaders.messages import Message
@@ -17,8 +18,6 @@ from . import detection
 from .detection import kind_of
 from .project import Project, project_of
 from .readers import File, Readers
-
-_SKIPPED_FOLDERS = ("node_modules", "__pycache__", "site-packages")
 
 
 @dataclass
@@ -110,14 +109,13 @@ class Gathered:
         prefix += "" if prefix[-1:] in ("", ":", "/") else "/"
         self.folders[prefix], self.projects[prefix] = whole, project.identity
         count = len(self.records) + len(self.event_files)
-        for parent, folders, files in os.walk(folder, onerror=_fail):
-            folders[:] = sorted(e for e in folders if e[0] != "." and e not in _SKIPPED_FOLDERS)
-            if not self._add_files(Path(parent), files, folder):
+        for parent, folders, files in walk(folder):
+            if not self._add_files(parent, files, folder):
                 folders.clear()
         if len(self.records) + len(self.event_files) == count:
             self.warnings.append(f"{folder} holds no file in a format that `ingest` reads.")
 
-    def _add_files(self, folder: Path, names: list[str], top: Path) -> bool:
+    def _add_files(self, folder: Path, files: list[Path], top: Path) -> bool:
         """False if the folder is dbt's: the manifest then speaks for the SQL below it."""
         wanted = self.readers.options.format
         takes_dbt = wanted in (None, "dbt")
@@ -131,8 +129,7 @@ class Gathered:
         if manifest:
             self._add_file(manifest, "dbt")
             return False
-        paths = [folder / name for name in sorted(names) if not name.startswith((".", "~$"))]
-        kinds = {path: detection.evident_kind(path) for path in paths if path.is_file()}
+        kinds = {path: detection.evident_kind(path) for path in files}
         for path, kind in kinds.items():
             if kind and (wanted is None or kind_of(wanted) == kind):
                 self._add_file(path, kind, top)
@@ -185,10 +182,6 @@ class Gathered:
 
 def _redacted(record: Record) -> Record:
     return replace(record, text=redacted(record.text)) if isinstance(record, Script) else record
-
-
-def _fail(error: OSError) -> None:
-    raise error
 
 
 def gather(given: Sequence[str | os.PathLike[str]], readers: Readers) -> Gathered:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...loaders.errors import InputError, quoted
-from ...loaders.records import Run
+from ...loaders.records import FAILED_STATES, Run
 from ...loaders.times import format_time, parse_time
 from ..store import runs
 from ..store.ids import job_id
@@ -20,7 +20,6 @@ from .walk import Bounds
 Partitions = tuple[str, ...]
 
 _WRITES_READ = 10_000
-_FAILED = ("failed", "aborted")
 
 
 class _Cause(NamedTuple):
@@ -41,14 +40,16 @@ def impact(view: View, run: Run, bounds: Bounds) -> Impact:
             "Ask for the impact of a dataset that the job writes."
         )
     family = runs.family(view, run)
-    failures = [each for each in family if each.state in _FAILED]
+    failures = [each for each in family if each.state in FAILED_STATES]
     # Spark's agent calls an application completed even when its only write has failed.
-    failed = run.state in _FAILED or (bool(failures) and not any(each.writes for each in family))
+    failed = run.state in FAILED_STATES or (
+        bool(failures) and not any(each.writes for each in family)
+    )
     report = _Report(view, run, bounds, failed=failed)
-    if run.state in _FAILED:
+    if run.state in FAILED_STATES:
         failures += (each for each in family if each.state == "running" and each.attempted)
     report.add_failures(failures)
-    if run.state not in _FAILED:
+    if run.state not in FAILED_STATES:
         report.add_data(family)
     report.finish(run, len(family) - 1)
     return report.result()
@@ -181,7 +182,7 @@ class _Report(Findings):
         """Say so if it had no outputs, and keep the nearest entries that the bounds allow."""
         if not self.affected:
             who = f"Run {run.id} of {run.job.name}" + (", with its child runs," if parts else "")
-            what = "that it failed to write" if run.state in _FAILED else "that it wrote"
+            what = "that it failed to write" if run.state in FAILED_STATES else "that it wrote"
             message = f"{who} reported no dataset {what}."
             self.gaps.append({"code": "no_outputs", "message": message, "at": self._root})
         depth, limit = self._bounds.depth, self._bounds.limit

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from ...loaders.errors import InputError
 from ...loaders.records import Name, Plan, Record, Run, Tagging, Version, digest
-from ...loaders.times import format_time, parse_time
+from ...loaders.times import DAY, format_time, parse_time
 from .connection import Database
 from .facts import aliases
 from .facts.journal import Journal
@@ -21,8 +21,6 @@ from .view.resolver import Resolver
 
 T = TypeVar("T")
 Mappings = Mapping[str, str]  # a namespace, and the one that is preferred to it
-
-_DAY = 86_400_000_000
 
 
 class Publication:
@@ -41,7 +39,7 @@ class Publication:
 
     def begin(self, kind: str, what: Sequence[str], at: int) -> int:
         """Record an ingest, and return its number."""
-        if at > self.now + _DAY:  # it would stand, whatever came next, until that day
+        if at > self.now + DAY:  # it would stand, whatever came next, until that day
             raise InputError(f"The time {format_time(at)} is in the future. Check --at.")
         self.keep = True
         [number] = self.tx.values("ingests/create", kind=kind, what=what, at=at, ingested=self.now)

@@ -1,6 +1,5 @@
 """Files, DataFrames and the tables of databases, read whole for the search."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import pandas as pd
 
 from ..errors import InputError
+from ..folders import walk
 from ..formats.tables import ReadOptions, Value, is_table_file, open_table, to_value
 from ..records import Column, Dataset, Name, digest
 from .model import Input
@@ -22,7 +22,6 @@ Kind = Literal["file", "frame", "database", "catalog"]
 Rows = Sequence[Sequence[Value]]
 
 _CHUNK = 20_000
-_SKIPPED_FOLDERS = ("node_modules", "__pycache__", "site-packages")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,15 +52,7 @@ def stem_of(path: Path) -> str:
 
 def table_files(folder: Path) -> list[Path]:
     """The data files in a folder, at any depth, less hidden ones."""
-
-    def fail(error: OSError) -> None:
-        raise InputError(f"{error.filename} cannot be read: {error.strerror}.")
-
-    found = []
-    for parent, folders, files in os.walk(folder, onerror=fail):
-        folders[:] = sorted(e for e in folders if e[0] != "." and e not in _SKIPPED_FOLDERS)
-        found += [Path(parent, e) for e in sorted(files) if not e.startswith((".", "~$"))]
-    return [path for path in found if is_table_file(path) and path.is_file()]
+    return [path for *_, files in walk(folder) for path in files if is_table_file(path)]
 
 
 def read_table(source: Path | pd.DataFrame, name: Name, options: ReadOptions, most: int) -> Data:

@@ -13,7 +13,7 @@ import orjson
 from ....loaders.formats import events
 from ....loaders.messages import Message
 from ....loaders.records import Record
-from ....loaders.times import format_time, now
+from ....loaders.times import DAY, format_time, now
 from ..facts.journal import Journal, Said
 from ..facts.standing import NO_RUN
 from ..facts.statements import Statement, timed_statements
@@ -23,7 +23,6 @@ from .stories import Story, read_stories
 T = TypeVar("T")
 
 _CHUNK = 1000
-_DAY = 86_400_000_000
 
 
 class Told(NamedTuple):
@@ -52,7 +51,7 @@ def add_messages(journal: Journal, ingest: int, messages: Sequence[Message]) -> 
         "Such an event is kept, and counts once its plan is ingested."
     )
     warnings = [warning] if teller.waiting else []
-    if teller.latest > now() + _DAY:
+    if teller.latest > now() + DAY:
         warnings.append(
             f"An event is dated {format_time(teller.latest)}, so until then it outranks every "
             f"other. Check its producer's clock; `headwater undo {ingest}` takes it back."
@@ -115,7 +114,7 @@ class _Teller:
             need = needed.get(needs.get(key) or "")
             account = events.tell(story.messages, need.messages if need else ())
             run = account.run or NO_RUN + min((each.id for each in story.messages), default="")
-            timed = timed_statements(account.facts, lanes=True)
+            timed = timed_statements(account.facts)
             facts = {Said(*each.key, at, run): each for at, each in timed}
             new += [each for each in facts if each not in story.facts]
             statements += [statement for e, statement in facts.items() if e not in story.facts]

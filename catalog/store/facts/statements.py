@@ -70,15 +70,15 @@ class Statement(NamedTuple):
 
 def statements_of(records: Iterable[Record], source: str | None) -> list[Statement]:
     """The statements of a source, or with None, of a run."""
-    timed = timed_statements(((0, each) for each in records), source, lanes=source is None)
+    timed = timed_statements(((0, each) for each in records), source)
     return sorted((statement for _, statement in timed), key=lambda each: each.id)
 
 
 def timed_statements(
-    facts: Iterable[tuple[int, Record]], source: str | None = None, *, lanes: bool
+    facts: Iterable[tuple[int, Record]], source: str | None = None
 ) -> list[tuple[int, Statement]]:
     """Adds one for each dataset and job that is named before anything describes it."""
-    said = [(at, record, _statement(record, source, lanes)) for at, record in facts]
+    said = [(at, record, _statement(record, source)) for at, record in facts]
     described: dict[tuple[type, Name], int] = {}
     named: dict[tuple[type, Name], int] = {}
     for at, record, statement in sorted(said, key=lambda each: each[0], reverse=True):
@@ -93,7 +93,7 @@ def timed_statements(
     found = [(at, statement) for at, _, statement in said]
     for (kind, name), at in named.items():
         if described.get((kind, name), at + 1) > at:
-            found.append((at, _statement(_bare(kind, name), source, lanes)))
+            found.append((at, _statement(_bare(kind, name), source)))
     found.sort(key=lambda each: (each[0], each[1].id))
     return list({(at, each.lane or each.id): (at, each) for at, each in found}.values())
 
@@ -107,18 +107,18 @@ def decode(kind: str, body: str) -> Record:
         ) from error
 
 
-def _statement(record: Record, source: str | None, lanes: bool) -> Statement:
+def _statement(record: Record, source: str | None) -> Statement:
     """Readers give the very same objects for each run that repeats another."""
-    if source is not None or not lanes or isinstance(record, Run):
-        return _made(record, source, lanes)
+    if source is not None or isinstance(record, Run):
+        return _made(record, source)
     if (known := _recent.get(id(record))) is None:
         if len(_recent) >= _MOST_RECENT:
             _recent.clear()
-        known = _recent[id(record)] = _made(record, source, lanes)
+        known = _recent[id(record)] = _made(record, source)
     return known
 
 
-def _made(record: Record, source: str | None, lanes: bool) -> Statement:
+def _made(record: Record, source: str | None) -> Statement:
     import orjson  # a question never needs it
 
     kind = type(record).__name__.lower()
@@ -154,7 +154,7 @@ def _made(record: Record, source: str | None, lanes: bool) -> Statement:
         mentions=tuple(sorted(map(name_id, set(mentions)))),
         label=label and label[:INDEXED_LENGTH],
         job=job,
-        lane=_lane(record) if lanes else None,
+        lane=_lane(record) if source is None else None,
         record=record,
     )
 

@@ -2,11 +2,9 @@
 
 from dataclasses import replace
 
-from ....loaders.records import Run
+from ....loaders.records import FAILED_STATES, Run
 from ....loaders.times import format_time, parse_time
 from ..facts.standing import LATEST, Fact
-
-_FAILURES = ("failed", "aborted")
 
 
 def joined(facts: list[Fact[Run]], at: int) -> Run:
@@ -22,7 +20,7 @@ def joined(facts: list[Fact[Run]], at: int) -> Run:
     failures = [
         run
         for fact, run in zip(own, said, strict=True)
-        if run.state in _FAILURES
+        if run.state in FAILED_STATES
         and (begun is None or begun <= (parse_time(run.ended) if run.ended else fact.at))
     ]
     planned = next((fact for fact in reversed(own) if fact.record.plan), own[-1])

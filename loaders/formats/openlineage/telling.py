@@ -6,9 +6,10 @@ from typing import Any
 
 from ...messages import Account, Facets, Message
 from ...naming import split_partition
-from ...records import Job, Name, Record, Run, RunName, Write
+from ...records import FAILED_STATES, Job, Name, Record, Run, RunName, Write
 from .envelope import Json
 from .merging import Merged, merge
+from .models import is_deleted
 from .runs import parents, run_of
 from .work import Work, work_of
 
@@ -37,7 +38,7 @@ def tell(messages: Sequence[Message], needed: Sequence[Message] = ()) -> Account
         for at in sorted(set(merged.met.values()))[:_MOST_STAGES] if work.streaming else ():
             then = work_of(merged.until(at), own.job, parent and parent.job)
             facts += [(at, record) for record in then.done if at < latest]
-    elif merged.state in ("failed", "aborted"):
+    elif merged.state in FAILED_STATES:
         facts += [(latest, Write(own.job, e, "reported", outcome="failed")) for e in work.writes]
     return Account(facts, own.id, spent)
 
@@ -74,7 +75,7 @@ def facets(messages: Sequence[Message], needed: Sequence[Message], until: int) -
 def _shown(facets: Json) -> dict[str, Any]:
     """A deleted facet is None."""
     return {
-        name: None if isinstance(facet, dict) and facet.get("_deleted") is True else facet
+        name: None if is_deleted(facets, name) else facet
         for name, facet in facets.items()
         if name not in _SHOWN_OTHERWISE
     }
