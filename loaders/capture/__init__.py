@@ -1,0 +1,1 @@
+"""Row lineage from running SQL, dbt or pandas. See docs/capture.md."""

@@ -1,0 +1,1 @@
+"""Running a dbt project, and following its rows."""

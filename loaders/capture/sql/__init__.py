@@ -1,0 +1,1 @@
+"""Running SQL, and following its rows."""
