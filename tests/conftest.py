@@ -9,6 +9,7 @@ from headwater.catalog.cli.program import program
 from hypothesis import settings
 from neo4j import GraphDatabase
 from neo4j_server import disposable_neo4j
+from postgres_server import cluster, postgres  # noqa: F401
 from support import empty
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)

@@ -1,0 +1,231 @@
+"""DuckDB, which has no savepoints: an error while a query runs ends the transaction."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+from sqlglot import exp
+
+from ....formats.tables import Value
+from ....formats.tables.arrow import arrow_values
+from ....records import Column
+from ...model import Positions
+from ..model import UntraceableError
+from .base import HELPER, Contents, Engine, Entry, Outcome, quote
+
+_VERSION = int(duckdb.__version__.partition(".")[0])
+_LENIENT = "SET current_transaction_invalidation_policy = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE'"
+_ENTRIES = """
+    SELECT database_name, schema_name, table_name, 'table', table_oid, temporary
+    FROM duckdb_tables()
+    UNION ALL
+    SELECT database_name, schema_name, view_name, 'view', view_oid, temporary
+    FROM duckdb_views() WHERE NOT internal
+"""
+_PATH = "SELECT current_database(), current_schema(), current_setting('search_path')"
+_HERE = "database_name = ? AND schema_name = ?"
+_KEY = f"""
+    SELECT constraint_column_names FROM duckdb_constraints()
+    WHERE {_HERE} AND table_name = ? AND constraint_type = 'PRIMARY KEY'
+"""
+_FUNCTIONS = """
+    SELECT lower(function_name), macro_definition FROM duckdb_functions()
+    WHERE stability = 'VOLATILE' OR (macro_definition IS NOT NULL AND NOT internal)
+"""
+# Arrow has no faithful type for these.
+_AS_TEXT = re.compile(r"U?HUGEINT|BIGNUM|VARINT|BIT|UUID|TIME WITH TIME ZONE|TIME_NS|VARIANT")
+_BLOCK_ROWS = 4096
+
+
+class DuckDB(Engine):
+    dialect = "duckdb"
+    error = duckdb.Error
+    id_columns = ("rowid",)
+
+    def run(self, text: str, *, fetch: bool = False) -> Outcome:
+        self.forget()
+        result = self.connection.execute(text)
+        description = result.description
+        if fetch or [each[0] for each in description or ()] == ["Count"]:
+            return Outcome(description=description, rows=result.fetchall())
+        if description:
+            _arrow(result)  # a query runs only as far as it is read
+        return Outcome(description=description)
+
+    def rows(self, query: str, *parameters: Any) -> list[tuple[Any, ...]]:
+        with self.attempt():
+            return self.connection.execute(query, parameters or None).fetchall()
+
+    def in_transaction(self) -> bool:
+        ask = "SELECT txid_current()"
+        return self.aborted() or self.rows(ask) == self.rows(ask)
+
+    def aborted(self) -> bool:
+        try:
+            self.connection.execute("SELECT 1").fetchall()
+        except duckdb.Error:
+            return True
+        return False
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        try:
+            if _VERSION >= 2:  # where even a name that does not bind ends the transaction
+                self.connection.execute(_LENIENT)
+            yield
+        except duckdb.Error as error:
+            raise self.refusal(error) from error
+
+    def describe(self, query: str) -> list[Column]:
+        return [Column(name, type) for name, type, *_ in self.rows(f"DESCRIBE {query}")]
+
+    def integers(self, query: str) -> Sequence[Positions]:
+        with self.attempt():
+            return list(map(_integers, _arrow(self.connection.execute(query)).columns))
+
+    def _list(self) -> list[Entry]:
+        return [
+            Entry(database, schema, name, kind, oid, self.session * temporary)
+            for database, schema, name, kind, oid, temporary in self.rows(_ENTRIES)
+            if not name.startswith(HELPER)
+        ]
+
+    def find(self, table: exp.Table, within: Entry | None = None) -> Entry | None:
+        if not isinstance(table.this, exp.Identifier):
+            return None
+        name, schema, database = table.name.lower(), table.db.lower(), table.catalog.lower()
+        named = {
+            (each.database.lower(), each.schema.lower()): each
+            for each in self.entries()
+            if each.name.lower() == name
+        }
+        path = self._path(within) if named else []
+        if database:
+            path = [(database, schema)]
+        elif schema:
+            own = [each for each in path if each[0] == schema]
+            path = [*((each, schema) for each, _ in path), *own, (schema, "main")]
+        return next((named[each] for each in path if each in named), None)
+
+    def _path(self, view: Entry | None) -> list[tuple[str, str]]:
+        [(database, schema, setting)] = self.rows(_PATH)
+        path = [("temp", "main")]
+        path += [(view.database, view.schema), (view.database, "main")] if view else []
+        path.append((database, schema))
+        for item in filter(None, setting.replace('"', "").split(",")):
+            first, _, last = item.rpartition(".")
+            path.append((first or database, last))
+        return [(a.lower(), b.lower()) for a, b in (*path, (database, "main"))]
+
+    def columns(self, entry: Entry) -> tuple[Column, ...]:
+        return tuple(self.describe(f"SELECT * FROM {entry.sql}"))
+
+    def primary_key(self, entry: Entry) -> tuple[str, ...]:
+        found = self.rows(_KEY, entry.database, entry.schema, entry.name)
+        return tuple(found[0][0]) if found else ()
+
+    def definition(self, view: Entry) -> str:
+        query = f"SELECT sql FROM duckdb_views() WHERE {_HERE} AND view_name = ?"
+        return self.rows(query, view.database, view.schema, view.name)[0][0]
+
+    def reactions(self, entry: Entry, *, inserting: bool) -> list[tuple[str, str]]:
+        if _VERSION < 2:
+            return []
+        query = f"SELECT 'a trigger', sql FROM duckdb_triggers() WHERE {_HERE} AND table_name = ?"
+        return self.rows(query, entry.database, entry.schema, entry.name)
+
+    def routines(self, words: set[str]) -> list[str]:
+        return []
+
+    def volatile(self, words: set[str]) -> bool:
+        """A macro is taken to be, unless all that it calls is known not to be."""
+        functions = self._functions
+        called = [functions[word] for word in words if word in functions]
+        return any(
+            body is None or not functions.keys().isdisjoint(re.findall(r"\w+", body.lower()))
+            for body in called
+        )
+
+    @cached_property
+    def _functions(self) -> dict[str, str | None]:
+        return dict(self.rows(_FUNCTIONS))
+
+    def forget_functions(self) -> None:
+        self.__dict__.pop("_functions", None)
+
+    def keeps_order(self) -> bool:
+        return self.rows("SELECT current_setting('preserve_insertion_order')")[0][0]
+
+    def spent(self) -> object:
+        query = "SELECT sequence_oid, last_value FROM duckdb_sequences() WHERE last_value NOTNULL"
+        return set(self.rows(query))
+
+    def row_id(self, entry: Entry) -> Callable[[str], str]:
+        if any(each.name.lower() == "rowid" for each in self.columns(entry)):
+            raise UntraceableError(f"{entry.name} has a column named rowid, which hides its ids")
+        return lambda alias: f"{alias}.rowid"
+
+    def hashed(self, values: Sequence[str]) -> str:
+        return f"CAST(hash({', '.join(values) or 0}) >> 1 AS BIGINT)"
+
+    def cast(self, value: str, type: str) -> str:
+        return f"TRY_CAST({value} AS {type})"
+
+    def contents(self, entry: Entry, columns: Sequence[Column]) -> Contents:
+        names = [f"t.{quote(each.name)}" for each in columns]
+        id = "row_number() OVER ()" if entry.kind == "view" else "t.rowid"
+        values = map(_portable, names, (each.type or "" for each in columns))
+        query = f"SELECT {id}, {self.hashed(names)}, {', '.join(values)} FROM {entry.sql} t"
+        with self.attempt():
+            table = _arrow(self.connection.execute(query))
+        ids, hashes = _integers(table.column(0)), _integers(table.column(1))
+        if (np.diff(ids) < 0).any():
+            order = np.argsort(ids)
+            table, ids, hashes = table.take(order), ids[order], hashes[order]
+        table = table.select(range(2, table.num_columns))
+
+        def blocks() -> Iterator[list[list[Value]]]:
+            for batch in table.to_batches(_BLOCK_ROWS):
+                yield list(map(_values, batch.columns))
+
+        return Contents(ids, hashes, blocks)
+
+    def insert(self, statement: str, entry: Entry) -> tuple[Outcome, Positions | None]:
+        return self.run(statement), None
+
+
+def _arrow(result: Any) -> Any:
+    read = getattr(result, "to_arrow_table", None) or result.fetch_arrow_table
+    return read()
+
+
+def _integers(column: Any) -> Positions:
+    return column.cast(pa.int64()).fill_null(-1).to_numpy()
+
+
+def _portable(value: str, type: str) -> str:
+    as_text = _AS_TEXT.fullmatch(type) or type == "INTERVAL"
+    return f"CAST({value} AS VARCHAR)" if as_text else value
+
+
+def _values(array: Any) -> list[Value]:
+    if pa.types.is_timestamp(array.type) and array.type.tz:  # the session's, which may differ
+        array = array.cast(pa.timestamp(array.type.unit, "UTC"))
+    try:
+        return arrow_values(array)
+    except (OverflowError, ValueError):  # a date that Python cannot hold, such as infinity
+        return [_value(array.slice(index, 1)) for index in range(len(array))]
+
+
+def _value(single: Any) -> Value:
+    try:
+        return arrow_values(single)[0]
+    except (OverflowError, ValueError):
+        with duckdb.connect() as connection:
+            cell = connection.from_arrow(pa.table({"cell": single}))
+            return cell.project("CAST(cell AS VARCHAR)").fetchall()[0][0]

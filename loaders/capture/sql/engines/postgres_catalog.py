@@ -1,0 +1,50 @@
+"""Questions to PostgreSQL's catalog."""
+
+# The counts of a transaction's writes reveal those of triggers and procedures.
+ENTRIES = """
+    SELECT current_database(), n.nspname, c.relname,
+           CASE c.relkind WHEN 'v' THEN 'view' WHEN 'f' THEN 'foreign' ELSE 'table' END,
+           c.oid, c.relpersistence = 't',
+           concat_ws(' ', c.relfilenode, pg_stat_get_xact_tuples_inserted(c.oid),
+                     pg_stat_get_xact_tuples_updated(c.oid), pg_stat_get_xact_tuples_deleted(c.oid))
+    FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE c.relkind IN ('r', 'p', 'm', 'v', 'f') AND NOT pg_is_other_temp_schema(n.oid)
+      AND n.nspname NOT IN ('pg_catalog', 'information_schema')
+"""
+TYPES = "SELECT t, format_type(t, -1) FROM unnest(%s::oid[]) t"
+COLUMNS = """
+    SELECT attname, format_type(atttypid, atttypmod) FROM pg_attribute
+    WHERE attrelid = %s::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum
+"""
+KEY = """
+    SELECT a.attname
+    FROM pg_constraint c, unnest(c.conkey) WITH ORDINALITY k(number, place), pg_attribute a
+    WHERE c.conrelid = %s::regclass AND c.contype = 'p'
+      AND a.attrelid = c.conrelid AND a.attnum = k.number
+    ORDER BY k.place
+"""
+_FAMILY = """
+    WITH RECURSIVE family(id) AS (
+        SELECT %s::regclass::oid
+        UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = id
+    )
+"""
+FAMILY = f"{_FAMILY} SELECT id FROM family ORDER BY id"
+REACTIONS = f"""
+    {_FAMILY}
+    SELECT 'a trigger', pg_get_triggerdef(t.oid) FROM pg_trigger t JOIN family ON tgrelid = id
+    WHERE NOT tgisinternal AND tgenabled <> 'D'
+    UNION ALL
+    SELECT 'a rule', pg_get_ruledef(r.oid) FROM pg_rewrite r JOIN family ON ev_class = id
+    WHERE ev_type <> '1'
+    UNION ALL
+    SELECT 'a cascading foreign key', conrelid::regclass::text
+    FROM pg_constraint JOIN family ON confrelid = id
+    WHERE NOT %s AND (confupdtype IN ('c', 'n', 'd') OR confdeltype IN ('c', 'n', 'd'))
+"""
+ROUTINES = """
+    SELECT pg_get_functiondef(p.oid) FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang
+    WHERE lower(proname) = ANY(%s) AND provolatile = 'v' AND prokind IN ('f', 'p')
+      AND lanname NOT IN ('c', 'internal') AND pronamespace <> 'pg_catalog'::regnamespace
+"""
+VOLATILE = "SELECT 1 FROM pg_proc WHERE proname = ANY(%s::name[]) AND provolatile = 'v' LIMIT 1"
