@@ -1,0 +1,221 @@
+"""Runs the real call between the two halves of its rule. No fault of a rule reaches the user."""
+
+import inspect
+import logging
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import get_ident
+from types import FrameType
+from typing import Any
+
+from .calls import RULES, Call, Rule
+from .journal import Journal
+from .ledger import Ledger
+from .shadows import FRAMES, NotFollowed, Shadow, unknown
+from .sites import PANDAS, Site, key_of, users_frame
+from .views import Views
+
+SCOPED = ("query", "eval")
+
+_LOG = logging.getLogger(__name__)
+_SILENCE = ("ignore", None, Warning, None, 0)
+_OPEN = ("assign", "pipe", "__getattr__", "__setattr__")  # pandas' own callers that are followed
+_SUBJECTS = {"str": ("_orig",), "dt": ("orig", "_parent")}
+_OWN_FRAMES = 3  # between the user's and pandas': the wrapper, `follow` and `Site.call`
+
+
+class Follower:
+    def __init__(self, journal: Journal, root: Path | None) -> None:
+        self.ledger, self.journal, self._root = Ledger(), journal, root
+        self.thread = get_ident()
+        self.pauses = 0
+        self.thinking = False  # a rule is running
+        self._running: Call | None = None
+        self._references: int | None = None
+
+    def takes(self, caller: FrameType, internal: bool) -> bool:
+        if self._running or self.thinking or self.pauses or self.thread != get_ident():
+            return False
+        while internal and caller.f_back:
+            name = caller.f_code.co_name
+            if name not in _OPEN and caller.f_globals.get("__package__") != __package__:
+                return False
+            caller = caller.f_back
+            internal = caller.f_code.co_filename.startswith(PANDAS)
+        return True
+
+    def site(self, frame: FrameType) -> Site:
+        sites, key = self.ledger.sites, key_of(frame)
+        return sites.get(key) or sites.setdefault(key, Site(frame, self._root))
+
+    def follow(
+        self,
+        owner: str,
+        method: str,
+        real: Callable[..., Any],
+        args: tuple[Any, ...],
+        kwargs: dict[str, Any],
+        caller: FrameType,
+        references: int,
+    ) -> Any:
+        caller = users_frame(caller)
+        site = self.site(caller)
+        if method == "concat":
+            args, kwargs = _listed(args, kwargs)
+        call = Call(owner, method, real, args, kwargs, site, caller, self.ledger, self.journal)
+        rule = RULES.get(call.name) or RULES.get(f"{owner}.*") or RULES["*.*"]
+        started = views = failure = None
+        with self.thought():
+            try:
+                self._prepare(call, rule)
+                views = Views(call) if call.inplace else None
+                if inspect.isgeneratorfunction(rule.follow):
+                    next(started := rule.follow(call))
+            except Exception as error:
+                failure = error
+        if rule.callbacks:
+            args = tuple(self._heard(call, each) for each in args)
+            kwargs = {name: self._heard(call, each) for name, each in kwargs.items()}
+        if method in SCOPED and kwargs.get("level"):
+            kwargs = {**kwargs, "level": kwargs["level"] + _OWN_FRAMES + 1}
+        self._running, self._references = call, references
+        try:
+            call.result = site.call(caller, real, args, kwargs, method in SCOPED)
+        finally:
+            self._running = self._references = None
+        with self.thought():
+            self._conclude(call, rule, started, failure, views)
+        return call.result
+
+    @contextmanager
+    def thought(self) -> Iterator[None]:
+        """Our own use of pandas, which is neither followed nor warned of."""
+        # catch_warnings() would make the user's warnings show again that are to show once.
+        filters: Any = warnings.filters
+        filters.insert(0, _SILENCE)
+        before, self.thinking = self.thinking, True
+        try:
+            yield
+        finally:
+            self.thinking = before
+            if _SILENCE in filters:
+                filters.remove(_SILENCE)
+
+    def references(self) -> int | None:
+        """How many the subject had when it was called. Only the first to ask is told."""
+        if self.thread != get_ident():
+            return None
+        count, self._references = self._references, None
+        return count if self._running and self._running.inplace else None
+
+    def note(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        if self._running and self.thread == get_ident():
+            self._running.inner.append((name, args, kwargs))
+            del self._running.inner[:-8]
+
+    def overhear(
+        self, owner: str, method: str, args: Any, kwargs: Any, caller: FrameType, changing: bool
+    ) -> None:
+        """A call that is not followed may still read or change a frame that is."""
+        if method == "take":
+            self.note(method, args, kwargs)
+        subject = _subject(owner, args) if method != "__init__" else None
+        shadow = self.ledger.kept(subject)
+        if not isinstance(shadow, Shadow):
+            return
+        call = self._running if self.thread == get_ident() else None
+        internal = caller.f_code.co_filename.startswith(PANDAS)
+        if changing and not (call and internal):
+            what = "A frame was changed in place where calls are not followed"
+            gap = self.site(users_frame(caller)).gap(what)
+            self.ledger.keep(subject, unknown(subject, gap, shadow.relations()))
+        elif call and not internal and caller.f_globals.get("__package__") != __package__:
+            if not str(caller.f_globals.get("__name__")).startswith("numpy"):
+                call.touched |= dict.fromkeys(shadow.relations())
+
+    def _prepare(self, call: Call, rule: Rule) -> None:
+        call.subject = _subject(call.owner, call.args)
+        call.inplace = rule.changes or call.kwargs.get("inplace") is True
+        if call.subject is not None and call.method != "__init__":
+            call.me = self.ledger.look(call.subject, call.site)
+
+    def _heard(self, call: Call, value: Any) -> Any:
+        """A function that gives a key or a value, made to tell us what it gave."""
+        if type(value) is tuple and any(map(inspect.isfunction, value)):
+            return tuple(self._heard(call, each) for each in value)
+        if not inspect.isfunction(value):
+            return value
+
+        def heard(*args: Any) -> Any:
+            self._running = None
+            try:
+                call.answers[id(value)] = value(*args)
+            finally:
+                self._running = call
+            return call.answers[id(value)]
+
+        return heard
+
+    def _conclude(
+        self, call: Call, rule: Rule, started: Any, failure: Exception | None, views: Views | None
+    ) -> None:
+        if call.result is NotImplemented:
+            return
+        try:
+            if failure:
+                raise failure
+            shadow = _finished(started) if started else rule.follow(call)
+            if shadow is not None:
+                self.ledger.put(call.made, shadow)
+        except Exception as error:
+            if not isinstance(error, NotFollowed):
+                _LOG.debug("%s: the rule for %s failed", call.site.at, call.name, exc_info=error)
+            self._give_up(call, rule)
+        try:
+            if views:
+                views.update()
+        except Exception:
+            _LOG.debug("%s: views were not updated", call.site.at, exc_info=True)
+            self.ledger.entries.clear()
+
+    def _give_up(self, call: Call, rule: Rule) -> None:
+        use = call.name if rule is RULES["*.*"] else f"This use of {call.name}"
+        gap = call.site.gap(f"{use} is not followed")
+        try:
+            if isinstance(call.made, FRAMES):
+                self.ledger.put(call.made, unknown(call.made, gap, call.reads()))
+            elif call.method.startswith("to_") or call.owner == "ExcelWriter":
+                self.journal.gaps.append(gap)
+            elif hasattr(call, "me"):
+                self.ledger.leak(call.me)
+        except Exception:
+            self.ledger.entries.pop(id(call.made), None)
+            self.journal.gaps.append(gap)
+
+
+def _subject(owner: str, args: tuple[Any, ...]) -> Any:
+    if not args:
+        return None
+    if isinstance(args[0], FRAMES) or owner == "pandas":
+        return args[0] if isinstance(args[0], FRAMES) else None
+    held = (getattr(args[0], name, None) for name in _SUBJECTS.get(owner, ("obj",)))
+    return next((each for each in held if isinstance(each, FRAMES)), None)
+
+
+def _listed(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """concat's first step, taken early, so that a generator of frames is followed as it runs."""
+    if args and isinstance(args[0], Iterator):
+        return (list(args[0]), *args[1:]), kwargs
+    if isinstance(kwargs.get("objs"), Iterator):
+        return args, {**kwargs, "objs": list(kwargs["objs"])}
+    return args, kwargs
+
+
+def _finished(started: Any) -> Any:
+    try:
+        next(started)
+    except StopIteration as stop:
+        return stop.value
+    raise NotFollowed
