@@ -1,5 +1,6 @@
 """One real Neo4j for the whole run, emptied before each test that asks for a catalog."""
 
+import gc
 import shlex
 
 import pytest
@@ -8,7 +9,7 @@ from headwater.catalog import Catalog
 from headwater.catalog.cli.program import program
 from hypothesis import settings
 from neo4j import GraphDatabase
-from neo4j_server import disposable_neo4j
+from neo4j_server import disposable_neo4j, temporary_server
 from postgres_server import cluster, postgres  # noqa: F401
 from support import empty
 
@@ -16,16 +17,49 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers", "early(turn): costs Neo4j its query plans, so it runs while there are few"
+    )
+
+
+def pytest_collection_modifyitems(items):
+    """The files that need Neo4j come first. One worker then starts on those, and the other turns
+    to them only when it has nothing else to do, so that few queries are planned by two servers."""
+    with_neo4j = {item.path for item in items if "driver" in item.fixturenames}
+
+    def turn(item):
+        early = item.get_closest_marker("early")
+        return (0, *early.args) if early else (1, item.path not in with_neo4j)
+
+    items.sort(key=turn)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Modules and collected tests live to the end, so no collection need visit them.
+
+
 @pytest.fixture(scope="session")
-def server():
-    with disposable_neo4j() as address:
+def local_server():
+    with temporary_server() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def server(local_server):
+    with disposable_neo4j(local_server) as address:
         yield address
 
 
 @pytest.fixture(scope="session")
 def driver(server):
     auth = server.username, server.password
-    with GraphDatabase.driver(server.uri, auth=auth, notifications_min_severity="OFF") as driver:
+    with GraphDatabase.driver(
+        server.uri,
+        auth=auth,
+        notifications_min_severity="OFF",
+        liveness_check_timeout=0,  # a test may have killed and restarted the server
+    ) as driver:
         yield driver
 
 

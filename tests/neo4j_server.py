@@ -11,16 +11,51 @@ from unittest.mock import patch
 from headwater.catalog.store.local import Address, LocalServer, settings
 from headwater.catalog.store.local.pins import pinned_release
 
+# Planning is most of what a server does for the tests, so each query is planned once: not again
+# when a test has emptied the catalog, nor for a list of another length.
+_CONF = """\
+dbms.cypher.min_replan_interval=1h
+internal.cypher.use_parameter_size=false
+server.memory.query_cache.per_db_cache_num_entries=5000
+"""
+_JAVA_OPTIONS = (
+    # The optimizing compiler takes more of two cores than a few minutes of small queries repay.
+    "-XX:TieredStopAtLevel=1",
+    # Whenever one of these areas nears its default size, the whole heap is collected.
+    "-XX:ReservedCodeCacheSize=256m",
+    "-XX:MetaspaceSize=512m",
+)
+
+
+def short_lived():
+    """Within this block, a local server is started with the settings that suit a test run."""
+    return patch.multiple(
+        settings,
+        NEO4J_CONF=settings.NEO4J_CONF + _CONF,
+        JAVA_OPTIONS=(*settings.JAVA_OPTIONS, *_JAVA_OPTIONS),
+    )
+
 
 @contextmanager
-def disposable_neo4j() -> Iterator[Address]:
-    """HEADWATER_TEST_NEO4J if set, else a container if Docker runs, else a local server."""
+def temporary_server() -> Iterator[LocalServer]:
+    """A local server that is not started yet, in a home that is deleted afterwards."""
+    with tempfile.TemporaryDirectory(prefix="headwater-tests-") as home:
+        server = LocalServer(Path(home))
+        try:
+            yield server
+        finally:
+            server.stop()
+
+
+@contextmanager
+def disposable_neo4j(local: LocalServer) -> Iterator[Address]:
+    """HEADWATER_TEST_NEO4J if set, else a container if Docker runs, else `local`."""
     if uri := os.environ.get("HEADWATER_TEST_NEO4J"):
         server = _named_server(uri)
     elif _docker_runs_linux():
         server = _container()
     else:
-        server = _local_server()
+        server = _local_server(local)
     with server as address:
         yield address
 
@@ -67,16 +102,7 @@ def _container():
 
 
 @contextmanager
-def _local_server():
-    with tempfile.TemporaryDirectory(prefix="headwater-tests-") as home:
-        server = LocalServer(Path(home))
-        # Each test empties the catalog, which would have every query planned again and again. And
-        # the optimizing compiler takes more of two cores than a few minutes of small queries repay.
-        conf = settings.NEO4J_CONF + "dbms.cypher.min_replan_interval=1h\n"
-        options = (*settings.JAVA_OPTIONS, "-XX:TieredStopAtLevel=1")
-        try:
-            with patch.multiple(settings, NEO4J_CONF=conf, JAVA_OPTIONS=options):
-                address = server.start()
-            yield address
-        finally:
-            server.stop()
+def _local_server(server):
+    with short_lived():
+        address = server.start()
+    yield address

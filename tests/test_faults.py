@@ -14,9 +14,9 @@ import psutil
 import pytest
 import yaml
 from headwater.catalog import Catalog, InputError, UnreachableError
-from headwater.catalog.store.local import LocalServer
 from neo4j import GraphDatabase
-from support import copy_job, csv, edges, write
+from neo4j_server import short_lived
+from support import ROOT, copy_job, csv, edges, empty, write
 
 ROWS = int(os.environ.get("HEADWATER_TEST_ROWS", "40000"))
 CUSTOMERS = ROWS // 10
@@ -25,6 +25,8 @@ WRITERS = range(4)
 
 LOAD = "rows load big.csv --dataset orders --key id --from customers=customer --job sell"
 NEXT_LOAD = "rows load other.csv --dataset other"
+HEADWATER = ("-m", "headwater.catalog.cli")
+HASTY_HEADWATER = (ROOT / "tests" / "hasty_headwater.py",)
 CATALOG_NODE = "MATCH (n:Catalog)"
 STAGED = {
     **{label: f"(x:{label})" for label in ("Row", "Gap", "Discard", "_Generated")},
@@ -38,8 +40,8 @@ def start():
     """Starts `headwater COMMAND`, and leaves none running after the test."""
     processes = []
 
-    def start(command):
-        program = [sys.executable, "-m", "headwater.catalog.cli", *command.split()]
+    def start(command, headwater=HEADWATER):
+        program = [sys.executable, *headwater, *command.split()]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         processes.append(subprocess.Popen(program, text=True, **pipes))
         return processes[-1]
@@ -212,12 +214,16 @@ def test_an_undo_killed_while_it_deletes_is_finished_by_the_next_load(catalog, d
 
 
 @pytest.fixture
-def local_server(monkeypatch, tmp_path):
-    monkeypatch.setenv("HEADWATER_HOME", str(tmp_path / "home"))
+def local_catalog(local_server, monkeypatch, tmp_path):
+    """Commands use the run's local server, which is empty, and is left running for later tests."""
+    monkeypatch.setenv("HEADWATER_HOME", str(local_server.home))
     monkeypatch.chdir(tmp_path)
-    server = LocalServer(tmp_path / "home")
-    yield server
-    server.stop()
+    with short_lived():
+        local_server.start()
+        with driver_of(local_server) as driver:
+            empty(driver)
+        yield
+        local_server.start()
 
 
 def driver_of(server):
@@ -226,12 +232,13 @@ def driver_of(server):
     return GraphDatabase.driver(address.uri, auth=auth, notifications_min_severity="OFF")
 
 
-def test_a_killed_neo4j_changes_no_answer_and_is_started_again(local_server, start):
+@pytest.mark.early(2)
+def test_a_killed_neo4j_changes_no_answer_and_is_started_again(local_catalog, local_server, start):
     with Catalog() as catalog:
         shop(catalog)
         said = answers(catalog)
     with driver_of(local_server) as driver:
-        before, load = census(driver), start(LOAD)
+        before, load = census(driver), start(LOAD, HASTY_HEADWATER)
         wait_until_partly_staged(driver, before, load)
         psutil.Process(load.pid).suspend()  # it must not finish while the server is looked for
         psutil.Process(local_server.status()["pid"]).kill()
@@ -241,7 +248,7 @@ def test_a_killed_neo4j_changes_no_answer_and_is_started_again(local_server, sta
     assert "Error: Neo4j at" in errors
     assert "Traceback" not in errors
 
-    output, _ = finish(start("ingests --format json"))
+    output, _ = finish(start("ingests --format json", HASTY_HEADWATER))
     assert json.loads(output) == said["ingests"]
     with Catalog() as catalog, driver_of(local_server) as driver:
         assert count(driver, "Row") > before["Row"]
@@ -354,6 +361,7 @@ def test_four_writers_lose_nothing_and_a_reader_sees_no_half_state(catalog, driv
     assert value(driver, "MATCH (:Row)-[e:DERIVED_FROM]->() RETURN count(e)") == pointing
 
 
+@pytest.mark.early(1)
 def test_four_first_connections_make_one_catalog(catalog, driver, start):
     def names(kind):
         listing = f"SHOW {kind} YIELD name, type WHERE type <> 'LOOKUP' RETURN collect(name)"

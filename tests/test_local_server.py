@@ -27,7 +27,7 @@ from headwater.catalog.store.local.process import is_alive, wait_until
 from headwater.loaders.errors import UnreachableError
 from neo4j import GraphDatabase
 from neo4j.exceptions import AuthError
-from neo4j_server import disposable_neo4j
+from neo4j_server import disposable_neo4j, short_lived
 
 PATIENCE = 600  # seconds; only there so that a broken test ends
 
@@ -229,7 +229,8 @@ def stranger(port=0):
 @pytest.fixture
 def server(tmp_path):
     server = LocalServer(tmp_path / "home")
-    yield server
+    with short_lived():
+        yield server
     server.stop()
 
 
@@ -400,9 +401,9 @@ def test_compose_runs_the_pinned_version_on_loopback_with_no_default_password():
     assert service["environment"]["NEO4J_AUTH"].startswith("neo4j/${NEO4J_PASSWORD:?")
 
 
-def test_the_tests_refuse_the_server_that_holds_the_users_catalog(monkeypatch):
+def test_the_tests_refuse_the_server_that_holds_the_users_catalog(server, monkeypatch):
     with stranger() as port:
         for name in ("HEADWATER_TEST_NEO4J", "HEADWATER_NEO4J"):
             monkeypatch.setenv(name, f"bolt://127.0.0.1:{port}")
-        with pytest.raises(RuntimeError, match="would erase"), disposable_neo4j():
+        with pytest.raises(RuntimeError, match="would erase"), disposable_neo4j(server):
             pass

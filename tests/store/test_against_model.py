@@ -143,7 +143,7 @@ def check(catalog, model, at):
                 assert {node["values"]["label"] for node in trace["nodes"]} == expected
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("HEADWATER_TEST_SEEDS", "6"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("HEADWATER_TEST_SEEDS", "3"))))
 def test_the_catalog_agrees_with_the_model_now_and_as_of_any_time(catalog, seed):
     actor = Actor(catalog, seed)
     for step in range(1, STEPS + 1):

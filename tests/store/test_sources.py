@@ -218,6 +218,7 @@ def test_a_retry_under_the_same_id_clears_a_failure(catalog):
     )
 
 
+@pytest.mark.early(1)
 def test_a_catalog_gains_the_indexes_that_it_lacks(catalog, driver):
     driver.execute_query("DROP INDEX version_time")
     driver.execute_query("MATCH (c:Catalog) SET c._indexes = c._indexes - 1")
