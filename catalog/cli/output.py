@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping
 from typing import Any, Self
 
+from ...loaders.records import DEFAULT_NAMESPACE
 from ..reports import plain, write_report
 
 _QUIET_SECONDS = 1.0  # a quick command shows no progress at all
@@ -39,6 +40,10 @@ def receipt(result: Mapping[str, Any] | list[Any], output: str, *lines: str) -> 
     else:
         for line in lines:
             say(line)
+
+
+def where(namespaces: list[str]) -> str:
+    return "" if namespaces in ([], [DEFAULT_NAMESPACE]) else f", in {', '.join(namespaces[:5])}"
 
 
 def counted(number: int, noun: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from ...loaders.errors import HeadwaterError, UnreachableError
-from . import asking, managing, repairing, serving, tagging, writing
+from . import asking, managing, repairing, running, serving, tagging, writing
 from .output import tell
 
 BAD_INPUT, UNREACHABLE, OUR_FAULT, INTERRUPTED, BROKEN_PIPE = 2, 3, 4, 130, 141
@@ -52,7 +52,7 @@ class _Program(click.Group):
         managing.demo,
         writing.ingest,
         writing.rows,
-        writing.run,
+        running.run,
         asking.trace,
         asking.impact,
         asking.diff,

@@ -1,14 +1,11 @@
 """The commands that put lineage in."""
 
-import sys
-from contextlib import redirect_stdout
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...loaders.records import DEFAULT_NAMESPACE
 from . import options
-from .output import counted, receipt, report
+from .output import counted, receipt, report, where
 
 if TYPE_CHECKING:
     from ..front.catalog import Catalog
@@ -42,7 +39,7 @@ def ingest(catalog: "Catalog", sources: tuple[str, ...], output: str, **given: A
         counted(result[key], key[:-1].replace("_", " "))
         for key in ("datasets", "columns", "jobs", "column_edges")
     )
-    stated += _where(result["namespaces"])
+    stated += where(result["namespaces"])
     if result["events"] or result["skipped"]:
         known, skipped = result["events"] - result["new_events"], result["skipped"]
         remarks = [f"{n:,} {what}" for n, what in ((known, "repeated"), (skipped, "skipped")) if n]
@@ -141,51 +138,17 @@ def discard(catalog: "Catalog", file: str, dataset: str, output: str, **given: A
     _print_load(result, output, f"{counted(loaded['rows'], 'discard')} from {loaded['dataset']}")
 
 
-def _where(namespaces: list[str]) -> str:
-    return "" if namespaces in ([], [DEFAULT_NAMESPACE]) else f", in {', '.join(namespaces[:5])}"
-
-
 def _print_load(result: "LoadReceipt", output: str, what: str) -> None:
     loaded = result["load"]
     remarks = [
         f"{loaded[key]:,} {key}" for key in ("generated", "dangling", "ambiguous") if loaded[key]
     ]
     what += f", run {loaded['run']}" + (f" ({', '.join(remarks)})" if remarks else "")
-    what += _where([loaded["namespace"]])
+    what += where([loaded["namespace"]])
     if result["status"] == "unchanged":
         receipt(result, output, f"Nothing was stored: ingest {loaded['ingest']} has {what}.")
     else:
         receipt(result, output, f"Ingest {loaded['ingest']}: {what}.")
-
-
-@click.command(short_help="Run a Python pipeline, and store its rows and lineage.")
-@click.argument("file")
-@click.option("--run", metavar="RUN", help="The id of the run. The default is generated.")
-@click.option("--check/--no-check", default=True, help="Test the declarations on the data.")
-@click.option("--dry-run", is_flag=True, help="Run and check, but store nothing.")
-@options.output_format()
-@options.with_catalog
-def run(catalog: "Catalog", file: str, output: str, **given: Any) -> None:
-    """Run FILE as Python would, and store each Pipeline that it makes.
-
-    A step that raises is recorded as a failed run, which stores no rows.
-    """
-    with redirect_stdout(sys.stderr if output == "json" else sys.stdout):
-        results = catalog.run(file, **given)
-    lines = []
-    for result in results:
-        steps = counted(len(result["steps"]), "normalized step")
-        what = (
-            f"run {result['run']} of {result['job']}, with {steps}{_where([result['namespace']])}"
-        )
-        stored = result["ingest"]
-        lines.append(f"Ingest {stored}: {what}." if stored else f"Nothing was stored of {what}.")
-        lines += [
-            f"  {each['dataset']}: {counted(each['rows'], 'row')}, version {each['version']}"
-            + ("" if each["ingest"] == stored else " (already stored)")
-            for each in result["loads"]
-        ]
-    receipt(results, output, *lines)
 
 
 @click.command(short_help="Join two names of one dataset, or list those joined.")

@@ -3,9 +3,8 @@
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from ... import cypher as queries
@@ -26,6 +25,7 @@ from ..store.querying import run_query
 from ..store.view.reader import View, view_at
 from . import receipts, templates
 from .aliasing import choose_pair
+from .capture_options import CaptureOptions, keys_of
 from .rows import Reading, Rows, read_options
 from .session import Session, Texts, checked, count, optional_time, texts
 
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from ...loaders.operations import Recorder
     from ...loaders.pipeline import Pipeline
     from ..questions.repair_shapes import Repair
+    from .notebooks import CaptureBlock
     from .repair_inputs import Given, Place
 
 Key = Value | Sequence[Value]
@@ -163,23 +164,47 @@ class Catalog:
 
     def run(
         self,
-        pipeline: "Pipeline | str | os.PathLike[str]",
+        job: "Pipeline | str | os.PathLike[str]",
         *,
+        on: str | None = None,
+        arguments: Sequence[str] = (),
+        key: Mapping[str, Texts] | None = None,
+        keys_only: bool = False,
+        omit: Texts = (),
+        keep_pii: bool = False,
+        views: bool = False,
         run: str | None = None,
         check: bool = True,
         dry_run: bool = False,
         namespace: str | None = None,
     ) -> list[receipts.RunReceipt]:
-        """Run a pipeline, or each one that a Python file makes, and store its rows and lineage.
+        """Run a Python file, a SQL file `on` a database, a dbt project or a pipeline.
 
-        One that fails is stored as a failed run, with no rows.
+        Its rows are stored with their lineage. One that fails is stored as a failed run.
         """
-        from .running import run_pipelines  # it imports pandas
+        from .running import run_job
 
-        target = Path(pipeline) if isinstance(pipeline, str | os.PathLike) else pipeline
-        return run_pipelines(
-            self._session, target, run=run, check=check, dry_run=dry_run, namespace=namespace
-        )
+        stored = keys_of(key), keys_only, texts(omit), keep_pii, views
+        options = CaptureOptions(*stored, dry_run, run, namespace)
+        return run_job(self._session, job, options, on=on, arguments=texts(arguments), check=check)
+
+    def capture(
+        self,
+        job: str,
+        *,
+        key: Mapping[str, Texts] | None = None,
+        keys_only: bool = False,
+        omit: Texts = (),
+        keep_pii: bool = False,
+        run: str | None = None,
+        namespace: str | None = None,
+    ) -> "AbstractContextManager[CaptureBlock]":
+        """Follow pandas in a `with` block, as `run` does in a file, and store it at the end."""
+        from .notebooks import capture_block  # it imports pandas
+
+        stored = keys_of(key), keys_only, texts(omit), keep_pii
+        options = CaptureOptions(*stored, run=run, namespace=namespace)
+        return capture_block(self._session, job, options)
 
     @cached_property
     def rows(self) -> Rows:

@@ -36,6 +36,12 @@ class Project:
         )
         return remote[1] if remote else self.root.name
 
+    def job_name(self, path: Path) -> str:
+        """A script's job: its path from the root with no suffix, or outside a project its stem."""
+        whole = (path.parent.resolve() / path.name).with_suffix("")
+        inside = self.root is not None and whole.is_relative_to(self.root)
+        return self.source_name(whole) if inside else path.stem
+
     def source_name(self, path: Path) -> str:
         """A source is known by its path from the root, so that every checkout names it alike."""
         if self.root is None:

@@ -21,6 +21,15 @@ from .project import Project, project_of
 _MOST_SQL = 64 * 2**20
 
 
+def read_sql(path: Path, label: str, encoding: str | None) -> str:
+    if path.stat().st_size > _MOST_SQL:
+        raise InputError(
+            f"{label} is larger than the limit of {_MOST_SQL // 2**20} MiB for SQL. "
+            "Split it, or if it is a dump, leave out the data."
+        )
+    return decode(content_of(path), label, encoding)
+
+
 @dataclass(frozen=True)
 class File:
     path: Path
@@ -93,12 +102,7 @@ class Readers:
 
     def _sql(self, file: File) -> list[Record]:
         self.refuse_dataset(file.label)
-        if file.path.stat().st_size > _MOST_SQL:
-            raise InputError(
-                f"{file.label} is larger than the limit of {_MOST_SQL // 2**20} MiB for SQL. "
-                "Split it, or if it is a dump, leave out the data."
-            )
-        text = decode(content_of(file.path), file.label, self.options.encoding)
+        text = read_sql(file.path, file.label, self.options.encoding)
         text = text.replace("\r\n", "\n").replace("\r", "\n")
         return [replace(self._script(file, text), text=text)]
 

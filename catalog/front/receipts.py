@@ -5,7 +5,7 @@ from typing import Literal, TypedDict
 
 from ...loaders.records import Dataset, Job, Record, Write
 from ...loaders.times import format_time
-from ..questions.shapes import Load, Step
+from ..questions.shapes import Gap, Load, Step
 from ..store.transaction import Record as Stored
 
 Status = Literal["stored", "unchanged", "dry_run"]
@@ -44,12 +44,21 @@ class LoadReceipt(Receipt):
     load: Load
 
 
+class RunTable(TypedDict):
+    namespace: str
+    dataset: str
+    access: Literal["read", "write"]
+    rows: int
+
+
 class RunReceipt(Receipt):
     namespace: str
     job: str
     run: str
-    steps: list[Step]
+    steps: list[Step]  # of a declared pipeline
+    tables: list[RunTable]
     loads: list[Load]  # each table's version, which an earlier ingest may have stored
+    gaps: list[Gap]  # what was not followed
 
 
 class Ingest(TypedDict):

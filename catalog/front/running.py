@@ -1,86 +1,71 @@
-"""`Catalog.run`: running pipelines, and storing each run or its failure."""
+"""`Catalog.run`: which kind of job it was given, and whether the options suit that kind."""
 
-from contextlib import ExitStack, suppress
-from dataclasses import replace
+import os
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ...loaders.errors import HeadwaterError, UnreachableError
-from ...loaders.pipeline import Pipeline
-from ...loaders.pipeline.export import Export
-from ...loaders.pipeline.lineage import PipelineRun
-from ...loaders.pipeline.script import Start, run_with
-from ...loaders.records import Record, Run, digest
-from ...loaders.times import format_time, now
-from ..questions.show import load_details, step_details
-from ..store.publishing import publish_run
-from ..store.rows.traced import store_traced
+from ...loaders.errors import InputError, suggest
+from ...loaders.sql.live import is_url
+from .capture_options import CaptureOptions
 from .receipts import RunReceipt
-from .session import Session, checked
+from .session import Session
+
+if TYPE_CHECKING:
+    from ...loaders.pipeline import Pipeline
 
 
-def run_pipelines(
+def run_job(
     session: Session,
-    target: Path | Pipeline,
+    job: "Pipeline | str | os.PathLike[str]",
+    options: CaptureOptions,
     *,
-    run: str | None,
+    on: str | None,
+    arguments: Sequence[str],
     check: bool,
-    dry_run: bool,
-    namespace: str | None,
 ) -> list[RunReceipt]:
-    receipts: list[RunReceipt] = []
+    """The runners are imported here, because each brings a heavy library."""
+    target = _path(job) if isinstance(job, str | os.PathLike) else job
+    kind = _kind(target) if isinstance(target, Path) else "python"
+    if kind == "sql" and on is None:
+        raise InputError(f"Say where to run {target}, as in --on duckdb:///shop.duckdb.")
+    if kind != "sql" and on is not None:
+        raise InputError("--on is for a SQL file. Other jobs make their own connections.")
+    if kind == "sql" and arguments:
+        raise InputError(f"A SQL file takes no arguments. Run one file at a time, as {target}.")
+    if kind == "python" and options.views:
+        raise InputError("--views is for SQL and dbt.")
+    if not options.dry_run:
+        session.db  # noqa: B018  (a job is not begun if its lineage could not be stored)
+    if kind == "sql":
+        from .running_sql import run_sql
 
-    def runner(pipeline: Pipeline, start: Start, wanted: bool | None) -> PipelineRun:
-        job = session.name("job", pipeline._job, pipeline._namespace or namespace)
-        export, started = Export(pipeline, job), format_time(now())
-        about = Run(
-            job,
-            digest(job, started)[:12] if run is None else checked("run", run),
-            "completed",
-            started,
-        )
-        for name in pipeline._graph.named:
-            checked("dataset", name)
-        layout = pipeline._layout()  # one that is not even whole has not begun to run
-        try:
-            result = start(check and wanted is not False)
-            receipt: RunReceipt = {
-                "status": "dry_run",
-                "ingest": None,
-                "warnings": list(result._results.warnings),
-                "namespace": job.namespace,
-                "job": job.name,
-                "run": about.id,
-                "steps": step_details(export.plan(result._layout, result._results.columns)),
-                "loads": [],
-            }
-            with ExitStack() as opened:
-                traced = export.traced(result, replace(about, ended=format_time(now())), opened)
-                if not dry_run:
-                    stored = store_traced(session.db, traced, session.progress)
-                    receipt["status"], receipt["ingest"] = "stored", stored.ingest
-                    receipt["warnings"] += stored.warnings
-                    receipt["loads"] = list(map(load_details, stored.loads))
-        except UnreachableError:
-            raise
-        except Exception as error:
-            if not dry_run:
-                plan = export.plan(layout, {})
-                text = str(error).encode(errors="backslashreplace").decode()
-                failed = replace(
-                    about, state="failed", ended=format_time(now()), error=text, plan=plan.id
-                )
-                records: list[Record] = [plan, failed]
-                with suppress(HeadwaterError):  # the pipeline's own error matters more
-                    publish_run(session.db, job, about.id, records)
-                    error.add_note(f"It is recorded as the failed run {about.id}, with no rows.")
-            raise
-        receipts.append(receipt)
-        return result
+        assert isinstance(target, Path) and on is not None
+        return run_sql(session, target, on, options)
+    if kind == "dbt":
+        from .running_dbt import run_dbt
 
-    try:
-        run_with(runner, target)
-    except HeadwaterError as error:
-        for each in (each for each in receipts if each["ingest"]):
-            error.add_note(f"Before that, {each['job']} was stored as ingest {each['ingest']}.")
-        raise
-    return receipts
+        assert isinstance(target, Path)
+        return run_dbt(session, target if target.is_dir() else target.parent, arguments, options)
+    from .running_python import run_python
+
+    return run_python(session, target, arguments, options, check=check)
+
+
+def _path(given: str | os.PathLike[str]) -> Path:
+    if isinstance(given, str) and is_url(given):
+        raise InputError("Give the file to run first, and the database's URL with --on.")
+    if not (path := Path(given)).exists():
+        near = [each.name for each in path.parent.iterdir()] if path.parent.is_dir() else []
+        raise InputError(f"{path}: there is no such file.{suggest(path.name, near)}")
+    return path
+
+
+def _kind(path: Path) -> str:
+    if path.name == "dbt_project.yml" or (path / "dbt_project.yml").is_file():
+        return "dbt"
+    if path.is_file() and (kind := {".py": "python", ".sql": "sql"}.get(path.suffix.lower())):
+        return kind
+    raise InputError(
+        f"{path}: `run` takes a .py file, a .sql file, or a folder with a dbt_project.yml."
+    )

@@ -62,6 +62,9 @@ class _Auditor:
             if read.into and names.dataset(read.into) == dataset
         ]
         self._read[dataset] |= {names.dataset(read.dataset) for _, read in reads}
+        if batch.captured:  # it has said what it did not follow, and views have no rows
+            self._read[dataset] |= {edge.source for edge in self._view.edges_into[dataset]}
+            reads = [each for each in reads if names.dataset(each[1].dataset) != dataset]
         relative = any(read.role == "from" for _, read in reads)
         inputs: dict[object, tuple[Load, Read]] = {}
         for load, read in sorted(reads, key=lambda each: each[1].role == "lookup"):
@@ -76,7 +79,8 @@ class _Auditor:
 
     def _reconcile(self, batch: Load, load: Load, read: Read) -> Reconciliation:
         source = self._view.names.dataset(read.dataset)
-        state = self.rows.state(source, (self.rows.loads.get(read.batch) or load).ingest)
+        version = self.rows.loads.get(read.batch)
+        state = self.rows.state_at(version) if version else self.rows.state(source, load.ingest)
         tallies = [self._tally(load.job, state, each, read) for each in state.batches]
         rows_in, used = sum(each.rows for each in tallies), sum(each.used for each in tallies)
         discarded = sum(each.discarded for each in tallies)

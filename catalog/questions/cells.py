@@ -25,9 +25,12 @@ class Cell(NamedTuple):
 
 
 class Narrowed(NamedTuple):
-    column: str | None  # None: which is not known, so the whole row
-    edge: Edge | None
+    column: str | None  # None: the whole row, which is counted, or else no more is known
     exact: bool
+    indirect: bool = False
+    subtype: str | None = None
+    expression: str | None = None
+    guess: Edge | None = None  # the column edge, if it is inferred
 
 
 class Link(NamedTuple):
@@ -71,19 +74,21 @@ class CellSteps:
         return next((each.id for each in columns if each.name.casefold() == name.casefold()), None)
 
     def narrow(self, near: Load, column: str, step: RowEdge) -> list[Narrowed]:
-        key = near.id, column, step.far.batch, step.load.id, step.via
+        key = near.id, column, step.far.batch, step.load.id, step.via, step.flow
         if key not in self._narrowed:
             self._narrowed[key] = self._narrow(near, column, step)
         return self._narrowed[key]
 
     def _narrow(self, near: Load, column: str, step: RowEdge) -> list[Narrowed]:
         rows = self._rows
+        if step.basis == "captured":
+            return self._as_captured(column, step)
         here, there = rows.dataset(near), rows.dataset(rows.loads[step.far.batch])
         parent, child = (here, there) if self._down else (there, here)
         view = self.view_for(step.load, child)
         between = [e for e in view.edges_into[child] if e.source == parent and not e.indirect]
         if all(edge.opaque for edge in between):
-            return [Narrowed(None, None, exact=False)]
+            return [Narrowed(None, exact=False)]
         columns = view.resolver.datasets([child])[child].columns
         into = view.edges_into([child, *(each.id for each in columns)])
         edges = [e for each in into.values() for e in each if is_column(e.source)]
@@ -98,8 +103,27 @@ class CellSteps:
             for target in targets:
                 if own == (edge.source if self._down else target):
                     far = view.columns[target if self._down else edge.source].name
-                    found.append(Narrowed(far, edge, exact and edge.exact))
+                    how = edge.indirect, edge.subtype, edge.expression
+                    guess = edge if edge.basis == "inferred" else None
+                    found.append(Narrowed(far, exact and edge.exact, *how, guess))
         return found
+
+    def _as_captured(self, column: str, step: RowEdge) -> list[Narrowed]:
+        """A captured edge knows its own columns. A nested field goes with its holder."""
+        if step.flow is None:  # a copy of the same row
+            return [Narrowed(column, exact=True, subtype="identity")]
+        flows, own = json.loads(step.load.flows or "[]")[step.flow], column.casefold()
+        pairs = [(to, flow) for to, each in flows["cells"].items() for flow in each]
+        everything = (step.load.columns or flows["cells"]) if self._down else [column]
+        pairs += [(to, flow) for flow in flows["decides"] for to in everything]
+        found = []
+        for to, (source, influence, subtype, expression, exact) in pairs:
+            near, far = (source or "", to) if self._down else (to, source)
+            is_whole = own == near.casefold()
+            if is_whole or own.startswith(f"{near.casefold()}."):
+                how = bool(influence), influence or (subtype if far else "aggregation"), expression
+                found.append(Narrowed(far, exact and is_whole, *how))
+        return [each for each in found if self._indirect or not each.indirect]
 
 
 def _only_repaired(then: View, now: View, dataset: str) -> bool:

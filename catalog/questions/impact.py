@@ -85,9 +85,9 @@ class _Report(Findings):
     def add_rows(self, dataset: DatasetInfo, columns: list[str], question: ImpactQuestion) -> None:
         view, rows, bounds = self._view, RowReader(self._view), question.bounds
         version = question.version
-        state = rows.state(
-            dataset.id, find_version(rows, dataset, version).ingest if version else LATEST
-        )
+        state = rows.state(dataset.id)
+        if version:
+            state = rows.state_at(find_version(rows, dataset, version))
         starts = find_rows(rows, dataset, state, question.rows, bounds.cap or LATEST)
         cells = [Cell(row, column) for row in starts for column in columns or [None]]
         tracer = RowTrace(rows, down=True, indirect=True, origins=True)

@@ -10,7 +10,8 @@ from ..store.view.model import Edge as ViewEdge
 from . import nodes
 from .cells import Cell, CellSteps
 from .schema_trace import column_end, undeclared
-from .shapes import End, Gap, Node
+from .shapes import Discard, End, Gap, Node
+from .walk import reachable
 
 
 class RowEnds:
@@ -19,16 +20,18 @@ class RowEnds:
         self._view = rows.view
         self._cells = cells
         self._tracked: dict[str, set[str]] = {}
+        self._readers: dict[str, list[tuple[ViewEdge, str | None]]] = {}
         self.untracked: list[tuple[str, ViewEdge]] = []  # rows, and readers with no row lineage
 
     def upstream(self, cell: Cell, node: Node) -> tuple[End, list[Gap]]:
         """Why the walk would stop here if it found no step, and what is unknown either way."""
         rows, load = self._rows, self._rows.loads[cell.row.batch]
         dataset, notes = self._rows.dataset_of(cell.row), rows.notes[cell.row.handle]
-        gaps: list[Gap] = [
-            {"code": gap["code"], "message": f"{node['name']}: {gap['message']}", "at": cell.id}
-            for gap in notes.gaps
-        ]
+        gaps: list[Gap] = [_row_gap(gap, node) for gap in notes.gaps if _concerns(gap, cell.column)]
+        if load.captured:
+            has_sources = any(self._view.names.dataset(e.dataset) != dataset for e in load.reads)
+            has_parents = bool(rows.edges([cell.row], down=False, cap=1)[cell.row])
+            return "gap" if gaps else "generated" if has_sources or has_parents else "source", gaps
         if cell.column is not None:
             gaps += self._undeclared(load, dataset, cell)
         if notes.generated:
@@ -65,16 +68,59 @@ class RowEnds:
     def downstream(self, cell: Cell, node: Node) -> tuple[End | None, list[Gap]]:
         dataset, gaps = self._rows.dataset_of(cell.row), []
         if node.get("current"):
-            for edge in self._view.edges_from[dataset]:
-                if dataset not in self._tracked_inputs(edge.target):
-                    self.untracked.append((cell.id, edge))
-                    gaps.append(self._untracked_gap(edge, cell))
+            for edge, unfollowed in self._unfollowed(dataset):
+                self.untracked.append((cell.id, edge))
+                gap = self._untracked_gap(edge, cell)
+                if unfollowed:
+                    gap = {**gap, "code": "not_captured", "message": unfollowed}
+                gaps.append(gap)
         if discards := self.discards(cell.row):
-            unique = {(each["job"], each["run"], each["reason"]): each for each in discards}
-            node["discards"] = [{"job": j, "run": run, "reason": why} for j, run, why in unique]
+            unique = {(e["job"], e["run"], e["reason"], self._missed(e)): e for e in discards}
+            node["discards"] = [_discard(*each) for each in unique]
             gaps += [_unsure_discard(node, e["job"]) for e in unique.values() if not e["exact"]]
             return "discarded", gaps
         return "gap" if gaps else None, gaps
+
+    def _missed(self, discard: Record) -> str | None:
+        """The dataset that a captured run kept the row out of."""
+        load = self._rows.loads[discard["load"]]
+        return nodes.label(self._view, self._rows.dataset(load)) if load.captured else None
+
+    def _unfollowed(self, dataset: str) -> list[tuple[ViewEdge, str | None]]:
+        """The readers of a dataset whose rows may come from it unseen, and why, where known."""
+        if dataset not in self._readers:
+            found = self._readers[dataset] = []
+            pending, seen = list(self._view.edges_from[dataset]), {dataset}
+            for edge in pending:
+                batches = self._rows.state(edge.target).batches
+                reads = list(self._reads(batches, edge.target))
+                reads = [e for e in reads if self._view.names.dataset(e.dataset) == dataset]
+                if reads or (edge.target == dataset and any(e.captured for e in batches)):
+                    found += [(edge, gap) for gap in dict.fromkeys(e.gap for e in reads) if gap]
+                elif not self._is_read_through(edge.target, dataset):
+                    found.append((edge, None))
+                elif edge.target not in seen:
+                    seen.add(edge.target)
+                    pending += self._view.edges_from[edge.target]
+        return self._readers[dataset]
+
+    def _is_read_through(self, between: str, source: str) -> bool:
+        """Whether it has no rows, as a view has none, and captured rows beyond it skip it."""
+
+        def onward(dataset: str) -> list[str]:
+            has_rows = any(batch.rows for batch in self._rows.state(dataset).batches)
+            return [] if has_rows else [edge.target for edge in self._view.edges_from[dataset]]
+
+        if not any(load.captured for load in self._users(source)):
+            return False
+        return any(
+            source in self._inputs([b for b in self._rows.state(each).batches if b.captured], each)
+            for each in reachable([between], onward)
+        )
+
+    def _users(self, dataset: str) -> Iterator[Load]:
+        for batch in reversed(self._rows.state(dataset).batches):
+            yield from self._rows.touching(batch.id)
 
     def discards(self, row: RowRef) -> list[Record]:
         """A row's discards, less those that a later load of the same job has taken the place of."""
@@ -109,10 +155,17 @@ class RowEnds:
 
     def _untracked_gap(self, edge: ViewEdge, at: Cell) -> Gap:
         source, target = nodes.label(self._view, edge.source), nodes.label(self._view, edge.target)
+        cure = (
+            "Capture it with `headwater run`, load them with --from, or give `rows link` a bridge."
+        )
+        if any(
+            e.captured and e.job.name == edge.job for e in self._rows.state(edge.target).batches
+        ):
+            cure = "They may only keep rows out, as behind NOT IN, which leaves no edge."
         return {
             "code": "no_row_lineage",
             "message": f"{edge.job} makes {target} from {source}, but no rows of {target} point "
-            f"into {source}. Load them with --from, or give `rows link` a bridge.",
+            f"into {source}. {cure}",
             "at": at.id,
         }
 
@@ -126,6 +179,22 @@ class RowEnds:
             "from there on. Declare the job's operations in a catalog file.",
             "at": near.id,
         }
+
+
+def _discard(job: str, run: str, reason: str, target: str | None) -> Discard:
+    told: Discard = {"job": job, "run": run, "reason": reason}
+    return {**told, "missing_from": target} if target else told
+
+
+def _concerns(gap: Record, column: str | None) -> bool:
+    if column is None or "columns" not in gap:
+        return True
+    return any(f"{column}.".casefold().startswith(f"{e}.".casefold()) for e in gap["columns"])
+
+
+def _row_gap(gap: Record, node: Node) -> Gap:
+    message = ": ".join(filter(None, (node["name"], gap.get("at"), gap["message"])))
+    return {"code": gap["code"], "message": message, "at": node["id"]}
 
 
 def _unsure_discard(node: Node, job: str) -> Gap:

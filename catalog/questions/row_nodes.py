@@ -59,20 +59,21 @@ def set_node(reader: RowReader, cell: Cell, depth: int) -> Node:
 
 def row_edge(reader: RowReader, near: Cell, step: Step[Cell, Link], *, down: bool) -> Edge:
     rows, narrowed = step.edge
-    columns = narrowed.edge if narrowed else None
+    guess = narrowed.guess if narrowed else None
+    subtype = narrowed.subtype if narrowed else rows.influence
     source, target = (near, step.far) if down else (step.far, near)
-    guesses = [each for each in (rows, columns) if each and each.basis == "inferred"]
+    guesses = [each for each in (rows, guess) if each and each.basis == "inferred"]
     edge: Edge = {
         "source": source.id,
         "target": target.id,
-        "kind": "indirect" if columns and columns.indirect else "direct",
-        "subtype": columns.subtype if columns else "origin" if rows.absolute else None,
+        "kind": "indirect" if rows.influence or (narrowed and narrowed.indirect) else "direct",
+        "subtype": subtype or ("origin" if rows.absolute else None),
         "basis": "inferred" if guesses else rows.basis,
         "confidence": min(
             (e.confidence for e in guesses if e.confidence is not None), default=None
         ),
         "exact": rows.exact and (narrowed is None or narrowed.exact),
-        "expression": columns and columns.expression,
+        "expression": narrowed and narrowed.expression,
         "job": rows.load.job.name,
         "run": None if rows.load.inferred else rows.run,
     }

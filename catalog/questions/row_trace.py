@@ -23,6 +23,7 @@ class RowTrace:
         self._rows = rows
         self._view = rows.view
         self._down = down
+        self._indirect = indirect
         self._origins = origins
         self._cells = CellSteps(rows, down=down, indirect=indirect)
         self._current: set[RowRef] = set()
@@ -90,7 +91,11 @@ class RowTrace:
         return not (self._view.edges_into[dataset] or self._rows.loads[row.batch].reads)
 
     def _steps(self, cell: Cell, edges: list[RowEdge]) -> Iterator[Step[Cell, Link]]:
+        direct = {edge.far for edge in edges if not edge.influence}
         for edge in edges:
+            is_implied = cell.column is None and edge.far in direct
+            if edge.influence and (is_implied or not self._indirect):
+                continue
             skips_steps = edge.absolute and not edge.sole
             if (edge.far if self._down else cell.row).is_set:  # between a set and its member
                 yield Step(Cell(edge.far, cell.column), Link(edge, None), edge.more)
@@ -139,7 +144,7 @@ class RowTrace:
                 node["end"] = end
             for step in steps:
                 found.edges.append(row_edge(self._rows, cell, step, down=self._down))
-                if step.edge.columns and step.far.column is None:
+                if step.edge.columns and not (step.far.column or step.edge.columns.subtype):
                     found.gaps.append(self.ends.whole_row_gap(cell, step.far))
         if self._origins and not self._down and not walked.truncated:
             found.gaps += _disagreements(walked, found)

@@ -26,6 +26,7 @@ class Discard(TypedDict):
     job: str
     run: str | None
     reason: str
+    missing_from: NotRequired[str]  # the dataset that it never reached, where the run was captured
 
 
 class Node(TypedDict):

@@ -57,13 +57,13 @@ def trace(view: View, question: TraceQuestion) -> Trace:
 
 def _trace_rows(view: View, dataset: DatasetInfo, question: TraceQuestion, bounds: Bounds) -> Found:
     """A version chooses the rows to start from. Links that came after it still count."""
-    rows, ingest, columns_view = RowReader(view), LATEST, view
+    rows, columns_view = RowReader(view), view
+    state = rows.state(dataset.id)
     if question.version is not None:
         version = find_version(rows, dataset, question.version)
-        ingest = version.ingest
+        state = rows.state_at(version)
         if question.column and question.column.casefold() in map(str.casefold, version.columns):
             columns_view = view_at(view.tx, version.at, view.names)  # it may since have gone
-    state = rows.state(dataset.id, ingest)
     starts = find_rows(rows, dataset, state, question.rows, bounds.cap or LATEST)
     columns: list[str | None] = [None]
     if question.column is not None:

@@ -109,8 +109,10 @@ def walk(
     frontier = [node for node in dict.fromkeys(starts) if admit(node, 0)]
     while frontier:
         reached = advance(frontier, 1)
-        junctions = list(filter(is_junction, reached))
-        frontier = [node for node in reached if not is_junction(node)] + advance(junctions, 0)
+        frontier = []
+        while reached:
+            frontier += (node for node in reached if not is_junction(node))
+            reached = advance(list(filter(is_junction, reached)), 0)
     return found
 
 

@@ -90,7 +90,8 @@ def node_marks(node: Node) -> list[Span]:
 def _discard(discard: Discard) -> str:
     run = f", run {discard['run']}" if discard.get("run") else ""
     reason = f": {one_line(discard['reason'])}" if discard["reason"] else ""
-    return f"discarded by {discard['job']}{run}{reason}"
+    target = f" on the way to {one_line(name)}" if (name := discard.get("missing_from")) else ""
+    return f"discarded{target} by {discard['job']}{run}{reason}"
 
 
 def _placed(word: str, node: Node) -> str:

@@ -14,7 +14,8 @@ WITH DISTINCT named
 MATCH (named)-[:CURRENT]->(batch)
 MATCH (start:Row {_batch: batch.id, _key: toString($key)}) USING INDEX SEEK start:Row(_batch, _key)
 WHERE NOT EXISTS {
-  MATCH (named)-[:CURRENT]->(later {mode: 'upsert'}) WHERE later.ingest > batch.ingest
+  MATCH (named)-[:CURRENT]->(later {mode: 'upsert'})
+  WHERE [later.ingest, later.version] > [batch.ingest, batch.version]
   MATCH (:Row {_batch: later.id, _key: start._key})
 }
 MATCH (named)-[:HAS_COLUMN]->(first {name: $column})
@@ -31,7 +32,7 @@ WITH reduce(
       MATCH (row)<-[own:DERIVED_FROM|ORIGINATES_FROM]-(other)
       WHERE (type(own) = 'DERIVED_FROM' OR own.sole)
         AND (own.link IS NULL OR own.basis <> 'inferred' AND EXISTS { MATCH (:Load {id: own.link}) })
-      OPTIONAL MATCH (other:RowSet)<-[onward:DERIVED_FROM]-(beyond)
+      OPTIONAL MATCH (other:RowSet) (()<-[:DERIVED_FROM]-(:RowSet))* ()<-[onward:DERIVED_FROM]-(beyond:Row)
       WITH near, row, part, coalesce(onward, own) AS e, coalesce(beyond, other) AS next
       MATCH (batch:Batch {id: next._batch}) USING INDEX SEEK batch:Batch(id)
       MATCH (batch)<-[:ADDED]-()<-[:HAS_VERSION]-(there)
@@ -45,7 +46,8 @@ WITH reduce(
       WITH DISTINCT near, next, there, far, known IS NULL AS whole,
            near.exact AND e.exact AND c.exact AND coalesce(c.via, '') = coalesce(e.via, '')
              AND there._columns_at <= load._at AS exact,
-           far IS NOT NULL AND (read IS NULL OR c.via = e.via) AS flows
+           far IS NOT NULL AND (read IS NULL OR c.via = e.via)
+             AND coalesce(far.name IN e.columns, true) AS flows
       WHERE whole OR flows
       WITH near, next, CASE WHEN whole THEN there ELSE far END AS part, NOT whole AND exact AS exact
       RETURN {near: [near.row, near.part], far: {row: next, part: part, exact: exact}, depth: depth}
@@ -63,7 +65,8 @@ WITH cell, cell[0] AS row, depth, exact, before
 MATCH (batch:Batch {id: row._batch})<-[:ADDED]-(version)<-[:HAS_VERSION]-(dataset)
 WHERE row:Row
 WITH cell, row, depth, exact, before, batch, version, dataset, EXISTS { (dataset)-[:CURRENT]->(batch) } AND NOT EXISTS {
-  MATCH (dataset)-[:CURRENT]->(later {mode: 'upsert'}) WHERE later.ingest > batch.ingest
+  MATCH (dataset)-[:CURRENT]->(later {mode: 'upsert'})
+  WHERE [later.ingest, later.version] > [batch.ingest, batch.version]
   MATCH (:Row {_batch: later.id, _key: row._key})
 } AS current, COLLECT {
   MATCH (row)-[:HAS_DISCARD]->(d) WHERE EXISTS { MATCH (:Load {id: d.load}) }

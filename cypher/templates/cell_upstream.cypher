@@ -14,7 +14,8 @@ WITH DISTINCT named
 MATCH (named)-[:CURRENT]->(batch)
 MATCH (start:Row {_batch: batch.id, _key: toString($key)}) USING INDEX SEEK start:Row(_batch, _key)
 WHERE NOT EXISTS {
-  MATCH (named)-[:CURRENT]->(later {mode: 'upsert'}) WHERE later.ingest > batch.ingest
+  MATCH (named)-[:CURRENT]->(later {mode: 'upsert'})
+  WHERE [later.ingest, later.version] > [batch.ingest, batch.version]
   MATCH (:Row {_batch: later.id, _key: start._key})
 }
 MATCH (named)-[:HAS_COLUMN]->(first {name: $column})
@@ -31,7 +32,7 @@ WITH reduce(
       MATCH (row)-[own:DERIVED_FROM|ORIGINATES_FROM]->(other)
       WHERE (type(own) = 'DERIVED_FROM' OR own.sole)
         AND (own.link IS NULL OR own.basis <> 'inferred' AND EXISTS { MATCH (:Load {id: own.link}) })
-      OPTIONAL MATCH (other:RowSet)-[onward:DERIVED_FROM]->(beyond)
+      OPTIONAL MATCH (other:RowSet) (()-[:DERIVED_FROM]->(:RowSet))* ()-[:DERIVED_FROM]->(beyond:Row)
       WITH near, row, part, own AS e, coalesce(beyond, other) AS next
       MATCH (batch:Batch {id: next._batch}) USING INDEX SEEK batch:Batch(id)
       MATCH (batch)<-[:ADDED]-()<-[:HAS_VERSION]-(there)
@@ -45,7 +46,8 @@ WITH reduce(
       WITH DISTINCT near, next, there, far, known IS NULL AS whole,
            near.exact AND e.exact AND c.exact AND coalesce(c.via, '') = coalesce(e.via, '')
              AND here._columns_at <= load._at AS exact,
-           far IS NOT NULL AND (read IS NULL OR c.via = e.via) AS flows
+           far IS NOT NULL AND (read IS NULL OR c.via = e.via)
+             AND coalesce(part.name IN e.columns, true) AS flows
       WHERE whole OR flows
       WITH near, next, CASE WHEN whole THEN there ELSE far END AS part, NOT whole AND exact AS exact
       RETURN {near: [near.row, near.part], far: {row: next, part: part, exact: exact}, depth: depth}

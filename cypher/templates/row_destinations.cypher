@@ -11,7 +11,8 @@ WITH DISTINCT named
 MATCH (named)-[:CURRENT]->(batch)
 MATCH (start:Row {_batch: batch.id, _key: toString($key)}) USING INDEX SEEK start:Row(_batch, _key)
 WHERE NOT EXISTS {
-  MATCH (named)-[:CURRENT]->(later {mode: 'upsert'}) WHERE later.ingest > batch.ingest
+  MATCH (named)-[:CURRENT]->(later {mode: 'upsert'})
+  WHERE [later.ingest, later.version] > [batch.ingest, batch.version]
   MATCH (:Row {_batch: later.id, _key: start._key})
 }
 CALL (start) {
@@ -24,7 +25,8 @@ WITH row, min(depth) AS depth
 MATCH (batch:Batch {id: row._batch})<-[:ADDED]-(version)<-[:HAS_VERSION]-(dataset)
 WHERE row:Row
 WITH row, depth, batch, version, dataset, EXISTS { (dataset)-[:CURRENT]->(batch) } AND NOT EXISTS {
-  MATCH (dataset)-[:CURRENT]->(later {mode: 'upsert'}) WHERE later.ingest > batch.ingest
+  MATCH (dataset)-[:CURRENT]->(later {mode: 'upsert'})
+  WHERE [later.ingest, later.version] > [batch.ingest, batch.version]
   MATCH (:Row {_batch: later.id, _key: row._key})
 } AS current, COLLECT {
   MATCH (row)-[:HAS_DISCARD]->(d) WHERE EXISTS { MATCH (:Load {id: d.load}) }

@@ -11,11 +11,12 @@ WITH DISTINCT named
 MATCH (named)-[:CURRENT]->(batch)
 MATCH (start:Row {_batch: batch.id, _key: toString($key)}) USING INDEX SEEK start:Row(_batch, _key)
 WHERE NOT EXISTS {
-  MATCH (named)-[:CURRENT]->(later {mode: 'upsert'}) WHERE later.ingest > batch.ingest
+  MATCH (named)-[:CURRENT]->(later {mode: 'upsert'})
+  WHERE [later.ingest, later.version] > [batch.ingest, batch.version]
   MATCH (:Row {_batch: later.id, _key: start._key})
 }
 CALL (start) {
-  MATCH path = (start)<-[:DERIVED_FROM|ORIGINATES_FROM*0..]-(row)
+  MATCH path = (start)<-[:DERIVED_FROM|ORIGINATES_FROM|INFLUENCED_BY*0..]-(row)
   WHERE all(e IN relationships(path) WHERE (e.link IS NULL OR e.basis <> 'inferred' AND EXISTS { MATCH (:Load {id: e.link}) }))
   WITH row, min(length(path)) AS depth
   RETURN row, depth
@@ -25,7 +26,8 @@ WHERE depth > 0
 MATCH (batch:Batch {id: row._batch})<-[:ADDED]-(version)<-[:HAS_VERSION]-(dataset)
 WHERE row:Row
 WITH row, depth, batch, version, dataset, EXISTS { (dataset)-[:CURRENT]->(batch) } AND NOT EXISTS {
-  MATCH (dataset)-[:CURRENT]->(later {mode: 'upsert'}) WHERE later.ingest > batch.ingest
+  MATCH (dataset)-[:CURRENT]->(later {mode: 'upsert'})
+  WHERE [later.ingest, later.version] > [batch.ingest, batch.version]
   MATCH (:Row {_batch: later.id, _key: row._key})
 } AS current
 WHERE current

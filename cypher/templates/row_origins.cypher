@@ -11,7 +11,8 @@ WITH DISTINCT named
 MATCH (named)-[:CURRENT]->(batch)
 MATCH (start:Row {_batch: batch.id, _key: toString($key)}) USING INDEX SEEK start:Row(_batch, _key)
 WHERE NOT EXISTS {
-  MATCH (named)-[:CURRENT]->(later {mode: 'upsert'}) WHERE later.ingest > batch.ingest
+  MATCH (named)-[:CURRENT]->(later {mode: 'upsert'})
+  WHERE [later.ingest, later.version] > [batch.ingest, batch.version]
   MATCH (:Row {_batch: later.id, _key: start._key})
 }
 CALL (start) {

@@ -121,10 +121,10 @@ class _Walk:
         if (onward := strand.flows.across(hop)) is None:
             return None
         self._found.through.update(hop.through)
-        influence = strand.influence or hop.influence
+        influence: Influence | None = strand.influence or hop.influence
         if hop.incidental and not influence and not onward.has_values:
             parts = (*onward.cells.values(), onward.decides)
-            influence = next(flow.influence for part in parts for flow in part)
+            influence = next(flow for part in parts for flow in part).influence
         return _Strand(
             self._crossing.cross(strand.edges, hop, size),
             onward,

@@ -74,7 +74,7 @@ def _back(flows: Iterable[Flow], hop: Hop) -> Iterator[Flow]:
             yield Flow(
                 far.column,
                 near.influence or hop.influence or far.influence,
-                max(near.subtype, far.subtype, key=_SUBTYPES.index),
+                max(near, far, key=lambda flow: _SUBTYPES.index(flow.subtype)).subtype,
                 near.expression or far.expression,
                 near.exact and far.exact,
             )

@@ -94,6 +94,11 @@ class Snapshot:
     table: Table
     loose: bool = False  # as pandas gave them: types may have changed, and rows may be left out
 
+    def header(self, column: str) -> str:
+        """The table's name for a column of the relation."""
+        columns = self.relation.columns
+        return self.table.headers[columns.index(column)] if column in columns else column
+
 
 @dataclass(frozen=True)
 class CapturedTable:

@@ -2,17 +2,21 @@
 
 import runpy
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Protocol
 
-from ..errors import HeadwaterError, InputError, suggest
+from ..errors import HeadwaterError, InputError
 from .graph import place_of
 from .lineage import PipelineRun
 from .pipeline import Pipeline, watcher
 
 Start = Callable[[bool], PipelineRun]
-Runner = Callable[[Pipeline, Start, bool | None], PipelineRun]
+
+
+class Runner(Protocol):
+    def run(self, pipeline: Pipeline, start: Start, check: bool | None) -> PipelineRun: ...
 
 
 class _Watcher:
@@ -26,10 +30,10 @@ class _Watcher:
 
     def run(self, pipeline: Pipeline, start: Start, check: bool | None) -> PipelineRun:
         self.started.add(pipeline)
-        return self._runner(pipeline, start, check)
+        return self._runner.run(pipeline, start, check)
 
 
-def run_with(runner: Runner, target: Path | Pipeline) -> None:
+def run_with(runner: Runner, target: Path | Pipeline, arguments: Sequence[str] = ()) -> None:
     """Hand every run to `runner`. A pipeline that a script makes but does not run is run last."""
     watching = _Watcher(runner)
     token = watcher.set(watching)
@@ -37,12 +41,7 @@ def run_with(runner: Runner, target: Path | Pipeline) -> None:
         if isinstance(target, Pipeline):
             watching.made(target)
         else:
-            _execute(target)
-        if not watching.pipelines and not watching.started:
-            raise InputError(
-                f"{target} makes no Pipeline, so there is nothing to record. "
-                "docs/pipelines.md shows how to declare one."
-            )
+            _execute(target, arguments)
         for pipeline in watching.pipelines:
             if pipeline not in watching.started:
                 pipeline.run()
@@ -50,14 +49,9 @@ def run_with(runner: Runner, target: Path | Pipeline) -> None:
         watcher.reset(token)
 
 
-def _execute(path: Path) -> None:
-    if not path.is_file():
-        near = [each.name for each in path.parent.iterdir()] if path.parent.is_dir() else []
-        raise InputError(f"{path}: there is no such file.{suggest(path.name, near)}")
-    if path.suffix.lower() != ".py":
-        raise InputError(f"{path}: `run` takes a Python file that makes a Pipeline.")
+def _execute(path: Path, arguments: Sequence[str]) -> None:
     try:
-        with _as_python_would(path):
+        with _as_python_would(path, arguments):
             runpy.run_path(str(path), run_name="__main__")
     except SystemExit as stop:
         if stop.code:
@@ -78,10 +72,10 @@ def _execute(path: Path) -> None:
 
 
 @contextmanager
-def _as_python_would(path: Path) -> Iterator[None]:
+def _as_python_would(path: Path, given: Sequence[str]) -> Iterator[None]:
     """The script can import its neighbours, and sees none of our arguments."""
     arguments, folders = sys.argv, list(sys.path)
-    sys.argv = [str(path)]
+    sys.argv = [str(path), *given]
     sys.path.insert(0, str(path.resolve().parent))
     try:
         yield

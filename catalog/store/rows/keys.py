@@ -44,8 +44,8 @@ def find_keys(tx: Transaction, state: State, keys: Iterable[str]) -> dict[str, l
     if any(batch.mode == "upsert" for batch in state.batches):
         for key, rows in found.items():
             loads = [batches[row.batch] for row in rows]
-            floor = max((load.ingest for load in loads if load.mode == "upsert"), default=0)
-            found[key] = [row for row in rows if batches[row.batch].ingest >= floor]
+            floor = max((load.order for load in loads if load.mode == "upsert"), default=(0, 0))
+            found[key] = [row for row in rows if batches[row.batch].order >= floor]
     return dict(found)
 
 

@@ -16,6 +16,10 @@ from ..transaction import Record, Transaction
 Kind = Literal["rows", "link", "discard"]
 Mode = Literal["replace", "append", "upsert"]
 
+KEPT = (
+    "unchanged"  # the `via` of an edge from a copy of a row to the same row in an earlier version
+)
+
 
 @dataclass(frozen=True)
 class Read:
@@ -26,6 +30,7 @@ class Read:
     batch: str
     version: int
     into: Name | None = None  # for a link: the dataset of the rows that it gave these parents
+    gap: str | None = None  # a step that was not followed may have used more of its rows
 
 
 @dataclass
@@ -51,6 +56,9 @@ class Load:
     toward: str | None = None  # for discards: the batch of their job that they count toward
     plan: str | None = None  # for a traced run: the plan whose steps its edges name
     inferred: bool = False  # for links: `repair` found them in the data
+    captured: bool = False  # its rows' edges and gaps are all that is to be said of their origin
+    flows: str | None = None  # JSON: the columns that flow along its edges, by their `_flow`
+    loose: bool = False  # its values are as pandas gave them
     job_given: bool = True
     run_given: bool = False
     rows: int = 0
@@ -63,6 +71,11 @@ class Load:
     @property
     def name(self) -> str | None:
         return self.dataset and name_id(self.dataset)
+
+    @property
+    def order(self) -> tuple[int, int]:
+        """One ingest may hold a table as a run found it, and as the run left it."""
+        return self.ingest, self.version or 0
 
     @property
     def summary(self) -> str:
@@ -93,6 +106,7 @@ class Load:
                 each["batch"],
                 each["version"],
                 Name(*each["into"]) if "into" in each else None,
+                each.get("gap"),
             )
             for each in known["reads"]
         )
@@ -105,6 +119,9 @@ _DETAILS = (
     "job_given",
     "run_given",
     "inferred",
+    "captured",
+    "flows",
+    "loose",
     "toward",
     "dataset",
     "series",
@@ -134,7 +151,7 @@ class State:
 
     def upserts_after(self, batch: Load) -> list[str]:
         """The batches whose rows supersede those of `batch` that have the same key."""
-        return [b.id for b in self.batches if b.mode == "upsert" and b.ingest > batch.ingest]
+        return [b.id for b in self.batches if b.mode == "upsert" and b.order > batch.order]
 
 
 def state_of(
@@ -142,7 +159,9 @@ def state_of(
 ) -> State:
     """A dataset's batches as of a time, or as they were once an ingest was published."""
     found = read_loads(tx, "rows/state", names=names.ids(dataset), at=at, ingest=ingest)
-    return State(tuple(found))
+    found.sort(key=lambda batch: batch.order)
+    first = max((n for n, batch in enumerate(found) if batch.mode == "replace"), default=0)
+    return State(tuple(found[first:]))
 
 
 def mark_current(tx: Transaction, names: Names, touched: Iterable[str]) -> None:

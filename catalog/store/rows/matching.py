@@ -20,10 +20,21 @@ def same_rows(db: Database, state: State, file: RowFile) -> tuple[list[RowRef], 
 
     The file may have fewer columns, and any order. None if it has a column or row of its own.
     """
+    matched, whole = _match(db, state, file)
+    found = list(filter(None, matched))
+    return (found, whole) if found and len(found) == len(matched) else None
+
+
+def matching_rows(db: Database, state: State, file: RowFile) -> list[RowRef | None]:
+    """The stored row, if any, for each of the file's. None at all if no values can tell."""
+    return _match(db, state, file)[0] if file.stored else []
+
+
+def _match(db: Database, state: State, file: RowFile) -> tuple[list[RowRef | None], bool]:
     stored = [{column.casefold(): column for column in batch.columns} for batch in state.batches]
     rows = [values for chunk in file.chunks() for values in chunk.values]
     if not rows or any(h.casefold() not in each for h in file.stored for each in stored):
-        return None
+        return [], False
     types = {column.name: column.type or "" for column in file.table.columns}
     readers = list(map(_reader, zip(*rows, strict=True), (types[h] for h in file.stored)))
 
@@ -39,11 +50,8 @@ def same_rows(db: Database, state: State, file: RowFile) -> tuple[list[RowRef], 
                 found[comparable(values)].append(RowRef(batch.id, *row))
         return {values: each[::-1] for values, each in found.items()}
 
-    waiting, matched = db.read(read), []
-    for values in rows:
-        if not (equal := waiting.get(comparable(values))):
-            return None
-        matched.append(equal.pop())
+    waiting = db.read(read)
+    matched = [equal.pop() if (equal := waiting.get(comparable(e))) else None for e in rows]
     return matched, not any(waiting.values())
 
 

@@ -28,6 +28,8 @@ class RowEdge(NamedTuple):
     run: str
     more: bool  # further edges to the same batch were left unread
     confidence: float | None = None
+    influence: str | None = None  # how the parent bore on the row, if it gave it nothing
+    flow: int | None = None  # which of its load's `flows` it carries
 
 
 class Notes(NamedTuple):
@@ -69,6 +71,15 @@ class RowReader:
     def dataset_of(self, row: RowRef) -> str:
         return self.dataset(self.loads[row.batch])
 
+    def state_at(self, version: Load) -> State:
+        """A dataset's batches when this was its latest."""
+        dataset = self.dataset(version)
+        state = self.state(dataset, version.ingest)
+        if version.id not in state.ids:  # the run that found it so has also replaced it
+            earlier = self.state(dataset, version.ingest - 1).batches if version.series else ()
+            return State((*earlier, version))
+        return State(state.batches[: state.ids.index(version.id) + 1])
+
     def state(self, dataset: str, ingest: int = LATEST) -> State:
         if (dataset, ingest) not in self._states:
             state = state_of(self._tx, self.view.names, dataset, at=self.view.at, ingest=ingest)
@@ -95,7 +106,7 @@ class RowReader:
     def is_current(self, batch: str) -> bool:
         load = self.loads.get(batch)
         state = load and self.state(self.dataset(load))
-        return bool(load and state and state.batches and load.ingest >= state.batches[0].ingest)
+        return bool(load and state and state.batches and load.order >= state.batches[0].order)
 
     def count(self, state: State) -> int:
         total = sum(batch.rows for batch in state.batches)
@@ -186,11 +197,13 @@ class RowReader:
                         run if run and not link else load.run,
                         more,
                         edge.get("confidence"),
+                        edge.get("subtype"),
+                        edge.get("_flow"),
                     )
                 )
         for handle in unread:
             self._edges[handle, down].sort(
-                key=lambda e: (e.far, e.absolute, e.via or "", e.load.id)
+                key=lambda e: (e.far, e.absolute, e.via or "", e.load.id, e.flow or 0)
             )
         self._drop_overridden(list(unread.values()), down)
         return {row: self._edges[row.handle, down] for row in rows}

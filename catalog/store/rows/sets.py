@@ -19,25 +19,27 @@ class NewSet(NamedTuple):
 def stage_sets(lease: Lease, load: str, sets: Sequence[NewSet]) -> list[str]:
     """Stage sets with the edges to their members, and return their handles."""
     nodes = [
-        {
-            "id": (key := f"{load}:set{each.name}"),
-            "load": load,
-            "count": len(each.members),
-            "whole": each.whole,
-            # It is read with the same queries as a row of its members' latest batch.
-            **{"_batch": each.members[-1].batch, "_position": 0, "_key": key},
-        }
+        set_node(load, each.name, each.members[-1].batch, len(each.members), whole=each.whole)
         for each in sets
     ]
-    handles: list[str] = []
-    for start in range(0, len(nodes), CHUNK):
-        part = nodes[start : start + CHUNK]
-        handles += lease.write(lambda tx, part=part: tx.values("rows/stage_sets", sets=part)[0])
+    handles = stage_set_nodes(lease, nodes)
     members = [
         (h, row.handle) for h, each in zip(handles, sets, strict=True) for row in each.members
     ]
     stage_edges(lease, members, {"basis": "declared", "exact": True, "link": load})
     return handles
+
+
+def set_node(load: str, name: str, batch: str, count: int, *, whole: bool) -> dict[str, object]:
+    """It is read with the same queries as a row of `batch`, its members' latest."""
+    key = f"{load}:set{name}"
+    as_a_row = {"_batch": batch, "_position": 0, "_key": key}
+    return {"id": key, "load": load, "count": count, "whole": whole, **as_a_row}
+
+
+def stage_set_nodes(lease: Lease, nodes: Sequence[dict[str, object]]) -> list[str]:
+    chunks = ({"sets": nodes[start : start + CHUNK]} for start in range(0, len(nodes), CHUNK))
+    return [handle for chunk in stage(lease, "rows/stage_sets", chunks) for handle in chunk[0]]
 
 
 def stage_edges(

@@ -1,10 +1,10 @@
 """What loads of rows, links and discards share: binding keys, staging chunks, publishing."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from neo4j.exceptions import ClientError
 
@@ -29,6 +29,13 @@ class Loaded:
     load: Load
     repeat: bool = False
     warnings: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Stored:
+    ingest: int
+    loads: list[Load]  # the version of each table, which an earlier ingest may have stored
+    warnings: list[str]
 
 
 class Parent:
@@ -104,20 +111,47 @@ class Parent:
         )
 
 
-def stage(lease: Lease, query: str, chunks: Iterable[dict[str, object]]) -> None:
-    """Write each chunk in a transaction of its own, while the next one is being prepared."""
+def stage(lease: Lease, query: str, chunks: Iterable[Mapping[str, object]]) -> list[list[Any]]:
+    """Write each chunk in a transaction of its own, while the next one is being prepared.
 
-    def write(parameters: dict[str, object]) -> None:
-        lease.write(lambda tx: tx.run(query, **parameters))
+    It gives what the query returned for each.
+    """
+
+    def write(parameters: Mapping[str, object]) -> list[Any]:
+        return lease.write(lambda tx: tx.values(query, **parameters))
 
     with ThreadPoolExecutor(1) as writer:
-        writing: Future[None] | None = None
+        writes: list[Future[list[Any]]] = []
         for chunk in chunks:
-            if writing:
-                writing.result()
-            writing = writer.submit(write, chunk)
-        if writing:
-            writing.result()
+            if writes:
+                writes[-1].result()
+            writes.append(writer.submit(write, chunk))
+        return [each.result() for each in writes]
+
+
+def distinct_keys(db: Database, datasets: Sequence[Name]) -> list[str]:
+    """The ids of a run's datasets, which are the keys of their leases."""
+    keys = db.read(lambda tx: list(map(Names(tx).dataset, datasets)))
+    if len(set(keys)) < len(keys):
+        twice = next(name for name, key in zip(datasets, keys, strict=True) if keys.count(key) > 1)
+        raise InputError(f"An alias makes {twice.name!r} one with another dataset of this run.")
+    return keys
+
+
+def publish_batches(
+    tx: Transaction, ingest: int, at: int, new: Sequence[tuple[Load, set[str]]], reused: list[str]
+) -> None:
+    """Publish a run's loads, each given with the batches that it points into."""
+    for load, _ in new:
+        load.ingest, load.at = ingest, at
+        tx.run("rows/publish", load=load.properties(), touched=[])
+    touches = [
+        {"load": load.id, "batch": each, "bound": each in bound}
+        for load, bound in new
+        for each in sorted({*bound, *(read.batch for read in load.reads)} - {load.id})
+    ]
+    tx.run("rows/touch", touches=touches)
+    tx.run("rows/reuse", ingest=ingest, batches=reused)
 
 
 def slices(items: Sequence[T], edges: Callable[[T], int]) -> Iterator[Sequence[T]]:

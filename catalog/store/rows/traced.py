@@ -19,14 +19,7 @@ from .loading import next_version, row_nodes, spellings
 from .loads import Load, Read, State, mark_current, state_of
 from .matching import same_rows
 from .sets import CHUNK, NewSet, stage_edges, stage_sets
-from .staging import overtaken, stage
-
-
-@dataclass
-class Stored:
-    ingest: int
-    loads: list[Load]  # the version of each table, which an earlier ingest may have stored
-    warnings: list[str]
+from .staging import Stored, distinct_keys, overtaken, publish_batches, stage
 
 
 @dataclass
@@ -46,10 +39,7 @@ def store_traced(db: Database, traced: TracedRun, progress: Progress) -> Stored:
     run = next(each for each in traced.records if isinstance(each, records.Run))
     own = [table.dataset for table in traced.tables]
     left = db.snapshot(lambda tx: _left_behind(tx, run.job, own))
-    keys = db.read(lambda tx: list(map(Names(tx).dataset, [*own, *left])))
-    if len(set(keys)) < len(keys):
-        twice = next(name for name, key in zip(own, keys, strict=False) if keys.count(key) > 1)
-        raise InputError(f"An alias makes {twice.name!r} one with another dataset of this run.")
+    keys = distinct_keys(db, [*own, *left])
     with hold_leases(db, keys, progress) as leases:
         writer = _Writer(db, run, traced.records, progress)
         for table, key in zip(traced.tables, keys, strict=False):
@@ -245,14 +235,8 @@ class _Writer:
         facts += [records.Write(run.job, name, "declared", "overwrite", edges=()) for name in left]
         publication.add_run(ingest, at, run.id, [*facts, done])
         new = [(each.load, each.bound) for each in targets if each.is_new]
-        for load, bound in (*new, *((each, set()) for each in emptied)):
-            load.ingest, load.at = ingest, at
-            batches = sorted({*bound, *(read.batch for read in load.reads)})
-            touched = [
-                {"batch": each, "bound": each in bound, "attached": False} for each in batches
-            ]
-            tx.run("rows/publish", load=load.properties(), touched=touched)
-        tx.run("rows/reuse", ingest=ingest, batches=[e.load.id for e in targets if not e.is_new])
+        new += [(each, set[str]()) for each in emptied]
+        publish_batches(tx, ingest, at, new, [e.load.id for e in targets if not e.is_new])
         mark_current(tx, Names(tx), map(name_id, [*self._targets, *left]))
         return Stored(
             ingest, [each.load for each in targets], [*publication.warnings, *self._warnings]

@@ -6,7 +6,7 @@ WHERE r._batch = $batch AND r._key IS NOT NULL
 WITH r WHERE NOT EXISTS { UNWIND $upserts AS upsert MATCH (:Row {_batch: upsert, _key: r._key}) }
 WITH r, CASE
   WHEN EXISTS {
-    (r)<-[e:DERIVED_FROM|ORIGINATES_FROM]-(child)
+    (r)<-[e:DERIVED_FROM|ORIGINATES_FROM|INFLUENCED_BY]-(child)
     WHERE CASE WHEN e.link IS NULL THEN child._batch IN $batches ELSE e.link IN $links END
   } THEN 'used'
   WHEN EXISTS { (r)-[:HAS_DISCARD]->(d) WHERE d.load IN $discards } THEN 'discarded'

@@ -1,12 +1,12 @@
-// Which rows point to these? For each current batch and link load, the first `cap` of them.
+// Which rows point to these? For each current batch, link load and flow, the first `cap`.
 // A replaced batch is read whole, since any of its rows may lead on to a current one. But in the
 // `present` it is passed over if no load touches it, since then none can.
 // Parameters: $handles, $present, $cap
 UNWIND $handles AS handle
 MATCH (near) WHERE elementId(near) = handle
 CALL (near) {
-  MATCH (near)<-[e:DERIVED_FROM|ORIGINATES_FROM]-(far)
-  RETURN far._batch AS batch, e.link AS link, collect(e) AS edges
+  MATCH (near)<-[e:DERIVED_FROM|ORIGINATES_FROM|INFLUENCED_BY]-(far)
+  RETURN far._batch AS batch, e.link AS link, e._flow AS flow, collect(e) AS edges
 }
 MATCH (b:Batch {id: batch})
 WITH handle, batch, link, edges, EXISTS { (b)<-[:CURRENT]-() } AS current, b

@@ -8,5 +8,5 @@ CALL (name) {
 }
 UNWIND $keys AS key
 MATCH (r:Row {_batch: b.id, _key: key}) USING INDEX SEEK r:Row(_batch, _key)
-WHERE EXISTS { (r)<-[:DERIVED_FROM|ORIGINATES_FROM]-() }
+WHERE EXISTS { (r)<-[:DERIVED_FROM|ORIGINATES_FROM|INFLUENCED_BY]-() }
 RETURN [r._batch, r._position, r._key, elementId(r)] LIMIT $limit

@@ -1,4 +1,4 @@
-// Which batches were a dataset's, at this time and by this ingest? Oldest first.
+// Which batches were a dataset's, at this time and by this ingest?
 // Parameters: $names, $ingest, $at
 CALL () {
   UNWIND $names AS name
@@ -12,4 +12,4 @@ CALL () {
 UNWIND $names AS name
 MATCH (b:Batch) USING INDEX SEEK b:Batch(_name, ingest)
 WHERE b._name = name AND first <= b.ingest <= $ingest AND b._at <= $at
-RETURN properties(b) ORDER BY b.ingest
+RETURN properties(b)

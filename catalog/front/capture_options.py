@@ -1,0 +1,30 @@
+"""What a user may ask of a captured run. It is checked before anything runs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ...loaders.errors import InputError
+from .session import Texts, checked, texts
+
+
+@dataclass(frozen=True)
+class CaptureOptions:
+    keys: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by a tail of a table's name
+    keys_only: bool = False
+    omit: tuple[str, ...] = ()  # COLUMN, or TABLE.COLUMN
+    keep_pii: bool = False
+    views: bool = False
+    dry_run: bool = False
+    run: str | None = None
+    namespace: str | None = None
+
+    def __post_init__(self) -> None:
+        for kind, name in (("run", self.run), ("namespace", self.namespace)):
+            if name is not None:
+                checked(kind, name)
+
+
+def keys_of(given: Mapping[str, Texts] | None) -> dict[str, tuple[str, ...]]:
+    if not isinstance(given, Mapping | None):
+        raise InputError('Give `key` as a mapping, such as {"orders": "order_id"}.')
+    return {table: texts(columns) for table, columns in (given or {}).items()}

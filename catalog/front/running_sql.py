@@ -1,0 +1,51 @@
+"""Running a SQL file. The reader of SQL gives its column lineage, and the capture its rows."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ...loaders.capture.sql import ScriptError, run_script, settings_of
+from ...loaders.records import Name, Script
+from .capture_options import CaptureOptions
+from .capturing import after_the_job, begun, ended, failed, record_failure, store_capture
+from .ingesting import store_gathered
+from .readers import Readers, read_sql
+from .receipts import RunReceipt
+from .session import Session
+from .sources import Gathered, gather
+
+
+def run_sql(session: Session, path: Path, url: str, options: CaptureOptions) -> list[RunReceipt]:
+    text = read_sql(path, str(path), None)
+    code, job = _as_a_source(path, url)
+    run = begun(job, options.run)
+    try:
+        capture = run_script(
+            text,
+            str(path),
+            url,
+            namespace=job.namespace,
+            dry_run=options.dry_run,
+            views=options.views,
+            progress=session.progress,
+        )
+    except ScriptError as error:
+        if error.capture and not options.dry_run:  # it had committed some work of its own
+            store_capture(session, error.capture, [failed(run, error)], options)
+        elif not options.dry_run:
+            record_failure(session, run, error)
+        raise
+    if options.dry_run:
+        return store_capture(session, capture, [ended(run)], options)
+    with after_the_job():
+        store_gathered(session, code, None, dry_run=False)
+        return store_capture(session, capture, [ended(run)], options)
+
+
+def _as_a_source(path: Path, url: str) -> tuple[Gathered, Name]:
+    """What `ingest` would make of the file, with names as the database completes them."""
+    database = settings_of(url)
+    code = gather([path], Readers(database.namespace, dialect=database.dialect))
+    [(source, [script])] = code.records.items()
+    assert isinstance(script, Script)
+    code.records[source] = [replace(script, database=database.database, schema=database.schema)]
+    return code, script.job

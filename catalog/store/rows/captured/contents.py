@@ -1,0 +1,98 @@
+"""A table's rows as they are compared and pointed at, be they in a snapshot or in the catalog."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from hashlib import blake2b
+
+import numpy as np
+
+from .....loaders.capture.model import Positions, Snapshot
+from .....loaders.formats.rows import RowFile
+from .....loaders.formats.tables import Value
+from ...connection import Database
+from ...transaction import Transaction
+from ..loads import State
+from ..matching import matching_rows
+from .request import Shape
+
+
+@dataclass
+class Held:
+    """Rows in the catalog, column by column. One that is not yet staged has no handle."""
+
+    batches: list[str] = field(default_factory=list)
+    keys: list[str] = field(default_factory=list)
+    handles: list[str] = field(default_factory=list)
+    hashes: list[int | None] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+
+def held_in(tx: Transaction, state: State) -> Held:
+    """The current rows, in the order of their batches and positions."""
+    held = Held()
+    for batch in state.batches:
+        rows = tx.values("rows/hashes", batch=batch.id, upserts=state.upserts_after(batch))
+        for _, key, handle, hashed in sorted(rows):
+            held.keys.append(key)
+            held.handles.append(handle)
+            held.hashes.append(hashed)
+        held.batches += [batch.id] * len(rows)
+    return held
+
+
+class Contents:
+    """A snapshot's keys, and a hash by which each row is known again when values are left out."""
+
+    def __init__(self, snapshot: Snapshot, shape: Shape) -> None:
+        self.snapshot, self.table = snapshot, snapshot.table
+        headers = self.table.headers
+        key = shape.key if set(shape.key) <= set(headers) else ()  # the run may have altered it
+        given = {"key": key, "pointers": (), "run_column": None, "keys_only": False}
+        self.file = RowFile(self.table, omit=[e for e in headers if e in shape.omitted], **given)
+        self.keys: list[str] = []
+        self.hashes: list[int] = []
+        named = blake2b(repr([each.casefold() for each in headers]).encode(), digest_size=8)
+        for rows in RowFile(self.table, omit=(), **given).chunks():
+            self.keys += rows.keys or ()
+            for values in rows.values:
+                hashed = named.copy()
+                hashed.update(repr(values).encode())
+                self.hashes.append(int.from_bytes(hashed.digest(), signed=True))
+        assert len(self.hashes) == snapshot.relation.size, self.table.label
+
+    def __len__(self) -> int:
+        return len(self.hashes)
+
+    def chunks(self, chosen: Positions) -> Iterator[list[tuple[int, int, list[Value]]]]:
+        """The position, line and stored values of the chosen rows."""
+        wanted, start = np.zeros(len(self), bool), 0
+        wanted[chosen] = True
+        for rows in self.file.chunks():
+            here = np.flatnonzero(wanted[start : start + len(rows.lines)]).tolist()
+            if here:
+                yield [(start + each, rows.lines[each], rows.values[each]) for each in here]
+            start += len(rows.lines)
+
+    def among(self, db: Database, state: State, held: Held) -> Positions:
+        """For each row, which of `held` it is, or -1."""
+        if self._is_the_file_of(state) and len(held) == len(self):
+            return np.arange(len(self))
+        waiting = defaultdict(list)
+        for index in reversed(range(len(held))):
+            waiting[held.hashes[index]].append(index)
+        found = [equal.pop() if (equal := waiting.get(each)) else -1 for each in self.hashes]
+        unlike = self.snapshot.loose or any(each.loose for each in state.batches)
+        if -1 in found and (unlike or None in waiting):
+            places = {handle: index for index, handle in enumerate(held.handles)}
+            alike = matching_rows(db, state, self.file)
+            if sum(map(bool, alike)) > len(found) - found.count(-1):
+                found = [places[row.handle] if row else -1 for row in alike]
+        return np.array(found, np.int64)
+
+    def _is_the_file_of(self, state: State) -> bool:
+        latest, table = state.latest, self.table
+        same = (latest.checksum, latest.sheet) == (table.checksum, table.sheet)
+        return same and table.file is not None and not state.upserts_after(state.batches[0])
