@@ -1,1 +1,6 @@
-"""Running a dbt project, and following its rows."""
+"""Running a dbt project, and following its rows. See docs/capture-dbt.md."""
+
+from .completing import write_completed
+from .running import ProjectRun, run_project
+
+__all__ = ["ProjectRun", "run_project", "write_completed"]
