@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from ...records import Column, Gap, Name
 from ..model import Drop, Flow, Hop, Positions, Relation, Snapshot, Unknown
 from .engines import Engine, Entry, quote
 from .engines.base import Contents
-from .matching import recognised
+from .matching import recognised, unmoved
 
 
 @dataclass(frozen=True)
@@ -138,6 +139,11 @@ class Ledger:
         scan = Scan(columns, contents.ids, contents.hashes, (engine.session, self._epoch))
         return scan, _table(entry.dotted, columns, contents)
 
+    def rows(self, engine: Engine, entry: Entry, columns: Sequence[Column], skip: int = 0) -> Table:
+        """The values of some columns, after the first `skip` rows."""
+        with self.timing():
+            return _table(entry.dotted, tuple(columns), engine.contents(entry, columns), skip)
+
     @contextmanager
     def timing(self) -> Iterator[None]:
         started = time.perf_counter()
@@ -176,7 +182,8 @@ def survivors(before: State, scan: Scan) -> Positions:
     """For each row, the one that it was, if it has the same values."""
     old = before.scan
     size = len(old.ids) if old.names == scan.names else 0
-    return recognised(scan.ids, scan.hashes, old.ids[:size], old.hashes[:size])
+    match = unmoved if old.epoch == scan.epoch else recognised
+    return match(scan.ids, scan.hashes, old.ids[:size], old.hashes[:size])
 
 
 def changed(before: State | None, scan: Scan, gap: Gap, reads: Sequence[Relation] = ()) -> State:
@@ -197,13 +204,11 @@ def _copied(relation: Relation) -> Relation:
     return Relation(relation.size, relation.columns, (Hop(relation, cells=cells),))
 
 
-def _table(label: str, columns: tuple[Column, ...], contents: Contents) -> Table:
+def _table(label: str, columns: tuple[Column, ...], contents: Contents, skip: int = 0) -> Table:
     def rows() -> Rows:
-        position = 0
-        for block in contents.values():
-            for row in map(list, zip(*block, strict=True)):
-                position += 1
-                yield position, row, text_size(row)
+        every = (list(row) for block in contents.values() for row in zip(*block, strict=True))
+        for position, row in enumerate(islice(every, skip, None), 1):
+            yield position, row, text_size(row)
 
     checksum = hashlib.sha256(repr(columns).encode() + contents.hashes.tobytes()).hexdigest()
     return Table(None, label, checksum, tuple(each.name for each in columns), columns, rows)

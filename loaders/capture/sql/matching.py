@@ -42,14 +42,22 @@ def recognised(
     ids: Positions, hashes: Positions, old_ids: Positions, old_hashes: Positions
 ) -> Positions:
     """For each row, the old one with the same values, or -1. Ids settle which of equal rows."""
-    result = nowhere(len(ids))
-    if not len(old_ids):
-        return result
-    order = np.argsort(old_ids, kind="stable")
-    places = located(ids, old_ids[order])
-    same = (places >= 0) & (old_hashes[order[places]] == hashes)
-    result[same] = order[places[same]]
-    rest, free = np.flatnonzero(~same), unclaimed(len(old_ids), result)
+    result = unmoved(ids, hashes, old_ids, old_hashes)
+    rest, free = np.flatnonzero(result < 0), unclaimed(len(old_ids), result)
     found = paired(hashes[rest], old_hashes[free])
     result[rest[found >= 0]] = free[found[found >= 0]]
     return result
+
+
+def counts(values: Positions) -> Positions:
+    """How often each value occurs."""
+    _, group, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    return sizes[group]
+
+
+def unmoved(
+    ids: Positions, hashes: Positions, old_ids: Positions, old_hashes: Positions
+) -> Positions:
+    """For each row, the old one with the same id and the same values, or -1."""
+    places = located(ids, old_ids)
+    return np.where(np.append(old_hashes, 0)[places] == hashes, places, -1)

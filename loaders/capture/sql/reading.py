@@ -1,6 +1,8 @@
 """The database as the tracing of one statement sees it."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 import sqlglot
@@ -8,31 +10,49 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from ...records import Column
-from ..model import Positions
+from ..model import Flow, Hop, Positions, Relation
 from .engines import Engine, Entry
+from .files import file_read, loaded
 from .ledger import Ledger, State
 from .matching import located
 from .model import BaseTable, UntraceableError, View
+from .statements import words_of
+
+TARGET = "target"  # in a table's `meta`: its row's id may be selected
+_CALL = re.compile(r"(\w+)\"?\(")
 
 
 class Reading:
     """A `Database`. Use it inside a transaction, and inside the engine's `scratch`."""
 
-    def __init__(self, engine: Engine, ledger: Ledger) -> None:
-        self.engine, self.ledger = engine, ledger
+    def __init__(self, engine: Engine, ledger: Ledger, at: str = "") -> None:
+        self.engine, self.ledger, self._at = engine, ledger, at
+        self._files: dict[str, BaseTable] = {}  # by the helper table that holds each one's rows
+        self._copies: dict[str, Entry] = {}  # by the SQL that reads a file
 
     @property
     def dialect(self) -> Literal["duckdb", "postgres"]:
         return self.engine.dialect
 
     def resolve(self, table: exp.Table) -> BaseTable | View:
+        if table.name in self._files:
+            return self._files[table.name]
         entry = self.engine.find(table)
         if entry is None or entry.kind == "foreign":
             what = table.name or "a function"
             raise UntraceableError(f"it reads {what}, which is no table or view of the database")
         if entry.kind == "view":
-            return self._view(entry)
-        return self.base(self.ledger.current(self.engine, entry), entry)
+            view = self.view(entry)
+            self.ledger.books.views.pop(entry, None)
+            return view
+        base = self.base(self.ledger.current(self.engine, entry), entry)
+        return self._with_ids(base) if table.meta_get(TARGET) else base
+
+    def _with_ids(self, base: BaseTable) -> BaseTable:
+        own, hidden = base.relation, self.engine.id_columns
+        hop = Hop(own, cells={name: (Flow(name),) for name in own.columns})
+        relation = Relation(own.size, (*own.columns, *hidden), (hop,))
+        return replace(base, relation=relation, columns=(*base.columns, *map(Column, hidden)))
 
     def base(self, state: State, entry: Entry) -> BaseTable:
         def positions(ids: Positions) -> Positions:
@@ -43,7 +63,63 @@ class Reading:
 
         return BaseTable(state.relation, state.scan.columns, self.engine.row_id(entry), positions)
 
-    def _view(self, entry: Entry) -> View:
+    def view(self, entry: Entry) -> View:
+        query = self._definition(entry)
+        self.check_calls(query)
+        name = None if entry.session else self.ledger.name(entry)
+        return View(name, self.engine.columns(entry), self.with_files(query))
+
+    def with_files(self, query: exp.Expr) -> exp.Expr:
+        """Files have no ids for their rows, so each is read into a table. It changes `query`."""
+        for table in list(query.find_all(exp.Table)) if self.dialect == "duckdb" else ():
+            if (read := file_read(table)) is None or self.engine.find(table):
+                continue
+            source = table.this.sql("duckdb")
+            if source not in self._copies:
+                helper = self._copies[source] = self.engine.helper(f"SELECT * FROM {source}")
+                scan = self.ledger.scan(self.engine, helper)
+                rows = self.ledger.rows(self.engine, helper, scan.columns)
+                relation = loaded(self.ledger, read[1], scan.names, rows, self._at)
+                self._files[helper.name] = self.base(State(relation, scan), helper)
+            table.set("this", exp.to_identifier(self._copies[source].name))
+            if not table.alias:
+                table.set("alias", exp.TableAlias(this=exp.to_identifier(read[0], quoted=True)))
+        return query
+
+    def check_calls(self, tree: exp.Expr) -> None:
+        """A function of the user's may read or write tables, and that would go unseen."""
+        names = {each.name.lower() for each in tree.find_all(exp.Anonymous)}
+        tables = {each.name.lower() for each in self.engine.entries()} | {"execute"}
+        for name in sorted(names):
+            seen, new = {name}, {name}
+            while new := words_of(" ".join(self.engine.routines(new))) - seen:
+                if new & tables:
+                    raise UntraceableError(f"it calls {name}, which may read or write tables")
+                seen |= new
+
+    def is_volatile(self, tree: exp.Expr) -> bool:
+        """Whether to evaluate it again may give another answer, or use up a sequence's values."""
+        trees = self._with_views(tree)
+        is_sampled = any(each.find(exp.TableSample) for each in trees)
+        return is_sampled or self.engine.volatile(self._calls(trees))
+
+    def advances_sequence(self, tree: exp.Expr) -> bool:
+        return not self._calls(self._with_views(tree)).isdisjoint(("nextval", "setval"))
+
+    def _calls(self, trees: Sequence[exp.Expr]) -> set[str]:
+        texts = (each.sql(self.dialect) for each in trees if each.find(exp.Func))
+        return {name.lower() for text in texts for name in _CALL.findall(text)}
+
+    def _with_views(self, tree: exp.Expr) -> list[exp.Expr]:
+        trees, seen = [tree], set()
+        for each in trees:
+            for entry in map(self.engine.find, each.find_all(exp.Table)):
+                if entry and entry.kind == "view" and entry not in seen:
+                    seen.add(entry)
+                    trees.append(self._definition(entry))
+        return trees
+
+    def _definition(self, entry: Entry) -> exp.Expr:
         try:
             tree = sqlglot.parse_one(self.engine.definition(entry), read=self.dialect)
         except SqlglotError:
@@ -55,9 +131,9 @@ class Reading:
             if not is_local and (found := self.engine.find(table, entry)):
                 table.set("db", exp.to_identifier(found.schema, quoted=True))
                 table.set("catalog", exp.to_identifier(found.database, quoted=True))
-        self.ledger.books.views.pop(entry, None)
-        name = None if entry.session else self.ledger.name(entry)
-        return View(name, self.engine.columns(entry), query)
+        for node in query.walk():  # its lines are not the script's
+            node.meta.pop("line", None)
+        return query
 
     def describe(self, query: str) -> list[Column]:
         return self.engine.describe(query)

@@ -108,6 +108,10 @@ class Engine(ABC):
     def primary_key(self, entry: Entry) -> tuple[str, ...]: ...
 
     @abstractmethod
+    def generated(self, entry: Entry) -> dict[str, str]:
+        """The expression of each generated column."""
+
+    @abstractmethod
     def definition(self, view: Entry) -> str:
         """A view's query, or its whole CREATE VIEW."""
 
@@ -117,7 +121,7 @@ class Engine(ABC):
 
     @abstractmethod
     def routines(self, words: set[str]) -> list[str]:
-        """The code of the user's functions and procedures of these names that may write."""
+        """The code of the user's functions and procedures of these names."""
 
     @abstractmethod
     def volatile(self, words: set[str]) -> bool:
@@ -147,6 +151,14 @@ class Engine(ABC):
         """As `integers`, for a query with hashes, which no setting of the session may sway."""
         return self.integers(query)
 
+    def relatives(self, entry: Entry) -> list[int]:
+        """The oids of the tables that share rows with one, as partitions do."""
+        return []
+
+    def forget_functions(self) -> None:
+        """One has been made or replaced."""
+        return
+
     def keeps_order(self) -> bool:
         """Whether rows are stored in the order in which they are given."""
         return True
@@ -169,6 +181,14 @@ class Engine(ABC):
         self.rows(f"CREATE TEMPORARY TABLE {name} AS {query}")
         self._helpers.append(name)
         return name
+
+    def helper(self, query: str) -> Entry:
+        """As `materialize`, for a table that is then read as any other is."""
+        name = self.materialize(query).strip('"')
+        if self.dialect == "duckdb":
+            return Entry("temp", "main", name, "table", 0, self.session)
+        [(database,)] = self.rows("SELECT current_database()")
+        return Entry(database, "pg_temp", name, "table", 0, self.session)
 
     @contextmanager
     def scratch(self) -> Iterator[None]:

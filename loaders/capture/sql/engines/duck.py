@@ -1,6 +1,7 @@
 """DuckDB, which has no savepoints: an error while a query runs ends the transaction."""
 
 import re
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -9,6 +10,7 @@ from typing import Any
 import duckdb
 import numpy as np
 import pyarrow as pa
+import sqlglot
 from sqlglot import exp
 
 from ....formats.tables import Value
@@ -39,6 +41,7 @@ _FUNCTIONS = """
 """
 # Arrow has no faithful type for these.
 _AS_TEXT = re.compile(r"U?HUGEINT|BIGNUM|VARINT|BIT|UUID|TIME WITH TIME ZONE|TIME_NS|VARIANT")
+_GENERATED = (exp.ComputedColumnConstraint, exp.GeneratedAsIdentityColumnConstraint)
 _BLOCK_ROWS = 4096
 
 
@@ -129,6 +132,17 @@ class DuckDB(Engine):
         found = self.rows(_KEY, entry.database, entry.schema, entry.name)
         return tuple(found[0][0]) if found else ()
 
+    def generated(self, entry: Entry) -> dict[str, str]:
+        query = f"SELECT sql FROM duckdb_tables() WHERE {_HERE} AND table_name = ?"
+        [(text,)] = self.rows(query, entry.database, entry.schema, entry.name)
+        if " GENERATED ALWAYS AS" not in text:
+            return {}
+        return {
+            column.name: (rule.args.get("expression") or rule.this).unnest().sql("duckdb")
+            for column in sqlglot.parse_one(text, read="duckdb").find_all(exp.ColumnDef)
+            for rule in column.find_all(*_GENERATED)
+        }
+
     def definition(self, view: Entry) -> str:
         query = f"SELECT sql FROM duckdb_views() WHERE {_HERE} AND view_name = ?"
         return self.rows(query, view.database, view.schema, view.name)[0][0]
@@ -140,11 +154,11 @@ class DuckDB(Engine):
         return self.rows(query, entry.database, entry.schema, entry.name)
 
     def routines(self, words: set[str]) -> list[str]:
-        return []
+        return [body for word in words if (body := self._functions.get(word))]
 
     def volatile(self, words: set[str]) -> bool:
         """A macro is taken to be, unless all that it calls is known not to be."""
-        functions = self._functions
+        functions = self._functions if words else {}
         called = [functions[word] for word in words if word in functions]
         return any(
             body is None or not functions.keys().isdisjoint(re.findall(r"\w+", body.lower()))
@@ -201,7 +215,9 @@ class DuckDB(Engine):
 
 def _arrow(result: Any) -> Any:
     read = getattr(result, "to_arrow_table", None) or result.fetch_arrow_table
-    return read()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # DuckDB 2 prefers its relational API
+        return read()
 
 
 def _integers(column: Any) -> Positions:

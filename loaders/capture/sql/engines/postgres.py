@@ -123,6 +123,12 @@ class Postgres(Engine):
     def primary_key(self, entry: Entry) -> tuple[str, ...]:
         return tuple(name for (name,) in self.rows(catalog.KEY, entry.sql))
 
+    def generated(self, entry: Entry) -> dict[str, str]:
+        return dict(self.rows(catalog.GENERATED, entry.sql))
+
+    def relatives(self, entry: Entry) -> list[int]:
+        return [oid for (oid,) in self.rows(catalog.RELATIVES, entry.sql) if oid != entry.oid]
+
     def definition(self, view: Entry) -> str:
         return self.rows("SELECT pg_get_viewdef(%s::regclass)", view.sql)[0][0] or ""
 

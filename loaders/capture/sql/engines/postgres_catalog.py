@@ -23,6 +23,20 @@ KEY = """
       AND a.attrelid = c.conrelid AND a.attnum = k.number
     ORDER BY k.place
 """
+GENERATED = """
+    SELECT attname, pg_get_expr(adbin, adrelid)
+    FROM pg_attribute JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
+    WHERE attrelid = %s::regclass AND attgenerated <> ''
+"""
+RELATIVES = """
+    WITH RECURSIVE family(id) AS (
+        SELECT %s::regclass::oid
+        UNION
+        SELECT CASE id WHEN inhparent THEN inhrelid ELSE inhparent END
+        FROM pg_inherits JOIN family ON id IN (inhparent, inhrelid)
+    )
+    SELECT id FROM family
+"""
 _FAMILY = """
     WITH RECURSIVE family(id) AS (
         SELECT %s::regclass::oid
@@ -44,7 +58,8 @@ REACTIONS = f"""
 """
 ROUTINES = """
     SELECT pg_get_functiondef(p.oid) FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang
-    WHERE lower(proname) = ANY(%s) AND provolatile = 'v' AND prokind IN ('f', 'p')
-      AND lanname NOT IN ('c', 'internal') AND pronamespace <> 'pg_catalog'::regnamespace
+    WHERE lower(proname) = ANY(%s) AND prokind IN ('f', 'p')
+      AND lanname NOT IN ('c', 'internal') AND pronamespace::regnamespace::text
+          NOT IN ('pg_catalog', 'information_schema')
 """
 VOLATILE = "SELECT 1 FROM pg_proc WHERE proname = ANY(%s::name[]) AND provolatile = 'v' LIMIT 1"
