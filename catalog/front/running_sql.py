@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ...loaders.capture.sql import ScriptError, run_script, settings_of
+from ...loaders.capture.sql import ScriptError, run_script, target_of
 from ...loaders.records import Name, Script
 from .capture_options import CaptureOptions
 from .capturing import after_the_job, begun, ended, failed, record_failure, store_capture
@@ -16,7 +16,7 @@ from .sources import Gathered, gather
 
 def run_sql(session: Session, path: Path, url: str, options: CaptureOptions) -> list[RunReceipt]:
     text = read_sql(path, str(path), None)
-    code, job = _as_a_source(path, url)
+    code, job = _as_a_source(path, url, options.namespace or session.namespace)
     run = begun(job, options.run)
     try:
         capture = run_script(
@@ -24,6 +24,7 @@ def run_sql(session: Session, path: Path, url: str, options: CaptureOptions) -> 
             str(path),
             url,
             namespace=job.namespace,
+            file_namespace=session.name("job", job.name, options.namespace).namespace,
             dry_run=options.dry_run,
             views=options.views,
             progress=session.progress,
@@ -41,9 +42,9 @@ def run_sql(session: Session, path: Path, url: str, options: CaptureOptions) -> 
         return store_capture(session, capture, [ended(run)], options)
 
 
-def _as_a_source(path: Path, url: str) -> tuple[Gathered, Name]:
+def _as_a_source(path: Path, url: str, namespace: str | None) -> tuple[Gathered, Name]:
     """What `ingest` would make of the file, with names as the database completes them."""
-    database = settings_of(url)
+    database = target_of(url, namespace=namespace)
     code = gather([path], Readers(database.namespace, dialect=database.dialect))
     [(source, [script])] = code.records.items()
     assert isinstance(script, Script)
