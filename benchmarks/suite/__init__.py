@@ -12,6 +12,7 @@ from . import (
     lazy_tracing,
     load_rate,
     load_scaling,
+    pandas_capture,
     sql_speed,
     start_up,
     text_matching,
@@ -30,4 +31,5 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterable[Result]]] = {
     "sql-speed": sql_speed.measure,
     "dbt-scaling": dbt_scaling.measure,
     "text-matching": text_matching.measure,
+    "pandas-capture": pandas_capture.measure,
 }

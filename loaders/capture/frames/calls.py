@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cache
 from types import FrameType
@@ -54,8 +55,10 @@ class Call:
     caller: FrameType
     ledger: Ledger
     journal: "Journal"
+    thought: Callable[[], AbstractContextManager[None]]  # for work that a rule puts off
     subject: Any = None  # the frame that it works on, also through an accessor or a groupby
     me: Shadow = field(init=False)  # the subject's, before the call
+    manager: Any = None  # what held the subject's data then
     inplace: bool = False
     result: Any = None
     answers: dict[int, Any] = field(default_factory=dict)  # what each callback returned
@@ -90,7 +93,11 @@ class Call:
         return self.arg("axis", default) in (1, "columns")
 
     def look(self, frame: Any) -> Shadow:
-        return self.me if frame is self.subject else self.ledger.look(frame, self.site)
+        return (
+            self.me
+            if frame is self.subject and hasattr(self, "me")
+            else self.ledger.look(frame, self.site)
+        )
 
     def reads(self) -> list[Relation]:
         """All that was given to it, as far as that is known."""
@@ -106,7 +113,8 @@ class Call:
     def lost(self, size: int, what: str | None = None) -> Cell:
         """A column that is not followed, in rows that are."""
         if what:
-            return unknown_cell(size, self.site.gap(what), [*self.ledger.leaked, *self.touched])
+            reads = [*self.ledger.leaked, *self.ledger.reduced, *self.touched]
+            return unknown_cell(size, self.site.gap(what), reads)
         gap = self.site.gap(f"A column from {self.name} is not followed")
         return unknown_cell(size, gap, self.reads())
 

@@ -14,7 +14,7 @@ from .calls import RULES, Call, Rule
 from .journal import Journal
 from .ledger import Ledger
 from .shadows import FRAMES, NotFollowed, Shadow, unknown
-from .sites import PANDAS, Site, key_of, users_frame
+from .sites import NUMPY, PANDAS, Site, key_of, users_frame
 from .views import Views
 
 SCOPED = ("query", "eval")
@@ -60,11 +60,13 @@ class Follower:
         caller: FrameType,
         references: int,
     ) -> Any:
-        caller = users_frame(caller)
+        blamed, caller = users_frame(caller, (PANDAS,)), users_frame(caller)
         site = self.site(caller)
         if method == "concat":
             args, kwargs = _listed(args, kwargs)
-        call = Call(owner, method, real, args, kwargs, site, caller, self.ledger, self.journal)
+        call = Call(
+            owner, method, real, args, kwargs, site, caller, self.ledger, self.journal, self.thought
+        )
         rule = RULES.get(call.name) or RULES.get(f"{owner}.*") or RULES["*.*"]
         started = views = failure = None
         with self.thought():
@@ -82,7 +84,7 @@ class Follower:
             kwargs = {**kwargs, "level": kwargs["level"] + _OWN_FRAMES + 1}
         self._running, self._references = call, references
         try:
-            call.result = site.call(caller, real, args, kwargs, method in SCOPED)
+            call.result = self.site(blamed).call(blamed, real, args, kwargs, method in SCOPED)
         finally:
             self._running = self._references = None
         with self.thought():
@@ -121,6 +123,15 @@ class Follower:
         """A call that is not followed may still read or change a frame that is."""
         if method == "take":
             self.note(method, args, kwargs)
+        try:
+            self._overhear(owner, method, args, caller, changing)
+        except Exception:
+            _LOG.debug("a call of %s was not understood", method, exc_info=True)
+            self.ledger.entries.clear()
+
+    def _overhear(
+        self, owner: str, method: str, args: Any, caller: FrameType, changing: bool
+    ) -> None:
         subject = _subject(owner, args) if method != "__init__" else None
         shadow = self.ledger.kept(subject)
         if not isinstance(shadow, Shadow):
@@ -131,8 +142,8 @@ class Follower:
             what = "A frame was changed in place where calls are not followed"
             gap = self.site(users_frame(caller)).gap(what)
             self.ledger.keep(subject, unknown(subject, gap, shadow.relations()))
-        elif call and not internal and caller.f_globals.get("__package__") != __package__:
-            if not str(caller.f_globals.get("__name__")).startswith("numpy"):
+        elif call and not caller.f_code.co_filename.startswith((PANDAS, NUMPY)):
+            if "__headwater__" not in caller.f_code.co_names:
                 call.touched |= dict.fromkeys(shadow.relations())
 
     def _prepare(self, call: Call, rule: Rule) -> None:
@@ -140,6 +151,7 @@ class Follower:
         call.inplace = rule.changes or call.kwargs.get("inplace") is True
         if call.subject is not None and call.method != "__init__":
             call.me = self.ledger.look(call.subject, call.site)
+            call.manager = call.subject._mgr
 
     def _heard(self, call: Call, value: Any) -> Any:
         """A function that gives a key or a value, made to tell us what it gave."""

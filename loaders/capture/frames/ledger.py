@@ -23,6 +23,8 @@ class Ledger:
         self.entries: dict[int, tuple[weakref.ref[Any], Any]] = {}
         self.sites: dict[Any, Site] = {}
         self.leaked: dict[Relation, None] = {}  # their values have been taken out of pandas
+        self.reduced: dict[Relation, None] = {}  # single values have been taken from these
+        self.seen: set[Any] = set()  # those values
         self.arrays: dict[Any, list[Shadow]] = {}  # the Series that a NumPy call was given
         self._scalars: dict[int, tuple[Any, Cell]] = {}
         self._guards: list[Guard] = []
@@ -73,6 +75,11 @@ class Ledger:
 
     def put_scalar(self, value: Any, cell: Cell) -> None:
         """Known by identity, so only for kinds of which each result is a new object."""
+        self.reduced |= dict.fromkeys(part.relation for part in cell)
+        while len(self.reduced) > _MOST_READS:
+            del self.reduced[next(iter(self.reduced))]
+        if isinstance(value, str | float | int | np.number) and not isinstance(value, bool):
+            self.seen.add(value)
         if isinstance(value, np.number | pd.Timestamp | pd.Timedelta) or (
             type(value) is float and value == value
         ):

@@ -1,7 +1,7 @@
 """Puts wrappers on pandas, and takes them off again."""
 
-import inspect
 import sys
+from collections import ChainMap
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import wraps
@@ -74,8 +74,8 @@ def patched(follower: Follower) -> Iterator[None]:
 def _replacements(follower: Follower) -> Iterator[tuple[Any, str, Any]]:
     for owner, paths in (_WHOLE | _PARTLY).items():
         for holder in filter(None, map(_found, paths)):
-            for name in dir(holder):
-                real, ruled = inspect.getattr_static(holder, name), f"{owner}.{name}" in RULES
+            for name, real in ChainMap(*map(dict, map(vars, holder.__mro__))).items():
+                ruled = f"{owner}.{name}" in RULES
                 public = owner in _WHOLE and not name.startswith("_") and name not in TRANSPARENT
                 if isinstance(real, FunctionType) and (ruled or public):
                     yield holder, name, _wrapper(owner, name, real)

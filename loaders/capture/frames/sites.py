@@ -10,6 +10,7 @@ from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ...records import Gap
@@ -17,6 +18,7 @@ from ...sql.text.redaction import redacted
 from ..model import Drop, Positions
 
 PANDAS = str(Path(pd.__file__).parent / "_")[:-1]  # with its closing separator
+NUMPY = str(Path(np.__file__).parent / "_")[:-1]
 
 _LONGEST = 200
 _CALL = compile("__headwater__[0](*__headwater__[1], **__headwater__[2])", "", "eval")
@@ -119,8 +121,8 @@ def shown(path: Path, root: Path | None) -> str:
     return path.as_posix()
 
 
-def users_frame(frame: FrameType) -> FrameType:
-    while frame.f_back and frame.f_code.co_filename.startswith(PANDAS):
+def users_frame(frame: FrameType, past: tuple[str, ...] = (PANDAS, NUMPY)) -> FrameType:
+    while frame.f_back and frame.f_code.co_filename.startswith(past):
         frame = frame.f_back
     return frame
 

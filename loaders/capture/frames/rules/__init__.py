@@ -1,5 +1,35 @@
 """The rules, by family. Importing a module enters its rules in `calls.RULES`."""
 
-from . import files, leaving
+from . import (
+    assigning,
+    databases,
+    files,
+    filling,
+    functions,
+    grouping,
+    joining,
+    labels,
+    leaving,
+    picking,
+    reducing,
+    reshaping,
+    selecting,
+    values,
+)
 
-__all__ = ["files", "leaving"]
+__all__ = [
+    "assigning",
+    "databases",
+    "files",
+    "filling",
+    "functions",
+    "grouping",
+    "joining",
+    "labels",
+    "leaving",
+    "picking",
+    "reducing",
+    "reshaping",
+    "selecting",
+    "values",
+]

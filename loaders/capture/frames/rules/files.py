@@ -171,7 +171,7 @@ def _add(call: Call, write: Write, index: bool) -> None:
         frame.index = pd.RangeIndex(len(frame))
     elif labels := call.arg("index_label"):
         frame.index = frame.index.set_names([labels] if isinstance(labels, str) else labels)
-    write.add(frame, shadow, levels=index and not isinstance(frame.index, pd.RangeIndex))
+    write.add(frame, shadow, levels=index)
 
 
 def _read(call: Call, source: Any, options: ReadOptions | None, sheet: str | None = None) -> Read:

@@ -1,0 +1,158 @@
+"""What an argument adds to a column: another column, a value taken from data, or a constant."""
+
+import ast
+import inspect
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.extensions import ExtensionArray
+
+from ..model import Hop, Relation
+from .calls import Call
+from .shadows import (
+    FRAMES,
+    VALUE,
+    Cell,
+    NotFollowed,
+    Shadow,
+    cell_of,
+    deciding,
+    derived,
+    hop,
+    inexact,
+    matched,
+    merged,
+    taken,
+)
+from .sites import text_of
+
+_COLLECTIONS = (list, tuple, set, frozenset, dict)
+_ARRAYS = (np.ndarray, pd.Index, ExtensionArray)
+_OUTSIDE = "Values that come through NumPy, a list or a variable are not followed"
+
+
+def onto(call: Call, shadow: Shadow, index: Any) -> Shadow:
+    """Another frame, aligned by its labels."""
+    if (parents := matched(shadow.index, index)) is None:
+        return shadow
+    keys = deciding(merged(shadow.levels), "join", call.text)
+    return taken(shadow, parents, keys, call.site.drop("no label matches in"))
+
+
+def column(call: Call, value: Any, index: Any, node: ast.expr | None = None) -> Cell:
+    """A value as a column under this index. `node` is its expression, if that is known."""
+    if isinstance(value, pd.Series):
+        return onto(call, call.look(value), index).cells[0]
+    if hasattr(call, "me") and value is call.me.index and len(value) == len(index):
+        return merged(call.me.levels)
+    if isinstance(value, np.ndarray) and value.shape == (len(index),) and node:
+        try:
+            return derived(_choice(call, node, len(index)), text_of(node))
+        except NotFollowed:
+            pass
+    return constant(call, value, len(index))
+
+
+def columns(call: Call, value: Any, index: Any, labels: Any, down: bool = False) -> list[Cell]:
+    """A value for each column of a DataFrame. A Series goes across them, unless `down`."""
+    if isinstance(value, pd.DataFrame):
+        other = call.look(value)
+        cells = onto(call, other, index).cells
+        if other.labels.equals(labels):
+            return list(cells)
+        return [merged(cells[i] for i in other.places(label)) for label in labels]
+    if isinstance(value, pd.Series) and not down:
+        other, places = call.look(value), value.index.get_indexer(labels)
+        return [
+            repeated(taken(other, [place]).cells[0], len(index)) if place >= 0 else ()
+            for place in places
+        ]
+    if isinstance(value, dict):
+        return [column(call, value.get(label), index) for label in labels]
+    return [column(call, value, index)] * len(labels)
+
+
+def repeated(cell: Cell, size: int) -> Cell:
+    """The cell of a relation with one row, in every row."""
+    zeros = np.zeros(size, dtype=np.int64)
+    hops: list[Hop] = [hop(part.relation, {VALUE: (part,)}, parents=zeros) for part in cell]
+    return cell_of(Relation(size, (VALUE,), tuple(hops))) if cell else ()
+
+
+def constant(call: Call, value: Any, size: int, depth: int = 0) -> Cell:
+    """Nothing, unless the value is from data or may be."""
+    ledger = call.ledger
+    if (cell := ledger.scalar(value)) is not None:
+        return repeated(cell, size)
+    if isinstance(value, (*FRAMES, *_ARRAYS)):
+        doubtful = not isinstance(value, pd.RangeIndex)
+    elif isinstance(value, np.number):
+        doubtful = bool(ledger.reduced or ledger.leaked)
+    elif isinstance(value, str | int | float):
+        doubtful = value in ledger.seen and not call.site.spells(value)
+    elif isinstance(value, _COLLECTIONS) and value and not call.site.spells(value):
+        doubtful = bool(ledger.leaked)
+        if not doubtful and ledger.reduced and depth < 3:
+            items = value.values() if isinstance(value, dict) else value
+            return inexact(merged(constant(call, each, size, depth + 1) for each in items))
+    elif inspect.isfunction(value) or inspect.ismethod(value) or inspect.isbuiltin(value):
+        held = _held(value) if depth < 3 else []
+        return merged(constant(call, each, size, depth + 1) for each in held)
+    else:
+        doubtful = False
+    return call.lost(size, _OUTSIDE) if doubtful else ()
+
+
+def function(call: Call, func: Any, size: int) -> Cell:
+    """What a function of the user's brings in besides its argument."""
+    if call.touched:
+        return call.lost(size, "A function that reads another frame is not followed")
+    extra = [*(call.arg("args") or ()), *call.kwargs.values()]
+    return merged(constant(call, each, size) for each in (func, *extra) if each is not None)
+
+
+def _held(func: Any) -> list[Any]:
+    if not inspect.isfunction(func):
+        return [getattr(func, "__self__", None)]
+    if str(func.__module__).partition(".")[0] in ("pandas", "numpy"):
+        return []
+    found = inspect.getclosurevars(func)
+    held = (*found.nonlocals.values(), *found.globals.values(), *(func.__defaults__ or ()))
+    return [each for each in held if each is not func]
+
+
+def _choice(call: Call, node: ast.expr, size: int) -> Cell:
+    """`np.where(...)`, written in place. NumPy asked each Series in it for its values, in order."""
+    if not isinstance(node, ast.Call) or node.keywords or len(node.args) != 3:
+        raise NotFollowed
+    if _looked_up(call, node.func) is not np.where:
+        raise NotFollowed
+    given, cells = list(call.ledger.arrays.pop(node, [])), []
+    for each in node.args:
+        if isinstance(each, ast.Call) and _looked_up(call, each.func) is np.where:
+            cells.append(_choice(call, each, size))
+        elif isinstance(getattr(each, "operand", each), ast.Constant):
+            cells.append(())
+        elif isinstance(value := _looked_up(call, each), str | int | float | np.number):
+            cells.append(constant(call, value, size))
+        elif given and given[0].size == size and len(given[0].cells) == 1:
+            cells.append(given.pop(0).cells[0])
+        else:
+            raise NotFollowed
+    if given:
+        raise NotFollowed
+    return merged([deciding(cells[0], "conditional", None), inexact(merged(cells[1:]))])
+
+
+def _looked_up(call: Call, node: ast.expr) -> Any:
+    """A variable's value or a module's member. Nothing of the user's is run to find it."""
+    if isinstance(node, ast.Name):
+        return variable(call, node.id)
+    if isinstance(node, ast.Attribute) and inspect.ismodule(owner := _looked_up(call, node.value)):
+        return vars(owner).get(node.attr)
+    return None
+
+
+def variable(call: Call, name: str) -> Any:
+    return call.caller.f_locals.get(name, call.caller.f_globals.get(name))

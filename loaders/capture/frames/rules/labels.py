@@ -1,0 +1,82 @@
+"""Methods that change labels and types, and leave each value where it is."""
+
+from typing import Any
+
+import pandas as pd
+from pandas.api.types import is_hashable
+
+from ..calls import Call, follows
+from ..operands import column
+from ..shadows import FRAMES, Cell, NotFollowed, Shadow, derived, listed
+
+
+@follows("DataFrame Series", "copy __copy__ __deepcopy__ rename rename_axis add_prefix add_suffix")
+@follows("DataFrame Series", "convert_dtypes infer_objects squeeze")
+@follows("Series", "to_frame")
+def same(call: Call) -> Shadow:
+    if not isinstance(call.made, FRAMES):
+        raise NotFollowed
+    return call.me
+
+
+@follows("DataFrame Series", "astype")
+def astype(call: Call) -> Shadow:
+    me, types = call.me, call.arg("dtype")
+    some = isinstance(types, dict)
+    pairs = zip(me.labels, me.cells, strict=True)
+    return me.having(
+        c if some and name not in types else derived(c, call.text) for name, c in pairs
+    )
+
+
+@follows("DataFrame", "select_dtypes")
+def some_columns(call: Call) -> Shadow:
+    return call.me.having(call.me.under(call.result.columns))
+
+
+@follows("DataFrame Series", "set_axis")
+def set_axis(call: Call) -> Shadow:
+    return call.me if call.across() else _indexed(call, call.arg("labels"))
+
+
+@follows("DataFrame Series", "__setattr__", changes=True)
+def set_labels(call: Call) -> Shadow:
+    """Only `frame.index = ...` comes here."""
+    return _indexed(call, call.args[2])
+
+
+def _indexed(call: Call, labels: Any) -> Shadow:
+    if labels is call.me.index:
+        return call.me
+    return call.me.having(levels=[_in_place(call, labels)] * call.made.index.nlevels)
+
+
+def _in_place(call: Call, values: Any) -> Cell:
+    """A Series that becomes an index is taken in order, and not by its labels."""
+    if isinstance(values, pd.Series):
+        return call.look(values).cells[0]
+    return column(call, values, call.me.index)
+
+
+@follows("DataFrame", "set_index")
+def set_index(call: Call) -> Shadow:
+    me, keys = call.me, call.arg("keys")
+    levels = list(me.levels) if call.arg("append") else []
+    for key in keys if isinstance(keys, list) else [keys]:
+        levels.append(me.named(key) if is_hashable(key) else _in_place(call, key))
+    return me.having(me.under(call.made.columns), levels)
+
+
+@follows("DataFrame Series", "reset_index droplevel")
+def reset_index(call: Call) -> Shadow:
+    me, level = call.me, call.arg("level")
+    if call.across():
+        return me
+    names, count = list(me.index.names), len(me.levels)
+    given = listed(list(level) if isinstance(level, tuple) else level)
+    gone = {names.index(each) if each in names else each % count for each in given}
+    gone = sorted(gone) if given else range(count)
+    dropped = call.arg("drop") or call.method == "droplevel"
+    moved = [] if dropped else [me.levels[each] for each in gone]
+    staying = [cell for place, cell in enumerate(me.levels) if place not in gone]
+    return me.having([*moved, *me.cells], staying or [()])
