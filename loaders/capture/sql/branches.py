@@ -78,7 +78,7 @@ class Branches:
 
     def _insert(self, tree: exp.Insert) -> Iterator[Branch]:
         source, names = self._excluded(tree)
-        everything = {name: _column(source, name) for name in names}
+        everything: Values = {name: _column(source, name) for name in names}
         conflict, rows = tree.args.get("conflict"), _from(source)
         replaces = str(tree.args.get("alternative")).upper() == "REPLACE"
         if replaces or (conflict and conflict.expressions):
@@ -129,7 +129,9 @@ class Branches:
         return exp.Cast(this=value, to=exp.DataType.build(type, dialect=dialect, udt=True))
 
     def _qualified(self, conflict: exp.Expr) -> exp.Expr:
-        for column in list(conflict.find_all(exp.Column)):
+        """A bare name is the target's, and not that of the row that was offered."""
+        parts = [*(each.expression for each in conflict.expressions), conflict.args.get("where")]
+        for column in [each for part in parts if part for each in part.find_all(exp.Column)]:
             if not (column.table or column.find_ancestor(exp.Query) or _is_default(column)):
                 column.set("table", self._alias.copy())
         return conflict

@@ -2,7 +2,7 @@
 
 from sqlglot import exp
 
-from ...sql.text.scanning import words
+from ...sql.text.scanning import find, words
 from ..model import Flow, Hop
 from .altering import alter, alters_columns
 from .changing import change, delete
@@ -45,8 +45,8 @@ def is_plain(statement: Statement) -> bool:
     """Whether all that it does shows in the catalog."""
     verb = statement.verb
     if verb == "CREATE":
-        kind = created(statement)
-        return kind != "MATERIALIZED" and (kind != "TABLE" or "AS" not in statement.keys)
+        kind, has_query = created(statement), statement.key(find(statement.lexemes, 0, ("AS",)))
+        return kind != "MATERIALIZED" and not (kind == "TABLE" and has_query)
     if verb == "ALTER":
         return not alters_columns(statement)
     return verb in ("DROP", "DETACH", "DISCARD", "SET")
@@ -61,8 +61,8 @@ def follow(step: Step) -> None:
     if any(each.find(*WRITERS) for each in tree.find_all(exp.CTE)):
         raise UntraceableError("it has a CTE that writes")
     step.reading.check_calls(tree)
-    if isinstance(tree, exp.Create) and created(statement) == "TABLE":
-        return create_as(step, tree) if tree.expression else step.run()
+    if isinstance(tree, exp.Create) and created(statement) == "TABLE" and tree.expression:
+        return create_as(step, tree)
     if isinstance(tree, exp.Insert):
         return _insert(step, tree)
     if isinstance(tree, exp.Update | exp.Merge):

@@ -13,7 +13,7 @@ def located(ids: Positions, among: Positions) -> Positions:
     """The place of each id among sorted and distinct ones, or -1."""
     if not len(among):
         return nowhere(len(ids))
-    if among[-1] - among[0] == len(among) - 1:
+    if int(among[-1]) - int(among[0]) == len(among) - 1:
         return np.where((ids >= among[0]) & (ids <= among[-1]), ids - among[0], -1)
     places = np.minimum(np.searchsorted(among, ids), len(among) - 1)
     return np.where(among[places] == ids, places, -1)

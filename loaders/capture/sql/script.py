@@ -74,7 +74,7 @@ def run_script(
         at = label
         try:
             if not is_own:
-                engine.run("BEGIN")
+                tracker.execute(engine, "BEGIN", label)
             for number, statement in enumerate(statements, 1):
                 at = statement.at
                 progress(f"Running {at} ({number} of {len(statements)})")

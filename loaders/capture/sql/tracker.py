@@ -53,7 +53,10 @@ class Tracker:
             statements = split(text, engine.dialect, place, numbered=False)
         except InputError:  # let the database say what is wrong with it
             statements = []
-        outcomes = [self.run(engine, each, job, fetch=fetch) for each in statements]
+        try:
+            outcomes = [self.run(engine, each, job, fetch=fetch) for each in statements]
+        finally:
+            self._end_inserts()
         return outcomes[-1] if outcomes else engine.run(text, fetch=fetch)
 
     def run(
@@ -83,7 +86,6 @@ class Tracker:
 
         With a file or nothing, that is where all the table's rows are from.
         """
-        self._end_inserts()
         engine.forget()
         ledger, self._writer = self.ledger, engine
         if entry := engine.find(exp.to_table(table, dialect=engine.dialect)):
@@ -106,7 +108,6 @@ class Tracker:
 
     def committed(self, engine: Engine) -> None:
         """The connection committed, other than through `execute`."""
-        self._end_inserts()
         if self._writer is engine:
             self._lasting, self._writer = self.ledger.books.copy(), None
         self._ended()
@@ -148,6 +149,9 @@ class Tracker:
             self.rolled_back(engine)
         elif kind == "commit":
             self.committed(engine)
+        elif kind == "begin" and self._replays:
+            self._journal = Journal()
+            self._journal.open(engine)
         elif kind == "savepoint":
             self._savepoints.append((name, self.ledger.books.copy()))
         elif kind in ("release", "return") and name in names:
@@ -202,13 +206,15 @@ class Tracker:
             outcome = self._step(engine, statement, job, fetch, why)
         except UntraceableError as error:
             journal = self._journal
-            if why or not (replays and engine.dialect == "duckdb" and engine.aborted()):
+            is_ours = not why and not engine.is_violation(error.__cause__)
+            if not (is_ours and replays and engine.dialect == "duckdb" and engine.aborted()):
                 raise
             engine.run("ROLLBACK")
             self.rolled_back(engine)
             if not journal.can_replay(engine):
                 raise
             engine.run("BEGIN")
+            self._journal.open(engine)
             for earlier, its_job, reason in journal.entries:
                 self._end_inserts()
                 self._run(engine, earlier, its_job, False, reason or "")

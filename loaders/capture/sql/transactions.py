@@ -59,7 +59,7 @@ class Journal:
             self._is_open, self._spent = True, engine.spent()
 
     def add(self, statement: Statement, job: Name | None, why: str | None) -> None:
-        if statement.verb in _SETTINGS and not self._is_open:
+        if statement.verb in _SETTINGS and not self.entries:
             return  # it outlasts a rollback, and nothing came before it
         if statement.verb in _OF_THE_SESSION or lasting_effect(statement):
             self._is_spoilt = True

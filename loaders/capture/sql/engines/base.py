@@ -159,6 +159,10 @@ class Engine(ABC):
         """One has been made or replaced."""
         return
 
+    def is_violation(self, error: BaseException | None) -> bool:
+        """Whether it is a constraint's error, which the user's own text would have met too."""
+        return False
+
     def keeps_order(self) -> bool:
         """Whether rows are stored in the order in which they are given."""
         return True

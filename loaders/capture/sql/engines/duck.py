@@ -3,7 +3,8 @@
 import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import timedelta
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +14,7 @@ import pyarrow as pa
 import sqlglot
 from sqlglot import exp
 
-from ....formats.tables import Value
+from ....formats.tables import Value, to_value
 from ....formats.tables.arrow import arrow_values
 from ....records import Column
 from ...model import Positions
@@ -40,7 +41,11 @@ _FUNCTIONS = """
     WHERE stability = 'VOLATILE' OR (macro_definition IS NOT NULL AND NOT internal)
 """
 # Arrow has no faithful type for these.
-_AS_TEXT = re.compile(r"U?HUGEINT|BIGNUM|VARINT|BIT|UUID|TIME WITH TIME ZONE|TIME_NS|VARIANT")
+_AS_TEXT: dict[str, Callable[[str], Any]] = {
+    **dict.fromkeys(("HUGEINT", "UHUGEINT", "BIGNUM", "VARINT"), int),
+    **dict.fromkeys(("BIT", "UUID", "TIME WITH TIME ZONE", "TIME_NS", "VARIANT"), str),
+    "INTERVAL": lambda text: timedelta(seconds=float(text)),
+}
 _GENERATED = (exp.ComputedColumnConstraint, exp.GeneratedAsIdentityColumnConstraint)
 _BLOCK_ROWS = 4096
 
@@ -170,7 +175,11 @@ class DuckDB(Engine):
         return dict(self.rows(_FUNCTIONS))
 
     def forget_functions(self) -> None:
-        self.__dict__.pop("_functions", None)
+        with suppress(AttributeError):
+            del self._functions
+
+    def is_violation(self, error: BaseException | None) -> bool:
+        return isinstance(error, duckdb.ConstraintException)
 
     def keeps_order(self) -> bool:
         return self.rows("SELECT current_setting('preserve_insertion_order')")[0][0]
@@ -193,7 +202,8 @@ class DuckDB(Engine):
     def contents(self, entry: Entry, columns: Sequence[Column]) -> Contents:
         names = [f"t.{quote(each.name)}" for each in columns]
         id = "row_number() OVER ()" if entry.kind == "view" else "t.rowid"
-        values = map(_portable, names, (each.type or "" for each in columns))
+        types = [each.type or "" for each in columns]
+        values = map(_portable, names, types)
         query = f"SELECT {id}, {self.hashed(names)}, {', '.join(values)} FROM {entry.sql} t"
         with self.attempt():
             table = _arrow(self.connection.execute(query))
@@ -205,7 +215,7 @@ class DuckDB(Engine):
 
         def blocks() -> Iterator[list[list[Value]]]:
             for batch in table.to_batches(_BLOCK_ROWS):
-                yield list(map(_values, batch.columns))
+                yield list(map(_values, batch.columns, types))
 
         return Contents(ids, hashes, blocks)
 
@@ -225,11 +235,13 @@ def _integers(column: Any) -> Positions:
 
 
 def _portable(value: str, type: str) -> str:
-    as_text = _AS_TEXT.fullmatch(type) or type == "INTERVAL"
-    return f"CAST({value} AS VARCHAR)" if as_text else value
+    value = f"epoch({value})" if type == "INTERVAL" else value
+    return f"CAST({value} AS VARCHAR)" if type in _AS_TEXT else value
 
 
-def _values(array: Any) -> list[Value]:
+def _values(array: Any, type: str) -> list[Value]:
+    if read := _AS_TEXT.get(type):
+        return [None if text is None else to_value(read(text)) for text in array.to_pylist()]
     if pa.types.is_timestamp(array.type) and array.type.tz:  # the session's, which may differ
         array = array.cast(pa.timestamp(array.type.unit, "UTC"))
     try:
