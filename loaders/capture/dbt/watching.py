@@ -13,6 +13,8 @@ from ..model import Capture
 from ..sql.tracker import Tracker
 from .connections import Connection, Sender
 
+ADAPTERS = ("duckdb", "postgres")
+
 _BUILT = ("model", "seed", "snapshot")
 
 
@@ -109,16 +111,12 @@ def _check(credentials: Any) -> None:
     """The error is of dbt's kind, since dbt prints a traceback for any other."""
     from dbt_common.exceptions import DbtRuntimeError
 
-    if credentials.type not in ("duckdb", "postgres"):
-        target = f"has the adapter {quoted(credentials.type)}"
-    elif getattr(credentials, "remote", None):
-        target = "is a remote DuckDB"
-    else:
-        return
-    raise DbtRuntimeError(
-        f"The target {target}, and rows are followed only on DuckDB and PostgreSQL. Nothing was "
-        "run. For the lineage of columns, run dbt itself and then `headwater ingest`."
-    )
+    if credentials.type not in ADAPTERS:
+        raise DbtRuntimeError(
+            f"The target has the adapter {quoted(credentials.type)}, and rows are followed only on "
+            "DuckDB and PostgreSQL. Nothing was run. For the lineage of columns, run dbt itself "
+            "and then `headwater ingest`."
+        )
 
 
 def _namespace(config: Any, target: Path) -> str:
