@@ -19,6 +19,34 @@ def test_a_conditional_aggregate_has_only_the_rows_that_fed_it(shop):
     assert answer.lineage() == ["o0 o1"]
 
 
+@pytest.mark.parametrize("shop_engine", ["duckdb"], indirect=True)
+@pytest.mark.parametrize(
+    "pivot",
+    [
+        "(PIVOT o ON month USING sum(amount) GROUP BY cid)",
+        "(PIVOT o ON month IN (1, 2) USING sum(amount) AS s GROUP BY cid)",
+        "(SELECT cid, month, amount FROM o) PIVOT (sum(amount) FOR month IN (1 AS jan, 2)) p",
+    ],
+)
+def test_each_cell_of_a_pivot_has_its_own_rows(shop, pivot):
+    answer = shop.trace(f"SELECT * FROM {pivot} ORDER BY cid")
+    assert [[answer.cells(row, at) for at in (1, 2)] for row in range(3)] == [
+        ["o0.amount", "o1.amount"],
+        ["o2.amount", "o3.amount"],
+        ["o4.amount", ""],
+    ]
+
+
+@pytest.mark.parametrize("shop_engine", ["duckdb"], indirect=True)
+@pytest.mark.parametrize(
+    "sql", ["UNPIVOT c ON id, boss INTO NAME k VALUE v", "FROM c UNPIVOT (v FOR k IN (id, boss))"]
+)
+def test_each_value_of_an_unpivot_has_its_own_cell(shop, sql):
+    answer = shop.trace(sql)
+    found = [answer.cells(row, 2) for row in range(5)]
+    assert found == ["c0.id", "c1.id", "c1.boss", "c2.id", "c2.boss"]
+
+
 def test_a_self_join_keeps_its_sides_apart(shop):
     answer = shop.trace("SELECT w.name, m.name FROM c w JOIN c m ON w.boss = m.id WHERE w.id = 2")
     assert [answer.cells(0, at) for at in range(2)] == ["c2.name", "c0.name"]

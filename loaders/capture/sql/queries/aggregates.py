@@ -112,6 +112,7 @@ class Grouping:
             if self.ctx.duckdb or self.sets or self._computed or not self.keys:
                 raise UntraceableError("it uses a column that is not among those it groups by")
             self.keys[name] = None
+            self.ctx.presumed = True
 
     def _aggregate(self, node: exp.Expr, text: str | None) -> str:
         if node in self._calls:

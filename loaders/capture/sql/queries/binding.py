@@ -35,7 +35,7 @@ def bind_query(ctx: Context, node: exp.Expr, scope: Scope) -> Bound:
     if isinstance(node, exp.Select):
         return bind_select(ctx, node, scope)
     if isinstance(node, exp.Pivot):
-        return bind_query(ctx, pivot_query(ctx, node, scope), scope)
+        return pivot_query(ctx, node, scope)
     if isinstance(node, exp.SetOperation):
         refuse_others(node, "this", "expression", "distinct", "by_name", *_ENDINGS)
         bound = _set_operation(ctx, node, scope)

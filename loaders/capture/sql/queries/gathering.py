@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ...model import Flow, Hop, Relation
 from ..model import UntraceableError
-from .parents import Parent, Rows, query, same
+from .parents import Rows, query, same
 from .plans import Group, Names, Window, reads_of
 from .running import Outer, Run
 from .storing import stored
@@ -24,39 +24,25 @@ def run_group(run: Run, plan: Group, wanted: Names, outer: Outer | None) -> Rows
         for test, flows in aggregate.feeds.items():
             feeds.setdefault(test, {})[name] = flows
 
-    lists: dict[str, tuple[str, Parent]] = {}
-    hops: list[Hop] = []
+    parents, more = [], [outer.key] if outer else []
     for parent in rows.parents:
-        parent = parent.deciding(map(Flow, plan.keys), "group_by")
+        whole = parent.deciding(map(Flow, plan.keys), "group_by")
         for test, columns in feeds.items():
             cells = {name: it for name, flows in columns.items() if (it := parent.follow(flows))}
             if test and not cells:
                 continue
-            fed = replace(parent, cells=cells, decides=() if test else parent.decides)
+            fed = replace(parent, decides=(), origin=None, tests=(), reasons=()) if test else whole
             if parent.id:
-                lists[run.ctx.name("l")] = test, fed
-            else:
-                hops.append(fed.hop(cells, None, None, run.store.drops(fed)))
-    more = [
-        f"array_agg({parent.id}){test and f' FILTER (WHERE {test})'} AS {name}"
-        for name, (test, parent) in lists.items()
-    ]
-    key = outer.key if outer else ""
-    table, id = run.store.numbered(
-        run.write.group(plan, rows.sql, own, more + [key] * bool(key), key)
-    )
-    unnested = ", ".join([id, *(f"unnest({name})" for name in lists)])
-    groups, *found = run.ctx.db.integers(f"SELECT {unnested} FROM {table}")
-    for (test, parent), ids in zip(lists.values(), found, strict=True):
-        some = slice(None) if ids.min(initial=0) >= 0 else ids >= 0
-        drops = () if test else run.store.drops(parent)
-        hops.append(parent.hop(parent.cells, groups[some], parent.positions(ids[some]), drops))
-    if plan.sets:  # a grand total may have no members
-        size = int(run.ctx.db.integers(f"SELECT count(*) FROM {table}")[0][0])
-    else:
-        size = int(groups.max(initial=-1)) + 1 if plan.keys or outer else 1
-    result = stored(table, id, Relation(size, tuple(sorted(own)), tuple(hops)))
-    return _for_each(run, plan, result, wanted, outer) if outer else result
+                fed = replace(fed, id=run.ctx.name("l"), many=True)
+                more.append(
+                    f"array_agg({parent.id}){test and f' FILTER (WHERE {test})'} AS {fed.id}"
+                )
+            parents.append(replace(fed, cells=cells))
+    sql = run.write.group(plan, rows.sql, own, more, outer.key if outer else "")
+    groups = Rows(sql, tuple(parents))
+    if outer or plan.sets:  # HAVING on a key of grouping sets is no test of the members
+        groups = run.store.store(groups, sorted(own))
+    return _for_each(run, plan, groups, wanted, outer) if outer else groups
 
 
 def _for_each(run: Run, plan: Group, groups: Rows, wanted: Names, outer: Outer) -> Rows:
@@ -81,31 +67,32 @@ def run_window(run: Run, plan: Window, wanted: Names, outer: Outer | None) -> Ro
     if any(call.kind == "row" for call in calls.values()):
         rows = run.store.store(rows, below)
 
-    finders: dict[str, str] = {}  # SQL for the partition, or the row, that a value comes from
-    found_by: dict[str, str] = {}
-    for name, call in calls.items():
-        if call.kind == "row":
-            sql = f"{call.pick.replace(chr(0), rows.ids[0])} {window_of(call, key)}"
-        elif partition := ", ".join(filter(None, (key, *call.partition))):
-            sql = f"dense_rank() OVER (ORDER BY {partition}) - 1"
-        else:
-            sql = "0"
-        if call.kind != "none":
-            found_by[name] = finders.setdefault(sql, run.ctx.name("w"))
+    # What finds the row, or the partition, that a value comes from. Partitions are numbered
+    # afterwards, since another window beside the user's could change the order of the rows.
     columns = [f"{it.term.sql} {window_of(it, key)} AS {name}" for name, it in calls.items()]
-    columns += (f"{sql} AS {name}" for sql, name in finders.items())
-    sql = query([*sorted(passed), *rows.ids, *columns], f"FROM {rows.sql} q")
-    table, id = run.store.numbered(sql)
-
+    finders: dict[str, str] = {}
+    for name, call in calls.items():
+        partition = [each for each in (key, *call.partition) if each]
+        if call.kind == "row":
+            finders[name] = run.ctx.name("w")
+            pick = call.pick.replace("\0", rows.ids[0])
+            columns.append(f"{pick} {window_of(call, key)} AS {finders[name]}")
+        elif call.kind != "none":
+            columns += partition
+            number = f"dense_rank() OVER (ORDER BY {', '.join(partition)}) - 1"
+            finders[name] = number if partition else "0"
+    table, id = run.store.numbered(
+        query([*sorted(passed), *rows.ids, *columns], f"FROM {rows.sql} q")
+    )
     size, hops = run.store.hops(table, id, rows, below)
     inputs = Relation(size, tuple(below), tuple(hops))
-    _, numbers = run.store.ordered(table, id, list(finders.values()))
-    found = dict(zip(finders.values(), numbers, strict=True))
+    distinct = list(dict.fromkeys(finders.values()))
+    found = dict(zip(distinct, run.store.ordered(table, id, distinct)[1], strict=True))
     # When a subquery is evaluated again, ties may fall another way.
     certain = not (outer and not outer.relation) or all(it.kind == "whole" for it in calls.values())
     own = same(passed) | {name: call.own for name, call in calls.items() if call.own}
     hops = [Hop(inputs, cells=own, exact=certain)]
-    for name, finder in found_by.items():
+    for name, finder in finders.items():
         call, numbers = calls[name], found[finder]
         cells = {name: call.term.flows}
         if call.kind == "row":

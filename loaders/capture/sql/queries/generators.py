@@ -53,6 +53,7 @@ def generated(ctx: Context, node: exp.Expr, scope: Scope, table: str) -> tuple[B
         raise UntraceableError(f"it has a subquery in the arguments of {name}")
     if numbered:  # the parser takes the last of UNNEST's names for this column's
         made.append((ctx.fold(numbered) if isinstance(numbered, exp.Expr) else "ordinality", whole))
+    ctx.presumed = True  # an array of records gives a column for each field
     columns = {}
     for _, each in made:
         flows = tuple(flow._replace(subtype="transformation") for flow in each.flows)

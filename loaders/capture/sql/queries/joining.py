@@ -6,10 +6,10 @@ from ...model import Flow, Relation
 from ..model import UntraceableError
 from .matching import subquery_hop
 from .parents import Parent, Rows, query
-from .plans import Condition, Generated, Joined, Names, Plan, Select, Term
+from .plans import Condition, Generated, Group, Joined, Names, Plan, Select, Term
 from .running import Outer, Run
 from .storing import stored
-from .writing import live, needs
+from .writing import is_idle, live, needs
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +25,8 @@ class _Ready(Plan):
 
 
 def run_select(run: Run, plan: Select, wanted: Names, outer: Outer | None) -> Rows:
+    if is_idle(plan, wanted) and not outer:
+        return run.rows_or_groups(plan.inputs[0], wanted)
     plan = _without_laterals(run, plan, wanted, outer)
     first = plan.inputs[0] if plan.items else None
     if outer and not (isinstance(first, _Ready) or (first and _is_correlated(first))):
@@ -33,9 +35,14 @@ def run_select(run: Run, plan: Select, wanted: Names, outer: Outer | None) -> Ro
         ready = _Ready(run.outer_rows(outer), outer.columns | {outer.key})
         plan = replace(plan, items=(Joined(ready), *plan.items))
     below = needs(plan, wanted)
-    inputs = [
-        _input(run, each, below, None if at else outer) for at, each in enumerate(plan.inputs)
-    ]
+    if len(plan.inputs) == 1 and isinstance(first, Group | Select) and not outer:
+        inputs = [run.rows_or_groups(first, below)]
+        if inputs[0].grouped and len(plan.where) + inputs[0].doubtful > 1:
+            inputs = [run.store.store(inputs[0], sorted(below & first.gives))]
+    else:
+        inputs = [
+            _input(run, it, below, None if at else outer) for at, it in enumerate(plan.inputs)
+        ]
     outputs = live(plan, wanted)
     testing = {one: None for each in plan.conditions for one in each.term.subqueries}
     subqueries = {**testing, **{one: None for it in outputs.values() for one in it.subqueries}}

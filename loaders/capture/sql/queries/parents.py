@@ -36,6 +36,7 @@ class Parent:
     origin: Origin | None = None  # None: why its rows are dropped is not asked
     tests: tuple[tuple[str, str], ...] = ()  # SQL that `origin` can answer, and its reason
     reasons: tuple[str, ...] = ()  # what else may drop a row
+    many: bool = False  # `id` holds a list, as it does for a group's members
     via: str | None = None
     through: tuple[Name, ...] = ()
 
@@ -98,6 +99,15 @@ class Rows:
     @property
     def ids(self) -> list[str]:
         return [each.id for each in self.parents if each.id]
+
+    @property
+    def grouped(self) -> bool:
+        return any(each.many for each in self.parents)
+
+    @property
+    def doubtful(self) -> bool:
+        """Whether another clause that drops rows could not be told from those before it."""
+        return any(each.reasons for each in self.parents if each.id)
 
 
 def same(columns: Iterable[str]) -> dict[str, tuple[Flow, ...]]:

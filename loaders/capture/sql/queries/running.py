@@ -38,14 +38,17 @@ class Run:
 
     def rows(self, plan: Plan, wanted: Names, outer: Outer | None = None) -> Rows:
         """They have those of the wanted columns that the plan or `outer` has, and `outer`'s key."""
+        rows = self.rows_or_groups(plan, wanted, outer)
+        return self.store.store(rows, sorted(wanted & plan.gives)) if rows.grouped else rows
+
+    def rows_or_groups(self, plan: Plan, wanted: Names, outer: Outer | None = None) -> Rows:
+        """For a step that joins and groups nothing, and so can pass lists of ids on."""
         if outer:
-            return self._step(
-                self, plan, wanted & (plan.gives | outer.columns) | {outer.key}, outer
-            )
-        return self._step(self, plan, wanted & plan.gives, None)
+            wanted = wanted & (plan.gives | outer.columns) | {outer.key}
+        return self._step(self, plan, wanted if outer else wanted & plan.gives, outer)
 
     def stored(self, plan: Plan, wanted: Names) -> Rows:
-        return self.store.store(self.rows(plan, wanted), sorted(wanted))
+        return self.store.store(self.rows_or_groups(plan, wanted), sorted(wanted))
 
     def outer_rows(self, outer: Outer) -> Rows:
         if not outer.relation:

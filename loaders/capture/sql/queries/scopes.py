@@ -97,6 +97,8 @@ class Context:
         self.flows: dict[str, tuple[Flow, ...]] = {}  # of each computed column
         self.untyped: dict[str, Term] = {}
         self.types: dict[str, str | None] = {}  # of the columns of tables
+        self.spellings: dict[str, set[str]] = {}  # of each name that has been folded
+        self.presumed = False  # the plan rests on what only the database can confirm
         self._place = place
         self._query = query
         self._numbers = count()
@@ -119,10 +121,10 @@ class Context:
 
     def fold(self, identifier: exp.Expr | str) -> str:
         """A name as the database compares it. Text is a name as the database spells it."""
-        if isinstance(identifier, str):
-            return identifier.lower() if self.duckdb else identifier
-        exact = identifier.args.get("quoted") and not self.duckdb
-        return identifier.name if exact else identifier.name.lower()
+        name = identifier if isinstance(identifier, str) else identifier.name
+        self.spellings.setdefault(name.lower(), set()).add(name)
+        exact = isinstance(identifier, str) or identifier.args.get("quoted")
+        return name if exact and not self.duckdb else name.lower()
 
     def sql(self, node: exp.Expr, copy: bool = True) -> str:
         return self._generator.generate(node, copy=copy)

@@ -128,15 +128,16 @@ def _source(
         head.set("joins", None)
         found = bind_sources(ctx, head, joins, scope)
         return found.plan(), found.fields
-    if node.args.get("pivots"):
-        return _source(ctx, pivoted(ctx, node, scope), scope, before)
-    alias = node.args.get("alias")
+    pivots = node.args.get("pivots")
+    alias = (pivots[-1] if pivots else node).args.get("alias")
     table = ctx.fold(alias.this) if alias and alias.this else ""
     beside = replace(scope, fields=before)
     lateral = isinstance(node, exp.Lateral)
     inner = node.this if lateral else node
     system: list[Field] = []
-    if isinstance(inner, exp.Table) and isinstance(inner.this, exp.Identifier):
+    if pivots:
+        bound = pivoted(ctx, node, replace(scope, fields=()))
+    elif isinstance(inner, exp.Table) and isinstance(inner.this, exp.Identifier):
         table = table or ctx.fold(inner.this)
         bound, system = _table(ctx, inner, scope, table)
     elif isinstance(inner, exp.Subquery) and _holds_tables(inner):
@@ -155,7 +156,8 @@ def _source(
         bound, table = generated(ctx, node, beside, table)
     labels = _distinct(bound.labels) if ctx.duckdb else bound.labels
     pairs = zip(labels, bound.columns, strict=True)
-    fields = [Field(table or ctx.name("s"), label, reference(name)) for label, name in pairs]
+    table = table or ctx.name("s")
+    fields = [Field(table, label, reference(name)) for label, name in pairs]
     for name in bound.columns:
         ctx.untyped.pop(name, None)
     return bound.plan, _renamed(ctx, fields, alias) + system

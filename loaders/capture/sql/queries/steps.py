@@ -33,8 +33,8 @@ def run_step(run: Run, plan: Plan, wanted: Names, outer: Outer | None) -> Rows:
 
 def _sort(run: Run, plan: Sort, wanted: Names, outer: Outer | None) -> Rows:
     below = wanted.union(plan.keys)
-    rows = run.rows(plan.input, below, outer)
-    if plan.limit and plan.keys and any(each.reasons for each in rows.parents if each.id):
+    rows = run.rows_or_groups(plan.input, below, outer)
+    if plan.limit and (plan.keys or rows.grouped) and rows.doubtful:
         rows = run.store.store(rows, sorted(below))  # to tell LIMIT's drops from a join's
     parents = tuple(
         each.deciding(map(Flow, plan.keys), "sort").dropping([plan.reason] * bool(plan.limit))

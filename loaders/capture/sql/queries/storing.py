@@ -6,7 +6,7 @@ import numpy as np
 
 from ...model import Drop, Hop, Positions, Relation
 from ..model import UntraceableError
-from .parents import Origin, Parent, Rows, query, same
+from .parents import NO_ROWS, Origin, Parent, Rows, query, same
 from .scopes import Context
 
 _MOST_REASONS = 4
@@ -33,14 +33,31 @@ class Store:
     def hops(
         self, table: str, id: str, rows: Rows, columns: Iterable[str]
     ) -> tuple[int, list[Hop]]:
-        size, found = self.ordered(table, id, rows.ids)
-        ids = dict(zip(rows.ids, found, strict=True))
-        return size, [
-            each.hop(
-                columns, None, each.positions(ids[each.id]) if each.id else None, self.drops(each)
-            )
-            for each in rows.parents
-        ]
+        pairs: list[tuple[Positions | None, Positions]]
+        if rows.grouped:
+            size, pairs = self._members(table, id, rows.ids)
+        else:
+            size, found = self.ordered(table, id, rows.ids)
+            pairs = [(None, each) for each in found]
+        by_id, hops = dict(zip(rows.ids, pairs, strict=True)), []
+        for each in rows.parents:
+            near, ids = by_id[each.id] if each.id else (None, NO_ROWS)
+            hops.append(each.hop(columns, near, each.positions(ids), self.drops(each)))
+        return size, hops
+
+    def _members(
+        self, table: str, id: str, lists: list[str]
+    ) -> tuple[int, list[tuple[Positions | None, Positions]]]:
+        """Shorter lists are padded with NULL, and the last one keeps a group that has no member."""
+        unnested = ", ".join(f"unnest({each})" for each in (*lists, "ARRAY[0]"))
+        names = [self.ctx.name("i") for _ in lists]
+        groups, *found = self.db.integers(
+            f"SELECT {', '.join((id, *names))} "
+            f"FROM (SELECT {id}, {unnested} FROM {table}) q({', '.join((id, *names))})"
+        )
+        present = (slice(None) if ids.min(initial=0) >= 0 else ids >= 0 for ids in found)
+        pairs = [(groups[some], ids[some]) for some, ids in zip(present, found, strict=True)]
+        return int(groups.max(initial=-1)) + 1, list(pairs)
 
     def store(self, rows: Rows, columns: Sequence[str]) -> Rows:
         if rows.table:

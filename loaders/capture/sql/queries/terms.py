@@ -48,6 +48,7 @@ def term(ctx: Context, node: exp.Expr, text: str | None = None) -> Term:
         return None
 
     sql = ctx.sql(rebuilt(node, change), copy=False)
+    ctx.presumed |= "expands" in kinds  # DuckDB's unnest of a struct gives several columns
     return Term(
         sql,
         flows_of(ctx, node, Flow(None, None, "transformation", text)),
@@ -64,8 +65,26 @@ def conditions(
 ) -> tuple[Condition, ...]:
     return tuple(
         Condition(term(ctx, bind(ctx, each, scope)), ctx.reason(each, clause), influence)
-        for each in conjuncts(node)
+        for each in _with_ranges(conjuncts(node))
     )
+
+
+def _with_ranges(tests: list[exp.Expr]) -> list[exp.Expr]:
+    """`d >= x AND d < y` is one test, as BETWEEN is. Far fewer rows pass it than either half."""
+    found: list[exp.Expr] = []
+    for each in tests:
+        last = found[-1] if found else None
+        if (
+            isinstance(last, exp.GT | exp.GTE)
+            and isinstance(each, exp.LT | exp.LTE)
+            and isinstance(each.this, exp.Column)
+            and each.this == last.this
+            and not any(it.expression.find(exp.Column, exp.Query) for it in (last, each))
+        ):
+            found[-1] = exp.And(this=last.copy(), expression=each.copy())
+        else:
+            found.append(each)
+    return found
 
 
 def flows_of(ctx: Context, node: exp.Expr, path: Flow) -> tuple[Flow, ...]:

@@ -26,8 +26,7 @@ def trace_query(query: exp.Expr, db: Database, place: Callable[[exp.Expr], str])
 
 def _trace(ctx: Context, query: exp.Expr) -> TracedQuery:
     plan, _, names = bind_query(ctx, query, Scope())
-    # This also leaves a query that the database would refuse for it to refuse.
-    if len(ctx.db.describe(ctx.sql(query))) != len(names):
+    if ctx.presumed and len(ctx.db.describe(ctx.sql(query))) != len(names):
         raise UntraceableError("one of its expressions gives several columns")
     columns = tuple(ctx.name() if it in names[:at] else it for at, it in enumerate(names))
     copies = {new: column_term(old) for new, old in zip(columns, names, strict=True) if new != old}

@@ -32,6 +32,12 @@ def live(plan: Select, wanted: Names) -> dict[str, Term]:
     }
 
 
+def is_idle(plan: Select, wanted: Names) -> bool:
+    """Whether it would only pass its one input on."""
+    lone = len(plan.items) == 1 and not isinstance(plan.inputs[0], Generated)
+    return lone and not (plan.where or live(plan, wanted))
+
+
 def needs(plan: Select, wanted: Names) -> Names:
     terms = (*live(plan, wanted).values(), *(each.term for each in plan.conditions))
     functions = (each.free for each in plan.inputs if isinstance(each, Generated))
@@ -61,9 +67,11 @@ class Writer:
         """Its parents are all that it reads, with the columns that it reads of them."""
         if subquery not in self._written:
             rows = self.plain(subquery.plan, frozenset(subquery.columns))
-            listed = ", ".join(subquery.columns) or "1"
-            sql = f"(SELECT {listed} FROM {rows.sql} {self.ctx.name('s')})"
-            self._written[subquery] = Rows(sql, rows.parents)
+            # PostgreSQL makes a join of EXISTS only if its own WHERE names the outer row.
+            if subquery.columns:
+                sql = f"(SELECT {', '.join(subquery.columns)} FROM {rows.sql} q)"
+                rows = Rows(sql, rows.parents)
+            self._written[subquery] = rows
         return self._written[subquery]
 
     def scan(self, plan: Scan, wanted: Names, id: str | None) -> Rows:
@@ -136,6 +144,8 @@ class Writer:
 
     def plain(self, plan: Plan, wanted: Names) -> Rows:
         wanted &= plan.gives
+        if isinstance(plan, Select) and is_idle(plan, wanted):
+            return self.plain(plan.inputs[0], wanted)
         if isinstance(plan, Scan):
             return self.scan(plan, wanted, None)
         if isinstance(plan, Shared):
