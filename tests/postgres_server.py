@@ -67,7 +67,8 @@ def running(folder, binaries):
         for path in (folder, folder / "password"):
             os.chown(path, who["user"], who["group"])
     create = "-D data -U tester --pwfile password -A scram-sha-256 -E UTF8 --no-locale --no-sync"
-    subprocess.run([binaries / "initdb", *create.split()], cwd=folder, check=True, **who)
+    command = [binaries / "initdb", *create.split()]
+    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL, **who)
     serve = f"-D data -F -h 127.0.0.1 -p {cluster.port} -c unix_socket_directories="
     with subprocess.Popen([binaries / "postgres", *serve.split()], cwd=folder, **who) as process:
         try:
