@@ -199,13 +199,16 @@ def _found_again(flat: Any, now: Snapshot, read: Read) -> Alignment | None:
     if read.place.path and not now.loose:
         return None
     known = frame_of(now.table)
+    every_column = len(flat.columns) >= len(known.columns)
     if set(flat.columns) <= set(known.columns):
         rows = by_content(flat, known)
         # Of rows that look alike in these columns, it is not known which ones were read.
         alike = known.duplicated(list(flat.columns), keep=False).to_numpy()
-        if (rows >= 0).all() and (len(flat) == len(known) or not alike[rows].any()):
+        if (rows >= 0).all() and (
+            (every_column and len(flat) == len(known)) or not alike[rows].any()
+        ):
             return Alignment(rows, list(flat.columns))
-    return aligned(flat, now.table, np.arange(len(known)), thorough=True)
+    return aligned(flat, now.table, np.arange(len(known)), thorough=True) if every_column else None
 
 
 def _link(read: Read, parent: Relation, found: Alignment) -> None:
@@ -217,6 +220,7 @@ def _link(read: Read, parent: Relation, found: Alignment) -> None:
         # Of several chunks, each leaves out the others' rows, and none has dropped them.
         unread = np.setdiff1d(np.arange(parent.size), found.rows) if at == len(found.rows) else []
         drops = (read.site.drop("not read by", np.asarray(unread)),) if len(unread) else ()
+        rows = None if np.array_equal(rows, np.arange(parent.size)) else rows
         _complete(piece.rows, (Hop(parent, parents=rows, cells=cells, drops=drops),), ())
 
 

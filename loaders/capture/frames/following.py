@@ -21,7 +21,13 @@ SCOPED = ("query", "eval")
 
 _LOG = logging.getLogger(__name__)
 _SILENCE = ("ignore", None, Warning, None, 0)
-_OPEN = ("assign", "pipe", "__getattr__", "__setattr__")  # pandas' own callers that are followed
+_OPEN = (
+    "assign",
+    "pipe",
+    "T",
+    "__getattr__",
+    "__setattr__",
+)  # pandas' own callers that are followed
 _SUBJECTS = {"str": ("_orig",), "dt": ("orig", "_parent")}
 _OWN_FRAMES = 3  # between the user's and pandas': the wrapper, `follow` and `Site.call`
 
@@ -77,7 +83,9 @@ class Follower:
                     next(started := rule.follow(call))
             except Exception as error:
                 failure = error
-        if rule.callbacks:
+        if rule.callbacks and method not in ("where", "mask"):  # only the key is ever called
+            args = (args[0], *(self._heard(call, each) for each in args[1:2]), *args[2:])
+        elif rule.callbacks:
             args = tuple(self._heard(call, each) for each in args)
             kwargs = {name: self._heard(call, each) for name, each in kwargs.items()}
         if method in SCOPED and kwargs.get("level"):
@@ -105,12 +113,13 @@ class Follower:
             if _SILENCE in filters:
                 filters.remove(_SILENCE)
 
-    def references(self) -> int | None:
+    def references(self, counted: Any) -> int | None:
         """How many the subject had when it was called. Only the first to ask is told."""
-        if self.thread != get_ident():
+        call = self._running if self.thread == get_ident() else None
+        if not (call and call.inplace and counted is call.subject):
             return None
         count, self._references = self._references, None
-        return count if self._running and self._running.inplace else None
+        return count
 
     def note(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         if self._running and self.thread == get_ident():
@@ -142,9 +151,8 @@ class Follower:
             what = "A frame was changed in place where calls are not followed"
             gap = self.site(users_frame(caller)).gap(what)
             self.ledger.keep(subject, unknown(subject, gap, shadow.relations()))
-        elif call and not caller.f_code.co_filename.startswith((PANDAS, NUMPY)):
-            if "__headwater__" not in caller.f_code.co_names:
-                call.touched |= dict.fromkeys(shadow.relations())
+        elif call and _is_users(caller):
+            call.touched |= dict.fromkeys(shadow.relations())
 
     def _prepare(self, call: Call, rule: Rule) -> None:
         call.subject = _subject(call.owner, call.args)
@@ -155,7 +163,13 @@ class Follower:
 
     def _heard(self, call: Call, value: Any) -> Any:
         """A function that gives a key or a value, made to tell us what it gave."""
-        if type(value) is tuple and any(map(inspect.isfunction, value)):
+        if call.owner in ("at", "iat"):
+            return value
+        if (
+            call.owner in ("loc", "iloc")
+            and type(value) is tuple
+            and any(map(inspect.isfunction, value))
+        ):
             return tuple(self._heard(call, each) for each in value)
         if not inspect.isfunction(value):
             return value
@@ -205,6 +219,14 @@ class Follower:
         except Exception:
             self.ledger.entries.pop(id(call.made), None)
             self.journal.gaps.append(gap)
+
+
+def _is_users(caller: FrameType) -> bool:
+    """Whether a function of the user's made a call, itself or through an attribute."""
+    while caller.f_back and caller.f_code.co_name == "__getattr__":
+        caller = caller.f_back
+    code = caller.f_code
+    return not ("__headwater__" in code.co_names or code.co_filename.startswith((PANDAS, NUMPY)))
 
 
 def _subject(owner: str, args: tuple[Any, ...]) -> Any:

@@ -1,6 +1,6 @@
 """Which columns share memory, so that a change to one is a change to the other."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -36,7 +36,7 @@ def shared(one: Any, other: Any) -> bool:
 def same(one: Any, other: Any) -> bool:
     if isinstance(one, np.ndarray) and isinstance(other, np.ndarray):
         return one.tobytes() == other.tobytes()
-    return type(one) is type(other) and bool(one.equals(other))
+    return type(one) is type(other) and bool(cast(Any, one).equals(other))
 
 
 def _buffer(array: Any) -> Any:

@@ -117,7 +117,8 @@ def _wrapper(owner: str, method: str, real: Callable[..., Any]) -> Callable[...,
                 return follower.follow(owner, method, real, args, kwargs, caller, count)
             if follower and not (follower.thinking and follower.thread == get_ident()):
                 changing = changes or kwargs.get("inplace") is True
-                if changing or not internal or method == "take":
+                direct = not internal or caller.f_code.co_name == "__getattr__"
+                if changing or direct or method == "take":
                     follower.overhear(owner, method, args, kwargs, caller, changing)
             if scoped:  # it looks for variables so many frames up, and this is one more
                 kwargs["level"] = kwargs.get("level", 0) + 1
@@ -162,7 +163,5 @@ class _Sys:
     def __getattr__(self, name: str) -> Any:
         return getattr(sys, name)
 
-    @property
-    def getrefcount(self) -> Callable[[Any], int]:
-        count = self._follower.references()
-        return sys.getrefcount if count is None else lambda _: count
+    def getrefcount(self, counted: Any) -> int:
+        return self._follower.references(counted) or sys.getrefcount(counted)

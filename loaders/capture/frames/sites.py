@@ -1,10 +1,11 @@
 """The place in the user's code from which pandas was called."""
 
 import ast
+import dis
 import linecache
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from types import CodeType, FrameType
@@ -22,6 +23,13 @@ NUMPY = str(Path(np.__file__).parent / "_")[:-1]
 
 _LONGEST = 200
 _CALL = compile("__headwater__[0](*__headwater__[1], **__headwater__[2])", "", "eval")
+_STORE = compile("__headwater__[0][__headwater__[1]] = __headwater__[2]", "", "exec")
+
+
+class _Stored(partial[Any]):
+    """Lets `__setitem__` be called by assignment, which pandas looks for before it warns."""
+
+    __setitem__ = partial.__call__
 
 
 class Site:
@@ -29,10 +37,14 @@ class Site:
         self._code, self._offset = frame.f_code, frame.f_lasti
         self._file, self._line = frame.f_code.co_filename, frame.f_lineno or 1
         self.at = f"{shown(Path(self._file), root)} line {self._line}"
-        self._stand_in = _CALL.replace(
+        self._stores = dis.opname[self._code.co_code[self._offset]] == "STORE_SUBSCR"
+        self._call, self._store = map(self._here, (_CALL, _STORE))
+        self.writes = 0  # how often it has changed some cells of a column
+
+    def _here(self, code: CodeType) -> CodeType:
+        return code.replace(
             co_filename=self._file, co_firstlineno=self._line, co_name=self._code.co_name
         )
-        self.writes = 0  # how often it has changed some cells of a column
 
     def call(
         self, frame: FrameType, real: Callable[..., Any], args: Any, kwargs: Any, scoped: bool
@@ -41,9 +53,12 @@ class Site:
 
         With `scoped` it has the user's variables too, for the `@name` of a query.
         """
+        if self._stores and real.__name__ == "__setitem__":
+            given = _Stored(real, args[0]), *args[1:]
+            return eval(self._store, frame.f_globals, {"__headwater__": given})
         names = dict(frame.f_locals) if scoped else {}
         names["__headwater__"] = real, args, kwargs
-        return eval(self._stand_in, frame.f_globals, names)
+        return eval(self._call, frame.f_globals, names)
 
     def gap(self, what: str) -> Gap:
         return Gap("not_captured", f"{what}.", self.at)
@@ -88,7 +103,8 @@ class Site:
     @cached_property
     def _literals(self) -> list[Any]:
         found = []
-        for node in (inner for each in self.given for inner in ast.walk(each)):
+        roots = filter(None, (self.node, *self.given))
+        for node in (inner for each in roots for inner in ast.walk(each)):
             with suppress(ValueError, TypeError):
                 found.append(ast.literal_eval(node))  # pyright: ignore[reportArgumentType]
         return found

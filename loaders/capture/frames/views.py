@@ -32,7 +32,7 @@ class Views:
             column = columns_of(other)[place]
             changed = not same(column, before)
             twin = intact and own is not None and same(column, mine[own])
-            if twin and (changed or shared(column, mine[own])):
+            if twin and own is not None and (changed or shared(column, mine[own])):
                 ledger.set_cell(other, place, now.cells[own])
             elif changed:
                 ledger.lose_cell(other, place, call.site, "A column was changed through a view")

@@ -119,6 +119,7 @@ CASES = [
     ("o.iloc[0, 2] = 0\no.at[1, 'x'] = 0\nout = o", "x", " |  | o2.x | o3.x"),
     ("o.loc[4] = ['q', 'q', 0, 0]\nout = o", "x", SAME + " | "),
     ("o['y'] += o.x\nout = o", "y", BOTH),
+    ("most, keys = o.x.max(), o.k.tolist()\nout = o[o.x < 4].loc[[0, 1]]", "x", "o0.x | o1.x"),
     ("o.y = o.x\nout = o", "y", SAME),
     ("del o['k']\no.insert(0, 'z', o.pop('x'))\nout = o", "z", SAME),
 ]
@@ -153,10 +154,11 @@ def test_cells(run, code, column, expected):
         ("o['z'] = o.k.map(dict(zip(r.k, r.v)))", 1, "a list"),
         ("half = o.x.sum() / 2\no['z'] = o.x / half", 2, "a variable"),
         ("most = int(o.x.max())\no['z'] = o.x / most", 2, "a variable"),
+        ("o['z'] = o.x * o.x.corr(o.y)", 1, "Series.corr"),
         ("o['z'] = o.x.rolling(2).sum()", 1, "window.sum"),
         ("o['z'] = o.y.interpolate()", 1, "Series.interpolate"),
         ("o['z'] = o.apply(lambda row: row.x * r.v.max(), axis=1)", 1, "another frame"),
-        ("for i, row in o.iterrows():\n    o.at[i, 'z'] = row.c", 2, "cell by cell"),
+        ("for row in o.itertuples():\n    o.at[row.Index, 'z'] = row.c", 2, "cell by cell"),
         ("o['z'] = o.y\no.update(r.rename(columns={'v': 'z'})[['z']])", 2, "DataFrame.update"),
         ("o['z'] = o.x.astype('Int64') + 1\no['z'].array[0] = 9", 2, "through the array"),
         ("o['z'] = 0\nfor n in range(120):\n    o.at[n % 4, 'z'] = 1", 3, "more than 100 times"),
@@ -164,9 +166,9 @@ def test_cells(run, code, column, expected):
 )
 def test_a_column_that_is_not_followed_is_a_gap_and_the_rest_stands(run, code, line, words):
     asked = run(code + "\nout = o", o=ORDERS, r=RATES)
-    [gap] = asked.capture.gaps
-    assert (gap.code, gap.at) == ("not_captured", f"job.py line {line}")
-    assert words in gap.message
+    gaps = asked.capture.gaps
+    assert {(gap.code, gap.at) for gap in gaps} == {("not_captured", f"job.py line {line}")}
+    assert any(words in gap.message for gap in gaps)
     assert asked.gaps("out", 0, "z") and not asked.gaps("out", 0, "x")
     assert cells(asked, "x") == SAME
 

@@ -48,6 +48,7 @@ def test_pandas_is_restored_after_an_exception():
         "part = df[df.x > 1]\npart['y'] = 0",
         "df['y'] = df.x\ndf.loc[0, 'x'] = 7\ndf.fillna(0, inplace=True)",
         "df[df.x > 1][df.x > 2]",
+        "df['f'] = np.polyfit.__wrapped__",
         "df.new = [1, 2, 3]",
         "np.log(df.x - 1)",
         "df.merge(df, on='nothing')",

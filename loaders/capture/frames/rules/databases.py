@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 import sqlglot
 from sqlglot import exp
+from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
 
 from ....records import Name, digest
@@ -51,7 +52,7 @@ def _only_table(sql: str, db: Database) -> tuple[str | None, str] | None:
     """The schema and table of a query that gives some of one table's rows and columns."""
     try:
         query = sqlglot.parse_one(sql, db.platform.dialect)
-    except sqlglot.errors.SqlglotError:
+    except SqlglotError:
         return None
     if not isinstance(query, exp.Select) or len(list(query.find_all(exp.Select))) > 1:
         return None

@@ -103,11 +103,10 @@ def _labels_read(func: Any, me: Shadow) -> list[Any] | None:
             return None
         after = steps[at + 2] if at + 2 < len(steps) else then
         subscript = after.opname == "BINARY_SUBSCR" or after.argrepr == "[]"
+        attribute = then.opname == "LOAD_ATTR" and not hasattr(pd.Series, then.argval)
         if then.opname == "LOAD_ATTR" and then.argval == "name":
             found.append(None)
-        elif then.opname == "LOAD_ATTR" and not hasattr(pd.Series, then.argval):
-            found.append(then.argval)
-        elif then.opname == "LOAD_CONST" and subscript:
+        elif attribute or (then.opname == "LOAD_CONST" and subscript):
             found.append(then.argval)
         else:
             return None

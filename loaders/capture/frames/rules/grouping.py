@@ -109,7 +109,7 @@ def aggregate(call: Call) -> Shadow:
     groups = _groups(call)
     if not (call.args[0].as_index and made.index.equals(index)):
         places = located(levels_of(index), found)
-        if call.args[0].dropna is False and (places < 0).any():
+        if (places[groups[groups >= 0]] < 0).any():
             raise NotFollowed
         groups = np.r_[places, -1][groups]
     values = _aggregated(call, labels[count:])

@@ -34,7 +34,8 @@ class _Side:
         self.labels = getattr(merge, which).columns  # without a key that the other side gives
         self.by_index = getattr(merge, f"{which}_index")
         self.cells: dict[str, Cell] = {}
-        given = [] if call.arg("how") == "cross" else getattr(merge, f"{which}_on") or []
+        given = getattr(merge, f"{which}_on")
+        given = [] if given is None or call.arg("how") == "cross" else list(given)
         self.names = [each if is_hashable(each) else None for each in given if each is not None]
         self.keys = [self._key(call, each) for each in given if each is not None]
         if self.by_index:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from ..calls import Call, follows
 from ..shadows import FRAMES, NotFollowed, Shadow, unknown, width_of
 
@@ -12,6 +14,8 @@ _WRITERS = ("to_feather", "to_hdf", "to_orc", "to_pickle", "to_stata", "to_xml")
 def anything_else(call: Call) -> None:
     if isinstance(call.made, FRAMES) or call.method in _WRITERS:
         raise NotFollowed
+    if isinstance(call.result, float | np.number) and call.subject is not None:
+        call.ledger.put_scalar(call.result, call.lost(1))
     several: Any = call.result.values() if isinstance(call.result, dict) else call.result
     if isinstance(call.result, dict | tuple | list):
         for each in several:

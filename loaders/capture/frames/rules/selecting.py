@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_hashable
+from pandas.api.types import is_bool_dtype, is_hashable, is_scalar
 
 from ...model import Positions
 from ..calls import Call, follows
@@ -55,9 +55,9 @@ def keys_of(call: Call) -> tuple[Any, Any]:
     if type(key) is not tuple or call.subject.ndim == 1:
         return key, EVERYTHING
     key, index = tuple(map(call.answer, key)), call.me.index
-    if call.owner == "loc" and index.nlevels > 1 and all(map(pd.api.types.is_scalar, key)):
-        if key in index:
-            return key, EVERYTHING
+    levels = call.owner == "loc" and index.nlevels > 1 and all(map(is_scalar, key))
+    if levels and key in index:
+        return key, EVERYTHING
     rows, columns = key
     return rows, columns
 

@@ -91,7 +91,8 @@ def each_value(call: Call) -> Shadow | None:
         return None
     me, given = call.me, [*call.args[1:], *call.kwargs.values()]
     if call.method == "replace":
-        if call.arg("method") or not (len(given) > 1 or isinstance(given[0], dict)):
+        valued = len(call.args) > 2 or "value" in call.kwargs
+        if call.arg("method") or not (valued or any(isinstance(e, dict) for e in given)):
             raise NotFollowed  # pandas 2 then fills from the row above
         extra = merged(constant(call, each, me.size) for each in given)
     elif call.subject.ndim == 1:
