@@ -99,7 +99,7 @@ def words_of(code: str) -> set[str]:
 def split(text: str, dialect: str, label: str, *, numbered: bool = True) -> list[Statement]:
     """Raises InputError for what only a command-line client understands."""
     statements, done = [], 0
-    for run in _runs(lex(text, dialect, 1)):
+    for run in _runs(lex(text, dialect, 1, mends=False)):
         _check_skipped(text, done, run[0].start, label)
         statements.append(Statement(text, run, dialect, label, numbered))
         done = run[-1].end

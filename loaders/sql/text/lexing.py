@@ -44,8 +44,9 @@ _JINJA_BLOCK = re.compile(r"\{%[-+]?\s*(macro|set|call|test|materialization|docs
 _NOTABLE = frozenset({"GO", "/", "\\", "DELIMITER", "VALUES", ";"})
 
 
-def lex(text: str, dialect: str, first_line: int) -> list[Lexeme]:
-    return _Lexer(text, dialect, first_line).run()
+def lex(text: str, dialect: str, first_line: int, *, mends: bool = True) -> list[Lexeme]:
+    """With `mends`, a quote that seems to have been left open ends with its statement."""
+    return _Lexer(text, dialect, first_line, mends).run()
 
 
 def made(text: str, like: Lexeme, kind: str = "word") -> Lexeme:
@@ -54,8 +55,8 @@ def made(text: str, like: Lexeme, kind: str = "word") -> Lexeme:
 
 
 class _Lexer:
-    def __init__(self, text: str, dialect: str, line: int) -> None:
-        self.text, self.dialect, self.line = text, dialect, line
+    def __init__(self, text: str, dialect: str, line: int, mends: bool) -> None:
+        self.text, self.dialect, self.line, self.mends = text, dialect, line, mends
         self.patterns = patterns(dialect)
         self.found: list[Lexeme] = []
         self.counted = 0  # `line` is the line of this offset
@@ -129,7 +130,7 @@ class _Lexer:
 
     def _runs_away(self, start: int, end: int) -> bool:
         """Whether a quote was left open, and what closes it is a later statement's opening one."""
-        if end - start < 9 or not _NEXT_STATEMENT.search(self.text, start, end):
+        if not self.mends or end - start < 9 or not _NEXT_STATEMENT.search(self.text, start, end):
             return False
         after = _AFTER_A_STRING.match(self.text, end)
         return not after or not (after[1] or not _BEFORE_A_STRING.search(self.text, end - 4, end))

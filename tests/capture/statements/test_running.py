@@ -181,6 +181,11 @@ def test_statements_keep_the_users_words():
     ]
 
 
+def test_a_string_may_hold_what_looks_like_statements():
+    text = "SELECT 'begin;\nselect max(' = code FROM t"
+    assert [each.text for each in split(text, "duckdb", "job.sql")] == [text]
+
+
 @pytest.mark.parametrize("line", ["\\i other.sql", ".read other.sql", "COPY t FROM STDIN;"])
 def test_what_is_meant_for_a_client_is_refused(line):
     with pytest.raises(InputError, match=r"job.sql line 2: .*command-line client"):

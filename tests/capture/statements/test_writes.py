@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from capture_support import Asked
 
 SETUP = """
     CREATE TABLE s (k INT, v INT, note TEXT);
@@ -216,7 +217,9 @@ def test_a_file_that_is_read_in_part_is_a_gap(bench):
 @pytest.mark.skipif(not NIGHTLY.exists(), reason="the case is not here")
 def test_the_nightly_script(bench):
     setup, _, job = NIGHTLY.read_text().partition("-- the job")
-    asked = bench.run(setup, job)
+    bench.reset(setup)
+    asked = Asked(bench.capture(job))
+    assert set(asked.values("dim")) == {(1, "Ann", "EU", "28.36"), (2, "Bo", "US", "7.75")}
     row = [each[2] for each in asked.values("dim")].index("EU")
     facts = asked.rows("dim", row)["fact"]
     cells = {

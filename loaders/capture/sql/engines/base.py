@@ -72,6 +72,7 @@ class Engine(ABC):
         self.session = next(_NUMBERS)
         self._helpers: list[str] = []
         self._entries: list[Entry] | None = None
+        self._answers: dict[tuple[Any, ...], list[tuple[Any, ...]]] = {}
 
     @abstractmethod
     def run(self, text: str, *, fetch: bool = False) -> Outcome:
@@ -178,7 +179,13 @@ class Engine(ABC):
 
     def forget(self) -> None:
         """The catalog may have changed."""
-        self._entries = None
+        self._entries, self._answers = None, {}
+
+    def _ask(self, query: str, *parameters: str | bool) -> list[tuple[Any, ...]]:
+        """As `rows`, for a question about the catalog, which is asked once until `forget`."""
+        if (key := (query, *parameters)) not in self._answers:
+            self._answers[key] = self.rows(query, *parameters)
+        return self._answers[key]
 
     def materialize(self, query: str) -> str:
         name = quote(f"{HELPER}{next(_NUMBERS)}")

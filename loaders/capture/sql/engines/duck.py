@@ -54,6 +54,11 @@ class DuckDB(Engine):
     dialect = "duckdb"
     error = duckdb.Error
     id_columns = ("rowid",)
+    _is_lenient = False
+
+    def forget(self) -> None:
+        super().forget()
+        self._is_lenient = False
 
     def run(self, text: str, *, fetch: bool = False) -> Outcome:
         self.forget()
@@ -83,8 +88,10 @@ class DuckDB(Engine):
     @contextmanager
     def attempt(self) -> Iterator[None]:
         try:
-            if _VERSION >= 2:  # where even a name that does not bind ends the transaction
+            # In DuckDB 2, even a name that does not bind would end the transaction.
+            if _VERSION >= 2 and not self._is_lenient:
                 self.connection.execute(_LENIENT)
+                self._is_lenient = True
             yield
         except duckdb.Error as error:
             raise self.refusal(error) from error
@@ -121,7 +128,7 @@ class DuckDB(Engine):
         return next((named[each] for each in path if each in named), None)
 
     def _path(self, view: Entry | None) -> list[tuple[str, str]]:
-        [(database, schema, setting)] = self.rows(_PATH)
+        [(database, schema, setting)] = self._ask(_PATH)
         path = [("temp", "main")]
         path += [(view.database, view.schema), (view.database, "main")] if view else []
         path.append((database, schema))
@@ -131,15 +138,15 @@ class DuckDB(Engine):
         return [(a.lower(), b.lower()) for a, b in (*path, (database, "main"))]
 
     def columns(self, entry: Entry) -> tuple[Column, ...]:
-        return tuple(self.describe(f"SELECT * FROM {entry.sql}"))
+        return tuple(Column(*each[:2]) for each in self._ask(f"DESCRIBE SELECT * FROM {entry.sql}"))
 
     def primary_key(self, entry: Entry) -> tuple[str, ...]:
-        found = self.rows(_KEY, entry.database, entry.schema, entry.name)
+        found = self._ask(_KEY, entry.database, entry.schema, entry.name)
         return tuple(found[0][0]) if found else ()
 
     def generated(self, entry: Entry) -> dict[str, str]:
         query = f"SELECT sql FROM duckdb_tables() WHERE {_HERE} AND table_name = ?"
-        [(text,)] = self.rows(query, entry.database, entry.schema, entry.name)
+        [(text,)] = self._ask(query, entry.database, entry.schema, entry.name)
         if " GENERATED ALWAYS AS" not in text:
             return {}
         return {
@@ -150,13 +157,13 @@ class DuckDB(Engine):
 
     def definition(self, view: Entry) -> str:
         query = f"SELECT sql FROM duckdb_views() WHERE {_HERE} AND view_name = ?"
-        return self.rows(query, view.database, view.schema, view.name)[0][0]
+        return self._ask(query, view.database, view.schema, view.name)[0][0]
 
     def reactions(self, entry: Entry, *, inserting: bool) -> list[tuple[str, str]]:
         if _VERSION < 2:
             return []
         query = f"SELECT 'a trigger', sql FROM duckdb_triggers() WHERE {_HERE} AND table_name = ?"
-        return self.rows(query, entry.database, entry.schema, entry.name)
+        return self._ask(query, entry.database, entry.schema, entry.name)
 
     def routines(self, words: set[str]) -> list[str]:
         return [body for word in words if (body := self._functions.get(word))]

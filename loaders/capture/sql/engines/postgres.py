@@ -100,7 +100,10 @@ class Postgres(Engine):
 
     def materialize(self, query: str) -> str:
         name = super().materialize(query)
-        self.rows(f"ANALYZE {name}")  # nothing else tells the planner of a temporary table
+        # Nothing else tells the planner of a temporary table. Arrays of ids are slow to sample.
+        columns = self.rows(catalog.COLUMNS, name)
+        if plain := [quote(column) for column, type in columns if not type.endswith("[]")]:
+            self.rows(f"ANALYZE {name} ({', '.join(plain)})")
         return name
 
     def _list(self) -> list[Entry]:
@@ -114,26 +117,26 @@ class Postgres(Engine):
         if not all(isinstance(each, exp.Identifier) for each in table.parts) or not table.parts:
             return None
         name = ".".join(each.sql("postgres", comments=False) for each in table.parts)
-        [(oid,)] = self.rows("SELECT to_regclass(%s)::oid", name)
+        [(oid,)] = self._ask("SELECT to_regclass(%s)::oid", name)
         return next((each for each in self.entries() if each.oid == oid), None)
 
     def columns(self, entry: Entry) -> tuple[Column, ...]:
-        return tuple(Column(*each) for each in self.rows(catalog.COLUMNS, entry.sql))
+        return tuple(Column(*each) for each in self._ask(catalog.COLUMNS, entry.sql))
 
     def primary_key(self, entry: Entry) -> tuple[str, ...]:
-        return tuple(name for (name,) in self.rows(catalog.KEY, entry.sql))
+        return tuple(name for (name,) in self._ask(catalog.KEY, entry.sql))
 
     def generated(self, entry: Entry) -> dict[str, str]:
-        return dict(self.rows(catalog.GENERATED, entry.sql))
+        return dict(self._ask(catalog.GENERATED, entry.sql))
 
     def relatives(self, entry: Entry) -> list[int]:
-        return [oid for (oid,) in self.rows(catalog.RELATIVES, entry.sql) if oid != entry.oid]
+        return [oid for (oid,) in self._ask(catalog.RELATIVES, entry.sql) if oid != entry.oid]
 
     def definition(self, view: Entry) -> str:
-        return self.rows("SELECT pg_get_viewdef(%s::regclass)", view.sql)[0][0] or ""
+        return self._ask("SELECT pg_get_viewdef(%s::regclass)", view.sql)[0][0] or ""
 
     def reactions(self, entry: Entry, *, inserting: bool) -> list[tuple[str, str]]:
-        return self.rows(catalog.REACTIONS, entry.sql, inserting)
+        return self._ask(catalog.REACTIONS, entry.sql, inserting)
 
     def routines(self, words: set[str]) -> list[str]:
         return [code for (code,) in self.rows(catalog.ROUTINES, list(words))] if words else []
@@ -142,7 +145,7 @@ class Postgres(Engine):
         return bool(words and self.rows(catalog.VOLATILE, list(words)))
 
     def row_id(self, entry: Entry) -> Callable[[str], str]:
-        family = [oid for (oid,) in self.rows(catalog.FAMILY, entry.sql)]
+        family = [oid for (oid,) in self._ask(catalog.FAMILY, entry.sql)]
 
         def row_id(alias: str) -> str:
             place = f"CAST(CAST('x' || encode(tidsend({alias}.ctid), 'hex') AS BIT(48)) AS BIGINT)"
