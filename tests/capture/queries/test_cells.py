@@ -59,6 +59,7 @@ def test_a_self_join_keeps_its_sides_apart(shop):
         ("SELECT amount * month FROM o WHERE id = 1", "o1.amount o1.month", True),
         ("SELECT coalesce(cid, amount) FROM o WHERE id = 1", "o1.amount o1.cid", False),
         ("SELECT CASE WHEN id = 1 THEN amount END FROM o WHERE id = 1", "o1.amount", False),
+        ("SELECT cid FROM o JOIN b USING (cid) ORDER BY o.id, b.id", "o2.cid", True),
         ("SELECT total FROM totals WHERE cid = 0", "o0.amount o1.amount", True),
         ("SELECT name FROM c WHERE id = 1 UNION SELECT 'Bo' FROM b", "c1.name", True),
         (

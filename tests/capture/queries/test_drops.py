@@ -20,6 +20,10 @@ CASES = [
      {1: "WHERE NOT id IN (SELECT cid FROM b)", 2: "WHERE id < 2"}),
     ("SELECT id FROM o WHERE amount <> 0 AND 10 / amount < 2 AND id < 4", "o",
      {3: "WHERE amount <> 0", 2: "WHERE 10 / amount < 2", 4: "WHERE id < 4"}),
+    ("SELECT id FROM c WHERE id >= 1 AND id < 2", "c",
+     dict.fromkeys((0, 2), "WHERE id >= 1 AND id < 2")),
+    ("SELECT cid FROM o JOIN c ON c.id = cid GROUP BY cid HAVING sum(amount) > 5", "o",
+     {2: "HAVING SUM(amount) > 5", 3: "HAVING SUM(amount) > 5", 4: "JOIN ON c.id = cid"}),
 ]  # fmt: skip
 
 

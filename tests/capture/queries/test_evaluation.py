@@ -32,7 +32,8 @@ def test_a_sequence_is_drawn_on_once_for_each_row(shop):
         "WHERE id = 0",
         "SELECT CAST(min(t) AS INT) FROM texts GROUP BY id HAVING min(t) <> 'x'",
         "SELECT sum(CASE WHEN t <> 'x' THEN CAST(t AS INT) END) FROM texts",
-        "SELECT sum(CASE WHEN CAST(t AS INT) > 0 THEN 1 END) FILTER (WHERE true) FROM texts WHERE id = 0",
+        "SELECT sum(CASE WHEN CAST(t AS INT) > 0 THEN 1 END) FILTER (WHERE "
+        "true) FROM texts WHERE id = 0",
     ],
 )
 def test_a_row_that_the_query_spares_is_spared(shop, sql):

@@ -153,11 +153,12 @@ def _filtered(run: Run, plan: Select, at: int, parent: Parent, diagnose: bool) -
     for each in (*conditions, *plan.where):
         term = each.term
         again = not (term.volatile or any(one.plan.free for one in term.subqueries))
+        again &= not (run.ctx.duckdb and term.subqueries and not each.harmless)
         if diagnose and again and term.reads and term.reads <= origin.columns:
             sql = run.write.term(term)
-            tests.append(
-                (f"TRY({sql})" if run.ctx.duckdb and not term.subqueries else sql, each.reason)
-            )
+            if run.ctx.duckdb and not each.harmless:
+                sql = f"TRY({sql})"  # an error would end the transaction
+            tests.append((sql, each.reason))
         elif each.reason:
             (near if term.reads & parent.cells.keys() else far).append(each.reason)
     for item in plan.items[at + 1 :]:

@@ -70,13 +70,9 @@ def _with_values(ctx: Context, source: exp.Expr, key: exp.Expr, scope: Scope) ->
         raise UntraceableError("its PIVOT of a CTE or of volatile rows does not list its values")
     rows = f"(SELECT {ctx.sql(key)} AS k FROM {ctx.sql(source)})"
     values = [each.name for each in ctx.db.describe(f"PIVOT {rows} ON k USING count(*)")]
-    if (
-        len({each.lower() for each in values})
-        != ctx.db.integers(
-            f"SELECT count(DISTINCT k) FROM {rows} "
-            f"WHERE CAST(k AS VARCHAR) IN ({', '.join(ctx.sql(exp.Literal.string(it)) for it in values)})"
-        )[0][0]
-    ):
+    listed = ", ".join(ctx.sql(exp.Literal.string(each)) for each in values)
+    named = f"SELECT count(DISTINCT k) FROM {rows} WHERE CAST(k AS VARCHAR) IN ({listed})"
+    if ctx.db.integers(named)[0][0] != len(values):
         raise UntraceableError("the values of its PIVOT cannot be told from its columns' names")
     text = exp.Cast(this=key.copy(), to=exp.DataType.build("VARCHAR"))
     return exp.In(this=text, expressions=[exp.Literal.string(each) for each in values])

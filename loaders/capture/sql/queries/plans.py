@@ -56,6 +56,7 @@ class Condition:
     term: Term
     reason: str
     influence: Influence = "filter"
+    harmless: bool = False  # it cannot fail, whichever rows it is put to
 
 
 @dataclass(frozen=True, eq=False)

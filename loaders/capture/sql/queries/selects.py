@@ -64,7 +64,9 @@ def bind_select(ctx: Context, node: exp.Select, scope: Scope) -> Bound:
 
     values = [(each.value, each.text) for each in items] + [(each, None) for each in extra]
     values += [(each.value, None) for each in qualify]
-    if group or having or any(has_aggregate(ctx, value) for value, _ in values):
+    # GROUP BY ALL may find no key, and then groups nothing.
+    keyed = group and (grouping.keys or not group.args.get("all"))
+    if keyed or having or any(has_aggregate(ctx, value) for value, _ in values):
         values = [(grouping.after(value, text), text) for value, text in values]
         tests = [Condition(term(ctx, grouping.after(it, None)), reason) for it, reason in having]
         plan = over(grouping.step(), tests)

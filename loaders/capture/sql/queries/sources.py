@@ -85,8 +85,9 @@ def _join(
         return
     if left.where and (join.side in ("RIGHT", "FULL") or join.method == "POSITIONAL"):
         left.items, left.where = [Joined(left.plan())], []
-    if join.side and any(one.matches for each in on for one in each.term.subqueries):
-        raise UntraceableError("an outer join has a subquery in its condition")
+    matches = (one.matches for each in on for one in each.term.subqueries)
+    if join.side and any(each and each.free for each in matches):
+        raise UntraceableError("an outer join has IN or a correlated subquery in its condition")
     method = "" if join.method == "NATURAL" else join.method
     left.items.append(Joined(plan, join.side, on, method))  # pyright: ignore[reportArgumentType]
     left.fields = _joined_fields(ctx, left.fields, fields, merged)
@@ -220,6 +221,7 @@ def _common(ctx: Context, common: CommonTable, scope: Scope) -> Bound:
         return bound
     common.bound = bound
     names = {ctx.name(): each for each in bound.columns}
+    ctx.types.update({new: ctx.types.get(old) for new, old in names.items()})
     return Bound(Shared(bound.plan, names), bound.labels, tuple(names))
 
 

@@ -14,6 +14,11 @@ from .plans import Condition, Group, Plan, Subquery, Term, column_term, over, re
 from .scopes import Context, Scope
 
 _SUBTYPES = ("identity", "transformation", "aggregation")
+_COMPARING = (
+    *(exp.And, exp.Or, exp.Not, exp.Paren, exp.Is, exp.In, exp.Between, exp.Like),
+    *(exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE),
+)
+_ORDERED_TYPES = ("INTEGER", "BIGINT", "DECIMAL", "DOUBLE", "DATE", "TIMESTAMP", "BOOLEAN")
 
 
 def chained(outer: Flow, inner: Flow) -> Flow:
@@ -63,10 +68,30 @@ def term(ctx: Context, node: exp.Expr, text: str | None = None) -> Term:
 def conditions(
     ctx: Context, node: exp.Expr, scope: Scope, clause: str, influence: Influence = "filter"
 ) -> tuple[Condition, ...]:
+    tests = ((bind(ctx, it, scope), ctx.reason(it, clause)) for it in _with_ranges(conjuncts(node)))
     return tuple(
-        Condition(term(ctx, bind(ctx, each, scope)), ctx.reason(each, clause), influence)
-        for each in _with_ranges(conjuncts(node))
+        Condition(term(ctx, test), reason, influence, _is_harmless(ctx, test))
+        for test, reason in tests
     )
+
+
+def _is_harmless(ctx: Context, test: exp.Expr) -> bool:
+    """It only compares tables' columns and constants, and DuckDB casts no text to do so."""
+    types = set()
+    for column in test.find_all(exp.Column):
+        types.add(ctx.types.get(column.name))
+        above = column.parent
+        while isinstance(above, (*_COMPARING, NestedQuery)):
+            above = above.parent
+        if above:
+            return False
+    if types == {"VARCHAR"}:
+        return all(isinstance(it, _COMPARING) or it.is_string for it in _beside_columns(test))
+    return all(each and each.startswith(_ORDERED_TYPES) for each in types)
+
+
+def _beside_columns(test: exp.Expr) -> Iterator[exp.Expr]:
+    return (each for each in test.walk() if not isinstance(each, exp.Column | exp.Identifier))
 
 
 def _with_ranges(tests: list[exp.Expr]) -> list[exp.Expr]:
@@ -107,6 +132,8 @@ def _flows(ctx: Context, node: exp.Expr, path: Flow) -> Iterator[Flow]:
     elif isinstance(node, exp.Case):
         parts = [(node.this, deciding("conditional")), (node.args.get("default"), maybe)]
         parts += [(each, path) for each in node.args["ifs"]]
+    elif isinstance(node, exp.Coalesce) and _only_lends_a_type(node.expressions):
+        parts = [(node.this, path)]
     elif isinstance(node, exp.If):
         parts = [(node.this, deciding("conditional"))]
         parts += [(node.args.get(key), maybe) for key in ("true", "false")]
@@ -121,6 +148,17 @@ def _flows(ctx: Context, node: exp.Expr, path: Flow) -> Iterator[Flow]:
     for part, way in parts:
         if part:
             yield from _flows(ctx, part, way)
+
+
+def _only_lends_a_type(others: list[exp.Expr]) -> bool:
+    """As `CASE WHEN FALSE THEN x END` does, for the column that USING makes of two."""
+    return all(
+        isinstance(each, exp.Case)
+        and not each.args.get("default")
+        and all(it.this == exp.false() for it in each.args["ifs"])
+        and not each.this
+        for each in others
+    )
 
 
 def _outer_flows(ctx: Context, node: NestedQuery) -> Iterator[Flow]:
