@@ -105,8 +105,13 @@ def indexer(call: Call) -> Shadow | None:
 
 
 def _rows(call: Call, me: Shadow, key: Any, picked: Picked) -> Shadow | None:
-    decides = () if picked.single else deciding(chooser(call, key), "filter", call.text)
-    found = taken(me, picked.places, decides, call.site.drop("the filter"))
+    why = call.site.drop("the filter")
+    if isinstance(key, pd.Series) and not is_mask(key) and len(key) == len(picked.places):
+        labels = deciding(call.look(key).whole, "filter", call.text)  # as from idxmax()
+        found = taken(taken(me, picked.places, drop=why), np.arange(len(key)), labels)
+    else:
+        decides = () if picked.single else deciding(chooser(call, key), "filter", call.text)
+        found = taken(me, picked.places, decides, why)
     if picked.single:
         call.ledger.put_scalar(call.result, found.cells[0])
         return None
