@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from sqlglot import exp
+from sqlglot.expressions.core import Expression
 
 from ..model import UntraceableError
 from .functions import called
@@ -14,7 +15,7 @@ _COMPARISONS = {exp.EQ: "=", exp.NEQ: "<>", exp.LT: "<", exp.LTE: "<=", exp.GT: 
 _QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Values)
 
 
-class NestedQuery(exp.Expression):
+class NestedQuery(Expression):
     """Stands for a subquery. `this` is its key in `Context.nested`, `expressions` its operands."""
 
     arg_types = {"this": True, "expressions": False}  # noqa: RUF012

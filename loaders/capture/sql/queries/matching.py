@@ -8,7 +8,7 @@ import numpy as np
 
 from ...model import Flow, Positions, Relation
 from .parents import Parent, query
-from .plans import Subquery
+from .plans import Shared, Subquery
 from .running import Outer, Run
 
 
@@ -21,15 +21,19 @@ def subquery_hop(
     wanted = frozenset(subquery.columns)
     if free:
         number = f"dense_rank() OVER (ORDER BY {', '.join(free)}) - 1 AS {key}"
-        keyed = run.ctx.db.materialize(f"SELECT {id}, {number}, {', '.join(free)} FROM {table}")
+        keyed = f"(SELECT {id}, {number}, {', '.join(free)} FROM {table}) q"
         _, [sets] = run.store.ordered(keyed, id, [key])
         sql = f"(SELECT DISTINCT {key}, {', '.join(free)} FROM {keyed})"
         rows = run.rows(subquery.matches, wanted, Outer(sql, key, frozenset(free)))
     else:
         sets = np.zeros(size, np.int64)
         rows = run.rows(subquery.matches, wanted)
-    listed = query([key if free else "0", *rows.ids], f"FROM {rows.sql} q")[1:-1]
-    owners, *found = run.ctx.db.integers(listed)
+    if isinstance(subquery.matches, Shared):
+        size = rows.parents[0].relation.size
+        owners, found = np.zeros(size, np.int64), [np.arange(size)]
+    else:
+        listed = query([key if free else "0", *rows.ids], f"FROM {rows.sql} q")
+        owners, *found = run.ctx.db.integers(listed[1:-1])
     ids = dict(zip(rows.ids, found, strict=True))
     flows = {subquery.name: [Flow(name) for name in subquery.columns] or [Flow(None)]}
     hops = []

@@ -1,5 +1,6 @@
 """DuckDB's PIVOT and UNPIVOT, as the grouping and the union that they stand for."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -83,7 +84,7 @@ def _pivot(
     pivot: exp.Expr,
     source: exp.Expr,
     fields: list[exp.In],
-    aggregates: list[exp.Expr],
+    aggregates: Sequence[exp.Expr],
     scope: Scope,
 ) -> Bound:
     if not fields or any(not it.expressions or isinstance(it.this, exp.Tuple) for it in fields):
@@ -131,7 +132,7 @@ def _unpivot(
     pivot: exp.Expr,
     source: exp.Expr,
     columns: list[exp.Expr],
-    into: list[exp.Expr],
+    into: Sequence[exp.Expr],
     scope: Scope,
 ) -> Bound:
     """The rows are numbered first, since DuckDB gives the values of each one together."""

@@ -131,7 +131,7 @@ def _group_by(
     ctx: Context, grouping: Grouping, group: exp.Group, items: list[Item], scope: Scope
 ) -> None:
     refuse_others(group, "expressions", "grouping_sets", "cube", "rollup", "all")
-    given = list(group.iter_expressions())
+    given: list[exp.Expr] = list(group.iter_expressions())
     if (group.args.get("all") and not given) or is_all(given):
         for item in items:
             if has_aggregate(ctx, item.value) or item.value.find(exp.Window):

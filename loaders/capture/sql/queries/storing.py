@@ -90,9 +90,11 @@ class Store:
         ids, *failed = self.db.integers(
             f"SELECT {', '.join(columns)} FROM {origin.sql} q WHERE {tests[0][0]}"
         )
-        first = np.zeros(parent.relation.size, np.int16)
-        first[parent.positions(ids)] = failed[0] if failed else -1
-        return [Drop(reason, np.flatnonzero(first == at)) for at, (_, reason) in enumerate(tests)]
+        passed = parent.positions(ids)
+        first = np.ones(parent.relation.size, bool)
+        first[passed] = False
+        found = [np.flatnonzero(first), *(passed[failed[0] == at] for at in range(1, len(tests)))]
+        return [Drop(reason, rows) for (_, reason), rows in zip(tests, found, strict=True)]
 
 
 def stored(table: str, id: str, relation: Relation) -> Rows:

@@ -26,7 +26,7 @@ def chained(outer: Flow, inner: Flow) -> Flow:
     return Flow(
         inner.column,
         outer.influence or inner.influence,
-        max(outer.subtype, inner.subtype, key=_SUBTYPES.index),
+        max(outer, inner, key=lambda flow: _SUBTYPES.index(flow.subtype)).subtype,
         outer.expression or inner.expression,
         outer.exact and inner.exact,
     )
