@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from ..sql.tracker import Tracker
 _WRITTEN = re.compile(
     r'\s*(?:insert\s+into|update|delete\s+from)\s+((?:"(?:[^"]|"")*"|[\w.])+)', re.IGNORECASE
 )
+_SETTING = re.compile(r"(?:\s|/\*.*?\*/)*+(?:set|reset|pragma|load|install)\b", re.I | re.DOTALL)
 
 
 class Sender(NamedTuple):
@@ -21,6 +22,7 @@ class Sender(NamedTuple):
     job: Name
     place: str
     seed: str | None = None  # the table that it loads, as in SQL
+    is_python: bool = False
 
     def loads(self, text: str) -> bool:
         """DuckDB's adapter copies a seed's file, and others insert its values."""
@@ -62,6 +64,8 @@ class Connection:
         if sender.seed and sender.loads(text) and (bindings or "copy" in text[:200].lower()):
             cursor.execute(text, bindings)
             self._tracker.wrote(engine, sender.seed, "nothing", sender.place, sender.job)
+        elif sender.is_python and _SETTING.match(text):
+            cursor.execute(text, bindings)  # the tracker would look at the database too early
         elif bindings is not None:
             cursor.execute(text, bindings)
             if table := _WRITTEN.match(text):
@@ -71,16 +75,20 @@ class Connection:
         return None
 
     @contextmanager
-    def unwatched(self) -> Iterator[None]:
+    def unwatched(self, parents: str, in_transaction: bool) -> Iterator[None]:
         """For a Python model. The tables that are made meanwhile have rows of unknown origin."""
         sender, engine = self._sender(), self.engine
+        # The model may write on a connection of its own. A transaction that had looked at the
+        # database beforehand would not see that.
+        with closing(engine.connection.cursor()) as aside:
+            before = {(each, each.oid) for each in engine_of(aside).entries()}
         engine.forget()
-        before = {(each, each.oid) for each in engine.entries()}
+        reads = [] if in_transaction else self._tracker.will_read(engine, parents)
         yield
         engine.forget()
         for each in engine.entries():
-            if each.kind == "table" and (each, each.oid) not in before:
-                self._tracker.wrote(engine, each.sql, "unknown", sender.place, sender.job)
+            if each.kind == "table" and not each.session and (each, each.oid) not in before:
+                self._tracker.wrote(engine, each.sql, "unknown", sender.place, sender.job, reads)
 
 
 class _Cursor:

@@ -68,7 +68,7 @@ class Watch:
     def _attach(self, adapter: Any) -> None:
         self.adapter, manager = adapter, adapter.connections
         self.namespace = self._given or _namespace(adapter.config, self.target)
-        self.tracker = Tracker(self.namespace)
+        self.tracker = Tracker(self.namespace, self._given or DEFAULT_NAMESPACE, replays=True)
         open_plain, submit_plain = manager.open, adapter.submit_python_job
 
         def open_watched(connection: Any) -> Any:
@@ -82,7 +82,7 @@ class Watch:
             watched = connection.handle
             connection.handle = watched.handle
             try:
-                with watched.unwatched():
+                with watched.unwatched(self._parents(), connection.transaction_open):
                     return submit_plain(*given, **named)
             finally:
                 connection.handle = watched
@@ -96,15 +96,24 @@ class Watch:
         setattr(owner, name, method)
         self._undo.callback(delattr, owner, name)
 
-    def _sender(self) -> Sender:
+    def _running(self) -> Any:
         from dbt_common.events.contextvars import get_node_info
 
-        node = self.node(get_node_info().get("unique_id"))
-        if node is None:
+        return self.node(get_node_info().get("unique_id"))
+
+    def _parents(self) -> str:
+        """The names of the tables that the running node refers to."""
+        sources = self.adapter.get_macro_resolver().sources
+        nodes = (self.node(key) or sources.get(key) for key in self._running().depends_on.nodes)
+        return " ".join(each.identifier for each in nodes if each)
+
+    def _sender(self) -> Sender:
+        if (node := self._running()) is None:
             return Sender(self.own_job, "dbt_project.yml")
         job = Name(self.namespace, node.unique_id) if node.resource_type in _BUILT else self.own_job
         seed = node.relation_name if node.resource_type == "seed" else None
-        return Sender(job, Path(node.original_file_path).as_posix(), seed)
+        is_python = getattr(node, "language", None) == "python"
+        return Sender(job, Path(node.original_file_path).as_posix(), seed, is_python)
 
 
 def _check(credentials: Any) -> None:

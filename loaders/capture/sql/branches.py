@@ -29,6 +29,8 @@ class Branches:
         self._names = before.scan.names
         self._table = tree.this.find(exp.Table).copy()
         self._alias = (self._table.args.get("alias") or self._table).this
+        if not self._table.alias:
+            self._tree = _by_alias(tree, self._table)
         self._table.set("alias", exp.TableAlias(this=self._alias.copy()))
 
     def all(self) -> list[Branch]:
@@ -61,8 +63,11 @@ class Branches:
                 yield self._branch(rows, values, updates=isinstance(action, exp.Update))
 
     def _action(self, action: exp.Expr, source: exp.Expr) -> Values:
+        by_name = action.find(exp.Alias) is not None  # so sqlglot reads INSERT BY NAME
         if isinstance(action, exp.Update):
-            if action.expressions and not action.expressions[0].is_star:
+            first = next(iter(action.expressions), None)
+            by_name = isinstance(first, exp.EQ) and first.this.is_star
+            if first and not first.is_star and not by_name:
                 return self._assigned(action.expressions)
         elif action.expression:
             listed = action.this.expressions if action.this else ()
@@ -72,7 +77,7 @@ class Branches:
             return {}
         given = self._columns_of(source)
         names = self._names
-        if action.find(exp.Alias):  # BY NAME
+        if by_name:
             names = [self._step.spelled(exp.to_identifier(each), names) for each in given]
         return dict(zip(names, (_column(source, each) for each in given), strict=False))
 
@@ -196,6 +201,17 @@ class Branches:
         query.set("with_", (ctes := self._tree.args.get("with_")) and ctes.copy())
         engine = self._step.engine
         return [each.name for each in engine.describe(query.sql(engine.dialect))]
+
+
+def _by_alias(tree: exp.Expr, target: exp.Table) -> exp.Expr:
+    """The target is given its own name as an alias, so its columns must lose their schema."""
+    tree = tree.copy()
+    for column in tree.find_all(exp.Column):
+        is_targets = column.table.lower() == target.name.lower()
+        if is_targets and column.db and column.db.lower() == (target.db or column.db).lower():
+            column.set("db", None)
+            column.set("catalog", None)
+    return tree
 
 
 def _from(source: exp.Expr) -> exp.Select:

@@ -15,6 +15,8 @@ from ...sql.text.scanning import key_at
 
 _NOTHING = re.compile(r"(?:[\s;\ufeff]|--[^\n]*|/\*.*\*/)*+", re.DOTALL)
 _WORD = re.compile(r'"((?:[^"]|"")+)"|([\w$]+)')
+_ACTIONS = {"INSERT": "BY NAME", "UPDATE": "SET * = 'BY NAME'"}  # as the parser takes them
+_WAYS = ("NAME", "POSITION")
 _SHOWN = 200  # characters of a condition
 
 
@@ -67,7 +69,7 @@ class Statement:
     @cached_property
     def tree(self) -> exp.Expr | None:
         head, dialect = self.literal_head, Dialect.get_or_raise(self.dialect)
-        text = f"{head} (NULL)" if head else self.text
+        text = f"{head} (NULL)" if head else self._parsable()
         try:
             trees = dialect.parse(text)
         except (SqlglotError, RecursionError):
@@ -85,6 +87,21 @@ class Statement:
                 return self._at(self.lexemes[0].line + min(lines) - 1)
             around = around.parent
         return self.at
+
+    def _parsable(self) -> str:
+        """sqlglot lacks MERGE's BY NAME and BY POSITION. The second is what DuckDB does anyway."""
+        if "MERGE" not in self.keys:
+            return self.text
+        text, start = "", self.lexemes[0].start
+        for index, each in enumerate(self.lexemes):
+            verb, by, way = (self.key(index + n) for n in (1, 2, 3))
+            if each.key == "THEN" and verb in _ACTIONS and by == "BY" and way in _WAYS:
+                by_name = _ACTIONS[verb] if way == "NAME" else ""
+                end = self.lexemes[index + 3].end
+                lines = "\n" * self.script.count("\n", each.start, end)
+                text += f"{self.script[start : each.start]}THEN {verb} {by_name}{lines}"
+                start = end
+        return text + self.script[start : self.lexemes[-1].end]
 
     def _at(self, line: int) -> str:
         return f"{self.label} line {line}" if self.numbered else self.label

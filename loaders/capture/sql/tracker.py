@@ -1,7 +1,7 @@
 """Follows the statements of one run, on connections that may be someone else's."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from ...errors import InputError
 from ...records import DEFAULT_NAMESPACE, Name
-from ..model import Capture
+from ..model import Capture, Relation
 from .engines import Engine, Outcome
 from .files import loaded
 from .filling import append
@@ -21,7 +21,7 @@ from .model import UntraceableError
 from .statements import Statement, split
 from .step import Step
 from .transactions import Journal, control
-from .unfollowed import run_unfollowed, settle
+from .unfollowed import reached, run_unfollowed, settle, states_of
 
 _ASIDE = "it changed a table that it does not name"
 
@@ -81,11 +81,14 @@ class Tracker:
         source: Path | Literal["nothing", "unknown"],
         place: str,
         job: Name | None = None,
+        reads: Sequence[Relation] = (),
     ) -> None:
         """Someone else has just written a table, named as in SQL. Call it after each write.
 
-        With a file or nothing, that is where all the table's rows are from.
+        With a file or nothing, that is where all the table's rows are from. If that is unknown,
+        they may be from `reads`.
         """
+        self._journal.spoil()
         engine.forget()
         ledger, self._writer = self.ledger, engine
         if entry := engine.find(exp.to_table(table, dialect=engine.dialect)):
@@ -95,8 +98,8 @@ class Tracker:
                     rows = ledger.rows(engine, entry, scan.columns)
                     state = State(loaded(ledger, str(source), scan.names, rows, place), scan)
                 elif source == "unknown":
-                    gap = ledger.gap(f"How it wrote {entry.name} was not followed.", place)
-                    state = changed(ledger.books.states.get(entry), scan, gap)
+                    gap = ledger.gap("The rows that it wrote were not followed.", place)
+                    state = changed(ledger.books.states.get(entry), scan, gap, reads)
                 else:
                     state = State(scan.relation(), scan)
                 ledger.write(entry, state, job)
@@ -105,6 +108,11 @@ class Tracker:
                 ledger.books.written[entry] = job
         if not engine.in_transaction():
             self.committed(engine)
+
+    def will_read(self, engine: Engine, code: str) -> list[Relation]:
+        """The tables that someone else's code names, or reaches through views, as they stand."""
+        states = states_of(engine, self.ledger, reached(engine, [], [code]))
+        return [each.relation for each in states.values()]
 
     def committed(self, engine: Engine) -> None:
         """The connection committed, other than through `execute`."""

@@ -65,6 +65,10 @@ class Journal:
             self._is_spoilt = True
         self.entries.append((statement, job, why))
 
+    def spoil(self) -> None:
+        """Something was done in it that is not among the entries."""
+        self._is_spoilt = True
+
     def can_replay(self, engine: Engine) -> bool:
         """After the rollback: whether all is as it was when the transaction began."""
         return not self._is_spoilt and engine.spent() == self._spent

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from ..model import Relation
 from .engines import Engine, Entry
-from .ledger import State, changed
+from .ledger import Ledger, State, changed
 from .model import UntraceableError
 from .statements import words_of
 from .step import Step
@@ -27,16 +27,21 @@ def run_unfollowed(step: Step, why: str, code: str = "") -> None:
     else:
         named, words = [], words_of(step.statement.text)
         named = [each for each in engine.entries() if each.name.lower() in words]
-    reached = _reached(engine, named, [code, *engine.routines(words)])
-    states = {}
-    for entry in reached:
-        with suppress(UntraceableError):
-            states[entry] = ledger.current(engine, entry)
+    states = states_of(engine, ledger, reached(engine, named, [code, *engine.routines(words)]))
     step.run()
     if targets or step.made() or (tree is None and step.statement.verb not in ("CALL", "DO")):
         ledger.gap(_message(why), step.statement.at)
     settle(step, why, [*targets, *states], [each.relation for each in states.values()])
     ledger.expire()
+
+
+def states_of(engine: Engine, ledger: Ledger, entries: Iterable[Entry]) -> dict[Entry, State]:
+    """Of those that can be read."""
+    states = {}
+    for entry in entries:
+        with suppress(UntraceableError):
+            states[entry] = ledger.current(engine, entry)
+    return states
 
 
 def settle(
@@ -103,7 +108,7 @@ def _written(tree: exp.Expr) -> Iterator[exp.Table]:
             yield table
 
 
-def _reached(engine: Engine, named: Sequence[Entry], code: list[str]) -> list[Entry]:
+def reached(engine: Engine, named: Sequence[Entry], code: list[str]) -> list[Entry]:
     """The tables that are named, and those that their views, triggers and routines name."""
     entries, pending, seen = dict.fromkeys(named), list(named), set()
     while pending or code:

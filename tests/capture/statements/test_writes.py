@@ -88,6 +88,10 @@ def test_a_changed_cell_comes_from_what_was_assigned(bench, script):
         "INSERT OR REPLACE INTO t BY NAME SELECT v, k FROM s WHERE k <> 2",
         """MERGE INTO t USING (FROM s WHERE k <> 2) u USING (k) WHEN MATCHED THEN UPDATE
            WHEN NOT MATCHED THEN INSERT BY NAME WHEN NOT MATCHED BY SOURCE THEN DELETE""",
+        """MERGE INTO t USING (SELECT v, k FROM s WHERE k <> 2) u ON t.k = u.k
+           WHEN MATCHED THEN UPDATE BY NAME WHEN NOT MATCHED THEN INSERT BY NAME""",
+        """MERGE INTO t USING (SELECT k, v AS note, note AS v FROM s WHERE k <> 2) u ON t.k = u.k
+           WHEN MATCHED THEN UPDATE BY POSITION WHEN NOT MATCHED THEN INSERT BY POSITION""",
         "CREATE OR REPLACE TABLE t AS FROM s WHERE k <> 2",
         "TRUNCATE t; INSERT INTO t BY NAME SELECT v, k FROM s WHERE k <> 2",
     ],

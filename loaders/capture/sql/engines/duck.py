@@ -63,9 +63,9 @@ class DuckDB(Engine):
     def run(self, text: str, *, fetch: bool = False) -> Outcome:
         self.forget()
         result = self.connection.execute(text)
-        description = result.description
+        count, description = result.rowcount, result.description
         if fetch or [each[0] for each in description or ()] == ["Count"]:
-            return Outcome(description=description, rows=result.fetchall())
+            return Outcome(count, description=description, rows=result.fetchall())
         if description:
             _arrow(result)  # a query runs only as far as it is read
         return Outcome(description=description)
