@@ -1,7 +1,7 @@
 """A finished run, and lazy tracing through it: nothing is worked out until it is asked for."""
 
 import logging
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypedDict
 
@@ -134,10 +134,13 @@ class PipelineRun:
         self._results = results
         self._unchecked = unchecked
         self._hops = Hops(results, budget)
+        self._on_taken: Callable[[str, pd.DataFrame], None] = lambda dataset, frame: None
         self._indexes: dict[tuple[Table, tuple[Hashable, ...]], RowIndex] = {}
 
     def __getitem__(self, dataset: str) -> pd.DataFrame:
-        return protected(self._results.frames[self._table(dataset)])
+        frame = protected(self._results.frames[self._table(dataset)])
+        self._on_taken(dataset, frame)
+        return frame
 
     @property
     def steps(self) -> list[StepSummary]:

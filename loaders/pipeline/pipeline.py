@@ -33,6 +33,7 @@ class Watcher(Protocol):
     """Hears of the pipelines that a script makes, and runs them in its own way."""
 
     def made(self, pipeline: "Pipeline") -> None: ...
+    def given(self, pipeline: "Pipeline", dataset: str, frame: pd.DataFrame) -> None: ...
     def run(
         self, pipeline: "Pipeline", start: Callable[[bool], PipelineRun], check: bool | None
     ) -> PipelineRun: ...
@@ -89,6 +90,8 @@ class Pipeline:
         _check_key(name, parse_names(key), list(data(rows).columns))
         self._name(table, name, key)
         self._sources[table] = protected(rows)
+        if table not in self._files and (watching := watcher.get()):
+            watching.given(self, name, rows)
         return table
 
     def output(self, name: str, table: Table, *, key: str | Iterable[Hashable] = ()) -> Table:

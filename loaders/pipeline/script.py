@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
 
+import pandas as pd
+
 from ..errors import HeadwaterError, InputError
 from .graph import place_of
 from .lineage import PipelineRun
@@ -16,12 +18,14 @@ Start = Callable[[bool], PipelineRun]
 
 
 class Runner(Protocol):
+    def given(self, pipeline: Pipeline, dataset: str, frame: pd.DataFrame) -> None: ...
     def run(self, pipeline: Pipeline, start: Start, check: bool | None) -> PipelineRun: ...
 
 
 class _Watcher:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
+        self.given = runner.given
         self.pipelines: list[Pipeline] = []
         self.started: set[Pipeline] = set()
 

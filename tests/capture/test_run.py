@@ -362,3 +362,27 @@ def test_a_block_stores_a_gap_on_just_the_cells_that_were_not_followed(catalog):
     assert gap_codes(catalog.trace("taxed", key=2, column="odd")) == ["not_captured"]
     assert "not_captured" in gap_codes(catalog.trace("taxed", column="odd"))
     assert gap_codes(run.receipt) == ["not_captured"]
+
+
+MIXED = """
+    import pandas as pd
+    from headwater.catalog import Pipeline, transformation
+
+    @transformation(filter=True)
+    def large(rows):
+        return rows[rows["qty"] > 1]
+
+    sales = pd.read_csv("sales.csv")
+    pipeline = Pipeline("declared")
+    pipeline.output("big", large(pipeline.source("known", sales.dropna())))
+    pipeline.run()["big"][["item"]].to_csv("items.csv", index=False)
+"""
+
+
+def test_pandas_before_and_after_a_declared_pipeline_is_joined_to_it(catalog):
+    csv("sales.csv", "item,qty", "oil,", "jam,1", "tea,2")
+    for _ in range(2):
+        catalog.run(write("mixed.py", MIXED))
+        trace = catalog.trace("items", key=1, column="item")
+        assert names(trace) == ["items[1].item", "big[1].item", "known[2].item", "sales[3].item"]
+        assert trace["gaps"] == []
