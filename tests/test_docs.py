@@ -128,6 +128,13 @@ def test_the_graph_page_lists_all_that_the_database_holds(catalog, driver):
     catalog.receive([done, PLAN, {"planId": PLAN["id"], "timestamp": 1, "durationNs": 5}])
     catalog.ingest(write("v.sql", "CREATE VIEW v AS SELECT md5(x) AS y FROM a WHERE x > 0"))
     catalog.tag("v", "pii", column="y", stop=True)
+    captured = """
+        CREATE TABLE n AS SELECT range AS i FROM range(25);
+        CREATE TABLE w AS SELECT sum(s) OVER (PARTITION BY i // 5), rank() OVER (ORDER BY i)
+        FROM (SELECT i, sum(i) OVER (PARTITION BY i % 5) AS s FROM n);
+        CREATE TABLE e AS FROM n WHERE EXISTS (FROM n AS m WHERE m.i = n.i + 1);
+    """
+    catalog.run(write("captured.sql", captured), on="duckdb:///captured.duckdb")
     with pytest.raises(KeyError), catalog.record("failing"):
         raise KeyError
 
@@ -138,7 +145,7 @@ def test_the_graph_page_lists_all_that_the_database_holds(catalog, driver):
 
     for [node] in driver.execute_query("MATCH (n) RETURN n").records:
         for label in public(node.labels):
-            ours = {key for key in node if key.startswith("_")} - {"_series"}
+            ours = {key for key in node if key.startswith("_")} - {"_series", "_hash"}
             nodes[label] |= ours if label == "Row" else set() if label == "Batch" else public(node)
     for a, edge, b in driver.execute_query("MATCH (a)-[e]->(b) RETURN a, e, b").records:
         if public([edge.type]) and public(a.labels) and public(b.labels):

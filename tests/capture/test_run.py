@@ -278,6 +278,16 @@ def test_a_dry_run_says_what_it_would_write(catalog, run, cli):
     assert (outside("SHOW TABLES"), catalog.ingests()) == ([("orders",)], [])
 
 
+def test_a_new_database_is_kept_only_if_the_script_is(cli, tmp_path):
+    write("make.sql", ORDERS)
+    write("job.sql", REVENUE)
+    assert "no file shop.duckdb" in cli(f"run job.sql --on {URL}", code=2).stderr
+    cli(f"run make.sql --on {URL} --dry-run")
+    assert list(tmp_path.glob("shop.*")) == []
+    cli(f"run make.sql --on {URL}")
+    assert outside("SELECT count(*) FROM orders") == [(4,)]
+
+
 @pytest.mark.parametrize(
     ("command", "said"),
     [

@@ -359,7 +359,6 @@ def test_a_source_file_gives_its_name_and_lines(catalog):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("x = 1", "makes no Pipeline"),
         ("def broken(:", "job.py line 1"),
         ("import sys\nsys.exit(5)", "exited with 5"),
         ("\nopen('absent')", "FileNotFoundError at job.py line 2"),
@@ -373,6 +372,12 @@ def test_a_source_file_gives_its_name_and_lines(catalog):
 def test_a_script_that_cannot_run_exits_2(cli, text, message):
     Path("job.py").write_text(text)
     assert message in cli("run job.py", code=2).stderr
+
+
+def test_a_script_with_no_lineage_says_so(cli, catalog):
+    Path("job.py").write_text("x = 1")
+    assert "made no Pipeline" in cli("run job.py").stderr
+    assert catalog.ingests() == []
 
 
 def test_json_output_is_not_mixed_with_what_the_script_prints(cli):

@@ -46,7 +46,7 @@ class Target(NamedTuple):
 
 def target_of(url: str, *, namespace: str | None = None) -> Target:
     address = _address(url)
-    with _connected(address) as engine:
+    with _unless_new(address, keep=False), _connected(address) as engine:
         [(database, schema)] = engine.rows("SELECT current_database(), current_schema()")
     return Target(engine.dialect, namespace or address.namespace, database, schema, address.shown())
 
@@ -70,7 +70,7 @@ def run_script(
     is_own = any(control(each) in ("begin", "commit", "rollback") for each in statements)
     files = file_namespace or namespace or DEFAULT_NAMESPACE
     tracker = Tracker(namespace or address.namespace, files, replays=True)
-    with _connected(address) as engine:
+    with _unless_new(address, keep=not dry_run), _connected(address) as engine:
         at = label
         try:
             if not is_own:
@@ -142,13 +142,30 @@ def _undoable(statements: Sequence[Statement]) -> list[Statement]:
 
 
 def _address(url: str) -> Address:
-    address = parse_url(url)
+    address = parse_url(url, may_be_new=True)
     if address.platform.scheme not in ("duckdb", "postgres"):
         raise InputError(
             f"Scripts run on DuckDB and PostgreSQL, and {address.shown()} is neither. "
             "For lineage between its columns, give the script to `headwater ingest`."
         )
     return address
+
+
+@contextmanager
+def _unless_new(address: Address, *, keep: bool) -> Iterator[None]:
+    """DuckDB makes a file that is not there. It stays only if a script has put something in it."""
+    if address.path is None or address.path.exists():
+        yield
+        return
+    try:
+        yield
+    except BaseException as error:
+        keep = keep and isinstance(error, ScriptError) and error.capture is not None
+        error.add_note(f"There was no file {address.path.name}, so the database was empty.")
+        raise
+    finally:
+        if not keep:
+            address.path.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -70,13 +70,14 @@ class Address:
         return sorted({name if name in known else spellings[name.casefold()] for name in given})
 
 
-def parse_url(text: str) -> Address:
+def parse_url(text: str, *, may_be_new: bool = False) -> Address:
+    """With `may_be_new`, a database's file need not exist, but its folder must."""
     parts = _PARTS.fullmatch(text.strip())
     if parts is None:
         raise InputError(_MALFORMED)
     backend = SPELLINGS.get(parts[1].lower(), parts[1].lower())
     if backend in ("duckdb", "sqlite"):
-        return _of_file(backend, parts[3])
+        return _of_file(backend, parts[3], may_be_new)
     driver = parts[2] or ("+psycopg" if backend == "postgresql" else "")
     user, _, password = parts[3].rpartition("@")[0].partition(":")
     url = None
@@ -94,7 +95,7 @@ def parse_url(text: str) -> Address:
     return Address(platform, url, server, database or None, secrets=_secrets(url, password))
 
 
-def _of_file(backend: str, rest: str) -> Address:
+def _of_file(backend: str, rest: str, may_be_new: bool) -> Address:
     """Three slashes start a relative path and four an absolute one, as in SQLAlchemy."""
     given = rest.partition("?")[0]
     if re.match(r"[^/].*@", rest, re.DOTALL):
@@ -109,6 +110,9 @@ def _of_file(backend: str, rest: str) -> Address:
     if not _PLAIN.fullmatch(given[2:]):  # past a drive's letter
         raise InputError("There is no such database file. Its URL takes no login or settings.")
     rooted = os.path.isfile(f"/{given}")  # noqa: PTH113
+    path = Path(given).expanduser()
+    if may_be_new and not rooted and path.parent.is_dir() and not path.exists():
+        return Address(platform_of(backend), URL.create(backend), path.name, path=path.resolve())
     hint = f" An absolute path takes four slashes: {backend}:////{given}" if rooted else ""
     raise InputError(f"There is no database file {quoted(given)}.{hint}")
 
