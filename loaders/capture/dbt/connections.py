@@ -13,7 +13,9 @@ from ..sql.tracker import Tracker
 _WRITTEN = re.compile(
     r'\s*(?:insert\s+into|update|delete\s+from)\s+((?:"(?:[^"]|"")*"|[\w.])+)', re.IGNORECASE
 )
-_SETTING = re.compile(r"(?:\s|/\*.*?\*/)*+(?:set|reset|pragma|load|install)\b", re.I | re.DOTALL)
+_OPENING = re.compile(
+    r"(?:\s|/\*.*?\*/)*+(?:begin|set|reset|pragma|load|install)\b", re.IGNORECASE | re.DOTALL
+)
 
 
 class Sender(NamedTuple):
@@ -64,7 +66,7 @@ class Connection:
         if sender.seed and sender.loads(text) and (bindings or "copy" in text[:200].lower()):
             cursor.execute(text, bindings)
             self._tracker.wrote(engine, sender.seed, "nothing", sender.place, sender.job)
-        elif sender.is_python and _SETTING.match(text):
+        elif sender.is_python and _OPENING.match(text):
             cursor.execute(text, bindings)  # the tracker would look at the database too early
         elif bindings is not None:
             cursor.execute(text, bindings)

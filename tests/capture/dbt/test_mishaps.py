@@ -32,12 +32,15 @@ def test_a_failed_model_leaves_the_others_their_lineage(catalog, cli, shop):
     hook = "{{ config(post_hook='select no_such_column') }}"
     write("shop/models/broken.sql", hook + " select * from {{ ref('kept') }}")
     write("shop/models/skipped.sql", "select * from {{ ref('broken') }}")
-    model = "def model(dbt, session):\n    return dbt.ref('totals')"
-    write("shop/models/by_relation.py", model)
-    write("shop/models/by_frame.py", f"{model}.df()")
+    model = "import pandas\ndef model(dbt, session):\n    "
+    write("shop/models/by_relation.py", model + "return dbt.ref('totals')")
+    hooked = "dbt.config(pre_hook='set threads = 1')\n    return pandas.DataFrame({'n': [1]})"
+    write("shop/models/by_frame.py", model + hooked)
+    write("shop/models/miscast.sql", "select item::int as n from {{ ref('kept') }}")
 
     output = cli("run shop -- run", code=2).output
     assert "model.shop.broken" in output and "no_such_column" in output
+    assert "from source column item" in output  # in the model's own words
     states = {
         each: catalog.show(job=f"model.shop.{each}")["runs"][0]["state"]
         for each in ("totals", "broken", "skipped")
@@ -51,6 +54,7 @@ def test_a_failed_model_leaves_the_others_their_lineage(catalog, cli, shop):
     assert cells == {"totals[1]", "kept[1]", "kept[2]", "sales[1]", "sales[2]"}
     for each in ("by_relation", "by_frame"):
         assert "not_captured" in gap_codes(catalog.trace(each, key=1))
+    assert "not_captured" in gap_codes(catalog.trace("totals", key=1, down=True))
 
     with duckdb.connect("shop/shop.duckdb") as db:
         db.execute("INSERT INTO sales VALUES (30, 'jam', 1)")
