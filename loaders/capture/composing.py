@@ -51,7 +51,6 @@ class Lineage:
     links: list[Link] = field(default_factory=list)
     holes: list[Hole] = field(default_factory=list)
     unsure: dict[Side, Gap] = field(default_factory=dict)  # what the holes may come from
-    through: set[Name] = field(default_factory=set)  # the views that were read through
 
 
 @dataclass(frozen=True)
@@ -120,7 +119,6 @@ class _Walk:
     def _across(self, strand: _Strand, hop: Hop, size: int) -> _Strand | None:
         if (onward := strand.flows.across(hop)) is None:
             return None
-        self._found.through.update(hop.through)
         influence: Influence | None = strand.influence or hop.influence
         if hop.incidental and not influence and not onward.has_values:
             parts = (*onward.cells.values(), onward.decides)

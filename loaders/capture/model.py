@@ -57,7 +57,6 @@ class Hop:
     incidental: bool = False  # it counts only while one of `cells` is used, as a window does
     exact: bool = True  # false: some of the pairs may be too many, as in a running frame
     via: str | None = None  # the alias under which a table is read
-    through: tuple[Name, ...] = ()  # the views that are read through here
     # Between two states of one table. `kept`: it is the very same row, and `cells` is not read.
     # `updated`: it takes the place of its parent, and so has its key if that is a position.
     succession: Literal["kept", "updated"] | None = None

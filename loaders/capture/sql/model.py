@@ -6,7 +6,7 @@ from typing import Literal, Protocol
 
 from sqlglot import exp
 
-from ...records import Column, Name
+from ...records import Column
 from ..model import Positions, Relation
 
 
@@ -26,7 +26,6 @@ class BaseTable:
 
 @dataclass(frozen=True)
 class View:
-    name: Name | None  # None: it is temporary
     columns: tuple[Column, ...]
     query: exp.Expr
 

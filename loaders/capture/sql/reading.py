@@ -66,8 +66,7 @@ class Reading:
     def view(self, entry: Entry) -> View:
         query = self._definition(entry)
         self.check_calls(query)
-        name = None if entry.session else self.ledger.name(entry)
-        return View(name, self.engine.columns(entry), self.with_files(query))
+        return View(self.engine.columns(entry), self.with_files(query))
 
     def with_files(self, query: exp.Expr) -> exp.Expr:
         """Files have no ids for their rows, so each is read into a table. It changes `query`."""

@@ -85,11 +85,6 @@ def test_the_cells_behind_the_first_value(shop, sql, cells, exact):
     assert (answer.cells(0, 0), answer.exact(0, 0)) == (cells, exact)
 
 
-def test_views_are_named_as_read_through(shop):
-    through = shop.trace("SELECT total FROM totals ORDER BY 1").asked.lineage["result"].through
-    assert {each.name.rpartition(".")[2] for each in through} == {"paid", "totals"}
-
-
 @pytest.mark.parametrize(
     "sql",
     [

@@ -238,7 +238,8 @@ def _arrow(result: Any) -> Any:
 
 
 def _integers(column: Any) -> Positions:
-    return column.cast(pa.int64()).fill_null(-1).to_numpy()
+    column = column.cast(pa.int64())
+    return (column.fill_null(-1) if column.null_count else column).to_numpy()
 
 
 def _portable(value: str, type: str) -> str:

@@ -143,7 +143,7 @@ def _nested(ctx: Context, node: exp.Expr, scope: Scope) -> exp.Expr | None:
         query, test = node, ""
     else:
         return None
-    inner = Scope((), scope, scope.tables, through=scope.through, via=scope.via, repeated=True)
+    inner = Scope((), scope, scope.tables, via=scope.via, repeated=True)
     bound = ctx.query(query, inner)
     if not bound.plan.free:
         bound = bound._replace(plan=shared(bound.plan, () if test == "EXISTS" else bound.columns))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ....records import Influence, Name
+from ....records import Influence
 from ...model import Drop, Flow, Hop, Positions, Relation
 from .plans import Names
 from .terms import chained
@@ -38,7 +38,6 @@ class Parent:
     reasons: tuple[str, ...] = ()  # what else may drop a row
     many: bool = False  # `id` holds a list, as it does for a group's members
     via: str | None = None
-    through: tuple[Name, ...] = ()
 
     def follow(self, flows: Iterable[Flow]) -> tuple[Flow, ...]:
         """From flows of the step's columns to flows of the relation's."""
@@ -84,7 +83,6 @@ class Parent:
             drops,
             influence=None if self.id else "filter",
             via=self.via,
-            through=self.through,
         )
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from ....records import Influence, Name
+from ....records import Influence
 from ...model import Flow
 from ..model import BaseTable
 
@@ -94,7 +94,6 @@ class Scan(Plan):
     sql: str
     columns: Mapping[str, str]  # to the table's own names, those of system columns among them
     via: str
-    through: tuple[Name, ...]
 
     @property
     def makes(self) -> Iterable[str]:

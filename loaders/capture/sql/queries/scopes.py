@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from sqlglot import Dialect, ErrorLevel, exp
 
-from ....records import Name
 from ....sql.text.redaction import redacted
 from ...model import Flow
 from ..model import Database, UntraceableError
@@ -58,7 +57,6 @@ class Scope:
     tables: Mapping[str, CommonTable] = field(default_factory=dict)
     aliases: Mapping[str, exp.Expr] = field(default_factory=dict)  # of the SELECT list, in DuckDB
     windows: Mapping[str, exp.Window] = field(default_factory=dict)
-    through: tuple[Name, ...] = ()
     via: str | None = None  # the alias of the view that is being read
     repeated: bool = False  # within a subquery that is evaluated again to find its rows
 

@@ -197,8 +197,7 @@ def _table(ctx: Context, node: exp.Table, scope: Scope, table: str) -> tuple[Bou
     labels = tuple(ctx.fold(each.name) for each in found.columns)
     via = scope.via or node.alias_or_name
     if isinstance(found, View):
-        through = (*scope.through, found.name) if found.name else scope.through
-        bound = ctx.query(found.query, Scope(through=through, via=via, repeated=scope.repeated))
+        bound = ctx.query(found.query, Scope(via=via, repeated=scope.repeated))
         if len(bound.columns) != len(labels):
             raise UntraceableError(f"the view {node.name} no longer has the columns of its query")
         return bound._replace(labels=labels), []
@@ -206,7 +205,7 @@ def _table(ctx: Context, node: exp.Table, scope: Scope, table: str) -> tuple[Bou
     ctx.types.update(zip(columns, (each.type for each in found.columns), strict=True))
     hidden = {ctx.name(): each for each in _SYSTEM_COLUMNS[ctx.db.dialect] if each not in labels}
     sql = "ONLY " * bool(node.args.get("only")) + ".".join(map(ctx.sql, node.parts))
-    scan = Scan(found, sql, columns | hidden, via, scope.through)
+    scan = Scan(found, sql, columns | hidden, via)
     system = [Field(table, label, reference(name), False, True) for name, label in hidden.items()]
     return Bound(scan, labels, tuple(columns)), system
 

@@ -88,7 +88,6 @@ class Writer:
             plan.table.positions,
             origin=Origin(sql, id, wanted) if id else None,
             via=plan.via,
-            through=plan.through,
         )
         return Rows(sql, (parent,))
 
