@@ -8,7 +8,7 @@ from capture import brute_force as model
 from capture.comparing import columns_of, connected, rows_of, run_both_ways
 from capture.generated_queries import COLUMNS, Generator
 
-SEEDS = range(int(os.environ.get("HEADWATER_TEST_SEEDS", "6")))
+SEEDS = range(int(os.environ.get("HEADWATER_TEST_SEEDS", "7")))
 DEPTHS = (1, 1, 2, 2, 3, 3)
 
 

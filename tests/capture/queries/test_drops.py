@@ -24,6 +24,14 @@ CASES = [
      dict.fromkeys((0, 2), "WHERE id >= 1 AND id < 2")),
     ("SELECT cid FROM o JOIN c ON c.id = cid GROUP BY cid HAVING sum(amount) > 5", "o",
      {2: "HAVING SUM(amount) > 5", 3: "HAVING SUM(amount) > 5", 4: "JOIN ON c.id = cid"}),
+    ("SELECT c.id FROM c CROSS JOIN (SELECT * FROM b WHERE false) x WHERE boss = 0", "c",
+     {0: "WHERE boss = 0",
+      **dict.fromkeys((1, 2), "CROSS JOIN x, with no row on the other side")}),
+    ("SELECT c.id FROM (SELECT * FROM b WHERE false) x, c", "c",
+     dict.fromkeys((0, 1, 2), "the join with c, with no row on the other side")),
+    ("SELECT c.id FROM (SELECT * FROM b WHERE false) x LEFT JOIN c ON boss = 0", "c",
+     {0: "LEFT JOIN ON boss = 0",
+      **dict.fromkeys((1, 2), "LEFT JOIN c, with no row on the other side")}),
 ]  # fmt: skip
 
 

@@ -116,7 +116,7 @@ def _without_laterals(run: Run, plan: Select, wanted: Names, outer: Outer | None
     own = below & item.plan.gives
     right = run.rows(item.plan, own, Outer(sql, key, item.plan.free, whole.relation))
     link = Condition(Term(f"{whole.id} = {key}"), _lateral_reason(item), "join")
-    lateral = replace(item, plan=_Ready(right, own), on=(link, *item.on))
+    lateral = replace(item, plan=_Ready(right, own), on=(link, *item.on), unpaired="")
     where = tuple(each for each in plan.where if each not in early)
     return Select((Joined(_Ready(left, columns)), lateral, *after), where, plan.outputs)
 
@@ -145,12 +145,14 @@ def _filtered(run: Run, plan: Select, at: int, parent: Parent, diagnose: bool) -
     """With the conditions that may drop its rows, those that name its columns first."""
     if not (origin := parent.origin):
         return parent
-    conditions: list[Condition] = []
-    for place, item in enumerate(plan.items):
-        if not item.side or (item.side, True) in (("LEFT", at == place), ("RIGHT", at < place)):
-            conditions += item.on
+    joins = [
+        item
+        for place, item in enumerate(plan.items)
+        if not item.side or (item.side, True) in (("LEFT", at == place), ("RIGHT", at < place))
+    ]
+    conditions = [*(each for item in joins for each in item.on), *plan.where]
     tests, near, far = list(parent.tests), [], []
-    for each in (*conditions, *plan.where):
+    for each in conditions:
         term = each.term
         again = not (term.volatile or any(one.plan.free for one in term.subqueries))
         again &= not (run.ctx.duckdb and term.subqueries and not each.harmless)
@@ -164,4 +166,17 @@ def _filtered(run: Run, plan: Select, at: int, parent: Parent, diagnose: bool) -
     for item in plan.items[at + 1 :]:
         if isinstance(item.plan, Generated) and item.plan.free and not item.side:
             far.append(item.plan.reason)
+    far += (item.unpaired for item in joins if _is_product(plan, item, conditions))
     return replace(parent, tests=tuple(tests)).dropping(near + far)
+
+
+def _is_product(plan: Select, item: Joined, conditions: list[Condition]) -> bool:
+    """Whether a join may drop a row that passes every condition, since one side is empty."""
+    if not item.unpaired or item.method == "POSITIONAL" or item.plan.free:
+        return False
+    every = frozenset().union(*(each.gives for each in plan.inputs))
+    sides = plan.inputs[:2] if item is plan.items[1] else (item.plan,)
+    return not all(
+        any(it.term.reads & side.gives and it.term.reads & every - side.gives for it in conditions)
+        for side in sides
+    )

@@ -135,6 +135,7 @@ class Joined:
     side: Literal["", "LEFT", "RIGHT", "FULL"] = ""
     on: tuple[Condition, ...] = ()
     method: str = ""  # ASOF or POSITIONAL
+    unpaired: str = ""  # why it drops a row, if no condition ties its two sides
 
 
 @dataclass(frozen=True, eq=False)

@@ -44,6 +44,8 @@ def bind_sources(ctx: Context, first: exp.Expr, joins: list[exp.Join], scope: Sc
             _join(ctx, run, join, scope, before)
         if found.items and any(each.side in ("RIGHT", "FULL") or each.method for each in run.items):
             run = Sources([Joined(run.plan())], run.fields)
+        if found.items:
+            run.items[0] = replace(run.items[0], unpaired=_unpaired(ctx, head, "the join with"))
         found.items += run.items
         found.fields += run.fields
         found.where += run.where
@@ -89,8 +91,14 @@ def _join(
     if join.side and any(each and each.free for each in matches):
         raise UntraceableError("an outer join has IN or a correlated subquery in its condition")
     method = "" if join.method == "NATURAL" else join.method
-    left.items.append(Joined(plan, join.side, on, method))  # pyright: ignore[reportArgumentType]
+    item = Joined(plan, join.side, on, method)  # pyright: ignore[reportArgumentType]
+    left.items.append(replace(item, unpaired=_unpaired(ctx, join.this, clause)))
     left.fields = _joined_fields(ctx, left.fields, fields, merged)
+
+
+def _unpaired(ctx: Context, source: exp.Expr, clause: str) -> str:
+    name = source.alias_or_name or "a subquery"
+    return ctx.reason(source, clause, f"{name}, with no row on the other side")
 
 
 def _merged(ctx: Context, side: str, this: exp.Expr, that: exp.Expr) -> exp.Expr:
