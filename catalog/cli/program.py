@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from ...loaders.errors import HeadwaterError, UnreachableError
-from . import asking, managing, repairing, running, serving, tagging, writing
+from . import asking, exploring, managing, repairing, running, serving, tagging, writing
 from .output import tell
 
 BAD_INPUT, UNREACHABLE, OUR_FAULT, INTERRUPTED, BROKEN_PIPE = 2, 3, 4, 130, 141
@@ -55,6 +55,7 @@ class _Program(click.Group):
         running.run,
         asking.trace,
         asking.impact,
+        exploring.graph,
         asking.diff,
         asking.audit,
         repairing.repair,

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..front import receipts
 from ..front.catalog import Catalog
-from ..questions import shapes
+from ..questions import graph_shapes, shapes
 from ..reports import FORMATS
 from .parameters import Parameter, typed
 
@@ -87,6 +87,27 @@ QUESTIONS = (
             Parameter("job", "The job of that run."),
             *_WALK,
             _limit(0, "entries to list"),
+        ),
+    ),
+    Question(
+        "graph",
+        "Which datasets and jobs are around this one?",
+        Catalog.graph,
+        graph_shapes.Graph,
+        "graph",
+        (
+            _ANY_DATASET,
+            Parameter("job", "Start from this job."),
+            Parameter("column", "Light this column's whole path."),
+            Parameter("up", "How many datasets to go upstream.", "count", 2),
+            Parameter("down", "How many datasets to go downstream.", "count", 2),
+            Parameter("expand", "up:ID or down:ID: one more step from that node.", "texts"),
+            Parameter("ungroup", "A group's id: show more of its members.", "texts"),
+            Parameter("open", "A dataset's id or name: list its columns.", "texts"),
+            Parameter("indirect", "Add influences, such as filters and joins.", "flag"),
+            Parameter("compare", "Mark what has changed since as_of.", "flag"),
+            _AS_OF,
+            _limit(1000, "nodes to show"),
         ),
     ),
     Question(

@@ -3,8 +3,9 @@
 import json
 from typing import Any
 
-from ....loaders.records import ForeignKey, Gap, Name, Plan, Run, Version, digest
+from ....loaders.records import FAILED_STATES, ForeignKey, Gap, Name, Plan, Run, Version, digest
 from ....loaders.times import format_time, parse_time
+from ..facts.standing import LATEST
 from ..ids import INDEXED_LENGTH, name_id, run_key
 from .model import ColumnInfo, DatasetInfo, DatasetView, Edge, JobInfo, Occasion
 
@@ -23,6 +24,8 @@ def dataset(view: DatasetView) -> Properties:
         "generated": info.generated,
         "dropped": info.dropped,
         "updated": info.updated and format_time(info.updated.at),
+        "_updated": info.updated and info.updated.at,
+        "_failed": bool(info.failed) or None,
         "_occasions": json.dumps([info.updated, info.failed]),
         "stops": list(info.stops),
         "key": list(info.key) or None,
@@ -196,6 +199,7 @@ def run(key: str, each: Run) -> Properties:
     """A read at no known version is left out: `versions.py` binds it."""
     started = parse_time(each.started) if each.started else None
     ended = parse_time(each.ended) if each.ended else None
+    times = [] if each.state == "declared" else [t for t in (started, ended) if t is not None]
     return {
         "properties": {
             "id": each.id,
@@ -206,6 +210,8 @@ def run(key: str, each: Run) -> Properties:
             "error": each.error,
             "sql": each.sql,
             "_key": key,
+            "_began": times[0] if times else LATEST,
+            "_failed": times[-1] if times and each.state in FAILED_STATES else None,
         },
         "parent": each.parent and run_key(*each.parent),
         "plan": each.plan,
@@ -234,6 +240,7 @@ def _described(info: DatasetInfo | JobInfo, *aliases: str) -> Properties:
         "owners": list(info.owners),
         "tags": list(info.tags),
         "_search": _searched(*words),
+        "_has_gaps": bool(info.gaps) or None,
     }
 
 

@@ -1,0 +1,1 @@
+"""The datasets and jobs around a start, as one picture shows them."""
