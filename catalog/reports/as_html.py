@@ -8,12 +8,16 @@ from typing import TextIO
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
+from .drawing import STYLE_HASH
+from .drawing.picture import Picture
 from .escapes import plain
 from .model import Document, span_of
 from .streams import write_lines
 
+_MOST_DRAWN = 10_000  # cards, entries and links together
 
-def write(document: Document, out: TextIO) -> None:
+
+def write(document: Document, out: TextIO, picture: Picture | None = None) -> None:
     environment = Environment(
         autoescape=True,
         finalize=_visible,
@@ -28,10 +32,23 @@ def write(document: Document, out: TextIO) -> None:
         blocks=[(type(block).__name__, block) for block in document.blocks],
         style=Markup(style),
         style_hash=b64encode(sha256(style.encode()).digest()).decode(),
+        drawing=_drawing(picture),
+        drawing_hash=STYLE_HASH,
         span_of=span_of,
         zip=zip,
     )
     write_lines([page], out, utf8=True)
+
+
+def _drawing(picture: Picture | None) -> Markup | None:
+    if not picture or not picture.links:
+        return None
+    if picture.size > _MOST_DRAWN:
+        return Markup('<p class="note muted">It is too large to draw here. Use --format svg.</p>')
+    from .drawing.svg import svg  # most reports have no picture, and need no layout
+
+    frame = '<div class="drawing" role="region" aria-label="Picture" tabindex="0">{}</div>'
+    return Markup(frame.format(svg(picture._replace(notes=()))))
 
 
 def _visible(value: object) -> object:

@@ -69,12 +69,16 @@ def document(impact: Impact) -> Document:
         groups[entry.get("status") or entry["effect"]].append(entry)
     for key, entries in filter(itemgetter(1), groups.items()):
         rows, style = [_entry(entry, names) for entry in entries], _EFFECTS[entries[0]["effect"]][0]
-        title = f"{_STATUSES.get(key, key.capitalize())} ({len(rows):,})"
-        blocks += section(title, ("Name", "Type", "Where", "Owners", "Why", "Path"), rows, style)
+        heading = f"{_STATUSES.get(key, key.capitalize())} ({len(rows):,})"
+        blocks += section(heading, ("Name", "Type", "Where", "Owners", "Why", "Path"), rows, style)
     blocks += gap_section(impact["gaps"], names)
     if impact["truncated"]:
         blocks.append(Note(CUT_SHORT, "warning"))
-    return Document(f"Impact of {_changed(impact)}", blocks)
+    return Document(title(impact), blocks)
+
+
+def title(impact: Impact) -> str:
+    return f"Impact of {_changed(impact)}"
 
 
 def _names(impact: Impact) -> dict[str, str]:

@@ -49,15 +49,19 @@ def document(trace: Trace) -> Document:
         ]
         blocks.append(Tree(branches))
     blocks += gap_section(trace["gaps"], names)
-    blocks += [Note(sentence, "warning") for sentence in _caveats(trace).values()]
+    blocks += [Note(sentence, "warning") for sentence in caveats(trace).values()]
+    return Document(title(trace), blocks)
+
+
+def title(trace: Trace) -> str:
     starts = some([node["name"] for node in trace["nodes"] if node["depth"] == 0])
-    return Document(f"{trace['direction'].capitalize()} of {starts or 'nothing'}", blocks)
+    return f"{trace['direction'].capitalize()} of {starts or 'nothing'}"
 
 
 def _summary(trace: Trace) -> str:
     nodes = trace["nodes"]
     if not trace["edges"]:
-        found = "was followed" if "truncated" in _caveats(trace) else "is recorded"
+        found = "was followed" if "truncated" in caveats(trace) else "is recorded"
         return f"No {trace['direction']} {trace['grain']} lineage {found}."
     reached = [node for node in nodes if node["depth"]]
     kinds = Counter(
@@ -111,11 +115,11 @@ def _bracketed(marks: list[Span]) -> list[Span]:
     return [Span(f"[{mark.text}]", mark.style) for mark in marks]
 
 
-def _caveats(trace: Trace) -> dict[str, str]:
-    caveats = {} if trace["exact"] else {"inexact": _INEXACT}
+def caveats(trace: Trace) -> dict[str, str]:
+    found = {} if trace["exact"] else {"inexact": _INEXACT}
     if trace["truncated"] or any(node.get("end") == "limit" for node in trace["nodes"]):
-        caveats["truncated"] = _TRUNCATED
-    return caveats
+        found["truncated"] = _TRUNCATED
+    return found
 
 
 def sheet(trace: Trace) -> Sheet:
@@ -146,7 +150,7 @@ def _rows(trace: Trace) -> Iterator[Mapping[str, object]]:
             "reached_from": edge[near],
         }
     yield from gap_rows(trace["gaps"])
-    yield from (notice_row(record, message) for record, message in _caveats(trace).items())
+    yield from (notice_row(record, message) for record, message in caveats(trace).items())
 
 
 def diagram(trace: Trace) -> Diagram:
@@ -154,7 +158,7 @@ def diagram(trace: Trace) -> Diagram:
     return Diagram(
         [_box(node, names[node["id"]]) for node in trace["nodes"]],
         [_arrow(edge) for edge in trace["edges"]],
-        [*gap_sentences(trace["gaps"], names), *_caveats(trace).values()],
+        [*gap_sentences(trace["gaps"], names), *caveats(trace).values()],
     )
 
 
