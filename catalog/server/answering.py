@@ -19,7 +19,12 @@ from .threads import in_background
 from .watch import Watch
 
 _AT_ONCE = 32  # questions; the driver's other connections stay free for writes and probes
-_MEDIA_TYPES = {"csv": "text/csv", "html": "text/html", "markdown": "text/markdown"}
+_MEDIA_TYPES = {
+    "csv": "text/csv",
+    "html": "text/html",
+    "markdown": "text/markdown",
+    "svg": "image/svg+xml",
+}
 # A report opened in a browser gets no share of this origin, where a page may keep a token.
 _SANDBOX = {"Content-Security-Policy": "sandbox; frame-ancestors 'none'"}
 
