@@ -19,6 +19,7 @@ from .aliasing import choose_pair
 from .asking import Asking
 from .capture_options import CaptureOptions, keys_of
 from .exploring import Exploring
+from .results import with_results
 from .rows import Reading, Rows, read_options
 from .session import Session, Texts, checked, count, optional_time, texts
 
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
 _log = logging.getLogger("headwater")
 
 
+@with_results
 class Catalog(Asking, Exploring):
     """A lineage catalog. It connects on first use.
 

@@ -18,6 +18,7 @@ from ..store.rows.loads import Mode
 from ..store.rows.staging import Loaded
 from ..store.view.reader import View
 from .receipts import LoadReceipt
+from .results import with_results
 from .session import Session, Texts, checked, optional_time, texts
 
 if TYPE_CHECKING:
@@ -52,6 +53,7 @@ def read_options(reading: Reading) -> ReadOptions:
     )
 
 
+@with_results
 class Rows:
     """Each method takes a file or a DataFrame, and stores all of it or nothing."""
 

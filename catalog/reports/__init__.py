@@ -13,7 +13,7 @@ from .escapes import plain
 if TYPE_CHECKING:
     from .drawing.picture import Picture
 
-__all__ = ["FORMATS", "plain", "write_report"]
+__all__ = ["FORMATS", "picture_of", "plain", "view_of", "write_report"]
 
 _OF_GRAPHS = ("text", "json", "csv", "markdown", "mermaid", "html", "svg")
 _OF_TABLES = ("text", "json", "csv", "markdown", "html")

@@ -1,24 +1,40 @@
 """A document as one HTML file that runs nothing and requests nothing."""
 
 from base64 import b64encode
+from collections.abc import Sequence
 from hashlib import sha256
 from importlib.resources import files
 from typing import TextIO
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
 from .drawing import STYLE_HASH
 from .drawing.picture import Picture
 from .escapes import plain
-from .model import Document, span_of
+from .model import Block, Document, span_of
 from .streams import write_lines
 
 _MOST_DRAWN = 10_000  # cards, entries and links together
 
 
 def write(document: Document, out: TextIO, picture: Picture | None = None) -> None:
+    style = _resource("report.css")
+    page = render(
+        "report",
+        document.blocks,
+        title=document.title or "Results",
+        style=Markup(style),
+        style_hash=b64encode(sha256(style.encode()).digest()).decode(),
+        drawing=_drawing(picture),
+        drawing_hash=STYLE_HASH,
+    )
+    write_lines([page], out, utf8=True)
+
+
+def render(template: str, blocks: Sequence[Block], **values: object) -> str:
     environment = Environment(
+        loader=FunctionLoader(_resource),
         autoescape=True,
         finalize=_visible,
         undefined=StrictUndefined,
@@ -26,18 +42,9 @@ def write(document: Document, out: TextIO, picture: Picture | None = None) -> No
         lstrip_blocks=True,
     )
     environment.filters["spans"] = lambda cells: map(span_of, cells)
-    style = _resource("report.css")
-    page = environment.from_string(_resource("report.html.jinja")).render(
-        title=document.title or "Results",
-        blocks=[(type(block).__name__, block) for block in document.blocks],
-        style=Markup(style),
-        style_hash=b64encode(sha256(style.encode()).digest()).decode(),
-        drawing=_drawing(picture),
-        drawing_hash=STYLE_HASH,
-        span_of=span_of,
-        zip=zip,
+    return environment.get_template(f"{template}.html.jinja").render(
+        values, blocks=[(type(block).__name__, block) for block in blocks], span_of=span_of, zip=zip
     )
-    write_lines([page], out, utf8=True)
 
 
 def _drawing(picture: Picture | None) -> Markup | None:

@@ -130,9 +130,13 @@ def test_mermaid_draws_each_step_of_an_impact_once():
 
 def test_html_allows_its_own_style_and_nothing_else():
     html = report("trace", ROWS, "html")
-    digest = b64encode(sha256(re.search("<style>(.*)</style>", html, re.S)[1].encode()).digest())
-    assert f"default-src 'none'; style-src 'sha256-{digest.decode()}';" in html
-    assert not re.search(r"url\(|@import|https?:|<script", html)
+    page, drawing = (
+        f"'sha256-{b64encode(sha256(style.encode()).digest()).decode()}'"
+        for style in re.findall("<style>(.*?)</style>", html, re.S)
+    )
+    assert f"default-src 'none'; style-src {page} {drawing};" in html
+    html = html.replace('xmlns="http://www.w3.org/2000/svg"', "")
+    assert not re.search(r"url\(|@import|https?:|<script|href|style=", html)
 
 
 def test_html_folds_each_parent_and_nests_within_browsers_limit():

@@ -94,7 +94,10 @@ def test_in_csv(kind_and_result, text):
 
 def test_in_html(kind_and_result, text):
     page, harmless = map(Page, both(kind_and_result, text, "html"))
-    assert (page.tags, page.attributes) == (harmless.tags, harmless.attributes)
+    # A picture wraps long text, and has a tooltip for what it cuts.
+    drawn = ("text", "title")
+    tags = [[tag for tag in each.tags if tag not in drawn] for each in (page, harmless)]
+    assert (tags[0], page.attributes) == (tags[1], harmless.attributes)
     assert not CONTROL.search(page.text)
     assert plain(text) in page.text
 

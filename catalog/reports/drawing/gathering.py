@@ -12,6 +12,7 @@ from .names import heading
 from .picture import Card, Data, End, Entry, Marks
 
 MOST_ROWS = 40  # in one card
+_JOBS = ("job", "test", "exposure")
 
 N = TypeVar("N", bound=Node)
 
@@ -31,13 +32,13 @@ def gather(
     """Cards, and where each node's links end. `common` speaks for a dataset that is no node."""
     groups: dict[object, list[N]] = {}
     for node in {node["id"]: node for node in nodes}.values():
-        key = node["id"] if node["dataset"] is None else (node["namespace"], node["dataset"])
+        key = node["id"] if node["type"] in _JOBS else (node["namespace"], node["dataset"])
         groups.setdefault(key, []).append(node)
-    spread = len({node["namespace"] for node in nodes if node["dataset"] is not None}) > 1
+    spread = len({node["namespace"] for node in nodes if node["type"] not in _JOBS}) > 1
     cards: list[Card] = []
     ends: dict[str, End] = {}
     for members in groups.values():
-        if members[0]["dataset"] is None:
+        if members[0]["type"] in _JOBS:
             card = _pill(members[0], notes(members[0]))
         else:
             card = _card(members, notes, common, spread)
