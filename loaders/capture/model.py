@@ -80,6 +80,7 @@ class Relation:
     columns: tuple[str, ...]  # distinct
     hops: tuple[Hop, ...] = ()
     unknowns: tuple[Unknown, ...] = ()
+    labels_from: tuple[tuple["Relation", str], ...] = ()  # their values name its columns: a pivot
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,8 @@ class Snapshot:
 
     relation: Relation
     table: Table
-    loose: bool = False  # as pandas gave them: types may have changed, and rows may be left out
+    loose: bool = False  # as pandas gave them, so types may have changed
+    partial: bool = False  # it may lack some of the dataset's rows or columns
 
     def header(self, column: str) -> str:
         """The table's name for a column of the relation."""
@@ -111,6 +113,7 @@ class CapturedTable:
     left: Snapshot | None = None  # after the run, if it wrote it and did not drop it
     key: tuple[str, ...] = ()  # its primary key
     job: Name | None = None  # what wrote it, where a run has several jobs, as dbt's has
+    gap: Gap | None = None  # the rows that were found come from others, and which is not known
 
 
 @dataclass
