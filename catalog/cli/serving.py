@@ -19,7 +19,7 @@ class _ToStandardError(logging.Handler):
         tell(self.format(record))
 
 
-@click.command(short_help="Take lineage events and answer questions over HTTP.")
+@click.command(short_help="Serve the web page, the HTTP API and the event receivers.")
 @click.option(
     "--host",
     default="127.0.0.1",
@@ -53,7 +53,7 @@ class _ToStandardError(logging.Handler):
 def serve(
     catalog: "Catalog", host: str, port: int, allow_host: tuple[str, ...], spool_limit: int
 ) -> None:
-    """Take OpenLineage and Spline events, and answer every question, until stopped.
+    """Serve the web page, answer every question, and take OpenLineage and Spline events.
 
     HEADWATER_READ_TOKENS and HEADWATER_WRITE_TOKENS hold bearer tokens, parted by commas.
     A token has only the rights of the lists that it is in.
@@ -78,7 +78,7 @@ def serve(
     logging.getLogger("headwater").setLevel(logging.INFO)
 
     with Server(catalog, settings) as server, server.stopping_on_signals():
-        say(f"Headwater is listening at {server.url}")
+        say(f"Open Headwater in a browser at {server.url}")
         say(f"  OpenLineage URL      {server.url}")
         say(f"  Spline producer URL  {server.url}/producer")
         say(f"  Questions            {server.url}/api/v1/show, and others in /openapi.json")

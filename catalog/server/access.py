@@ -22,7 +22,8 @@ def right_needed(method: str, path: str) -> Right | None:
     """A route is closed unless it is listed as open, so that a new one cannot be forgotten."""
     if method not in ("GET", "HEAD"):
         return "write"
-    return None if path in OPEN_PATHS else "read"
+    is_page = path == "/" or path.startswith("/page/")  # it must load to ask for a token
+    return None if is_page or path in OPEN_PATHS else "read"
 
 
 def is_loopback(host: str) -> bool:

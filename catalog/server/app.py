@@ -7,7 +7,7 @@ from starlette.exceptions import HTTPException
 
 from ...loaders.errors import quoted, suggest
 from ..front.catalog import Catalog
-from . import answering, health, openlineage, spline
+from . import answering, health, openlineage, page, spline
 from .access import Access
 from .gate import Gate
 from .intake import Intake
@@ -34,6 +34,7 @@ def create_app(
     app.include_router(spline.routes(intake, settings.namespace, shapes))
     app.include_router(answering.routes(catalog, watch, shapes))
     app.include_router(health.routes(watch, spool, shapes))
+    app.include_router(page.routes())
     description = shapes.complete(app.openapi(), tokens=bool(settings.tokens))
     app.openapi = lambda: description
 

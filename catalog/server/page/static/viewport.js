@@ -1,0 +1,125 @@
+// Panning and zooming a scene, by mouse, wheel and fingers.
+
+const LARGEST = 2.5;
+const READABLE = 0.75; // the least scale at which a picture first shows
+const MARGIN = 28;
+const SLACK = 5; // pixels that a pointer may move and still click
+
+const clamp = (n, low, high) => Math.min(Math.max(n, low), high);
+const middle = (box) => ({ x: box.left + box.width / 2, y: box.top + box.height / 2 });
+
+export class Viewport {
+  x = 0;
+  y = 0;
+  scale = 1;
+  size = { width: 1, height: 1 };
+  layer = null;
+
+  constructor(frame) {
+    this.frame = frame;
+    this.#followPointers();
+    frame.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
+  }
+
+  /** Another scene takes the place of the last. */
+  hold(layer, size) {
+    Object.assign(this, { layer, size });
+    this.#paint();
+  }
+
+  /** Some of the scene always stays in sight. */
+  panBy(dx, dy) {
+    const { clientWidth, clientHeight } = this.frame;
+    this.x = clamp(this.x + dx, 2 * MARGIN - this.size.width * this.scale, clientWidth - 2 * MARGIN);
+    this.y = clamp(this.y + dy, 2 * MARGIN - this.size.height * this.scale, clientHeight - 2 * MARGIN);
+    this.#paint();
+  }
+
+  /** `point` is in the window's pixels, and stays where it is. */
+  zoomBy(factor, point) {
+    const frame = this.frame.getBoundingClientRect();
+    const { x, y } = point ?? middle(frame);
+    const scale = clamp(this.scale * factor, Math.min(this.#fitting(), 0.3), LARGEST);
+    const growth = scale / this.scale - 1;
+    this.scale = scale;
+    this.panBy((this.x - x + frame.left) * growth, (this.y - y + frame.top) * growth);
+  }
+
+  fit(scale = this.#fitting()) {
+    this.scale = scale;
+    this.x = (this.frame.clientWidth - this.size.width * scale) / 2;
+    this.y = (this.frame.clientHeight - this.size.height * scale) / 2;
+    this.#paint();
+  }
+
+  /** All of it if that can be read, and else what lies around `element`, with no room wasted. */
+  begin(element) {
+    this.fit(Math.max(this.#fitting(), READABLE));
+    if (!element) return;
+    const frame = this.frame.getBoundingClientRect();
+    const [to, from] = [middle(frame), middle(element.getBoundingClientRect())];
+    const along = (at, shift, room, length) =>
+      length > room - 2 * MARGIN ? clamp(at + shift, room - length - MARGIN, MARGIN) : at;
+    this.x = along(this.x, to.x - from.x, frame.width, this.size.width * this.scale);
+    this.y = along(this.y, to.y - from.y, frame.height, this.size.height * this.scale);
+    this.#paint();
+  }
+
+  /** Moves no further than it must. Of something too large, the top left corner shows. */
+  reveal(element) {
+    const [frame, box] = [this.frame, element].map((each) => each.getBoundingClientRect());
+    const shift = (near, far) => Math.max(frame[near] + MARGIN - box[near], Math.min(0, frame[far] - MARGIN - box[far]));
+    this.panBy(shift("left", "right"), shift("top", "bottom"));
+  }
+
+  #fitting() {
+    const { clientWidth, clientHeight } = this.frame;
+    const scales = [(clientWidth - MARGIN) / this.size.width, (clientHeight - MARGIN) / this.size.height];
+    return clamp(Math.min(...scales), 0.001, 1.15);
+  }
+
+  #paint() {
+    this.layer?.setAttribute("transform", `translate(${this.x} ${this.y}) scale(${this.scale})`);
+  }
+
+  #wheel(event) {
+    // In a page that scrolls, the wheel is the page's until the picture is clicked.
+    const pageScrolls = document.documentElement.scrollHeight > innerHeight + 1;
+    if (pageScrolls && !event.ctrlKey && !this.frame.contains(document.activeElement)) return;
+    event.preventDefault();
+    const unit = event.deltaMode ? 20 : 1;
+    const rate = event.ctrlKey ? 0.01 : 0.002; // a pinch on a trackpad comes as small turns with Ctrl
+    if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) this.panBy(-event.deltaX * unit, 0);
+    else this.zoomBy(Math.exp(clamp(-event.deltaY * unit * rate, -0.4, 0.4)), { x: event.clientX, y: event.clientY });
+  }
+
+  #followPointers() {
+    const { frame } = this;
+    const pointers = new Map();
+    let dragged = false;
+    const at = (event) => ({ x: event.clientX, y: event.clientY });
+    const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
+
+    frame.addEventListener("pointerdown", (event) => {
+      if (event.button) return;
+      if (event.isPrimary) pointers.clear();
+      dragged = pointers.size > 0;
+      pointers.set(event.pointerId, at(event));
+    });
+    frame.addEventListener("pointermove", (event) => {
+      const [last, now] = [pointers.get(event.pointerId), at(event)];
+      if (!last || !event.buttons || (!dragged && distance(last, now) < SLACK)) return;
+      dragged = true;
+      frame.setPointerCapture(event.pointerId);
+      const other = [...pointers.values()].find((each) => each !== last);
+      pointers.set(event.pointerId, now);
+      if (!other) return this.panBy(now.x - last.x, now.y - last.y);
+      this.panBy((now.x - last.x) / 2, (now.y - last.y) / 2);
+      this.zoomBy(distance(now, other) / (distance(last, other) || 1), { x: (now.x + other.x) / 2, y: (now.y + other.y) / 2 });
+    });
+    for (const type of ["pointerup", "pointercancel"]) {
+      frame.addEventListener(type, (event) => pointers.delete(event.pointerId));
+    }
+    frame.addEventListener("click", (event) => dragged && event.detail && event.stopImmediatePropagation(), true);
+  }
+}

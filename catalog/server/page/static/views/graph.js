@@ -1,0 +1,44 @@
+// Where does it come from, and where does it go? The map around a dataset or a job, or all of it.
+
+import { change } from "../address.js";
+import { fill, h } from "../dom.js";
+import { columnChoice, indirectSwitch } from "./choices.js";
+import { explorer } from "./explorer.js";
+import { datasetHeading, heading, jobHeading } from "./heading.js";
+
+const REACHES = { 1: "1 step", 2: "2 steps", 4: "4 steps", 100: "All the way" };
+
+function headingOf(params) {
+  if (params.dataset) return datasetHeading(params, "graph");
+  return params.job ? jobHeading(params, "graph") : heading("All datasets and jobs", "Map");
+}
+
+const titleOf = ({ dataset, job, column }) =>
+  dataset || job ? `Map of ${dataset ?? job}${column ? `.${column}` : ""}` : "Map";
+
+export function graph() {
+  const map = explorer();
+  const top = h("div");
+  const column = columnChoice("None", (name) => change({ column: name, chosen: null }));
+  const options = Object.entries(REACHES).map(([value, name]) => h("option", { value }, name));
+  const reach = h("select", { onchange: () => change({ up: reach.value, down: reach.value }) }, options);
+  const indirect = indirectSwitch();
+  const [columnField, reachField] = [h("label.inline", "Follow a column", column.select), h("label.inline", "How far", reach)];
+  let subject;
+  return {
+    wide: true,
+    content: [top, h("div.bar.tools", columnField, reachField, indirect.element), map.element],
+    title: titleOf,
+    update(params) {
+      const now = JSON.stringify([params.namespace, params.dataset, params.job]);
+      if (now !== subject) fill(top, headingOf(params));
+      subject = now;
+      columnField.hidden = !params.dataset;
+      reachField.hidden = !params.dataset && !params.job;
+      reach.value = params.up ?? 2;
+      indirect.update(params);
+      map.show(params);
+      column.update(params);
+    },
+  };
+}

@@ -1,0 +1,37 @@
+// The top of a dataset's or a job's page: its name, and the tabs of its views.
+
+import { toDataset, toJob } from "../address.js";
+import { h } from "../dom.js";
+
+const OF_DATASET = {
+  dataset: "Summary",
+  graph: "Where does it come from?",
+  rows: "Rows",
+  impact: "What would break?",
+  history: "History",
+};
+const OF_JOB = { job: "What it does", graph: "Map", runs: "Runs" };
+
+/** A long name may break after each of its parts. */
+export const breakable = (name) => name.split(/(?<=[./])/).map((part, n) => [n > 0 && h("wbr"), part]);
+
+export const heading = (above, name, ...below) =>
+  h("div.heading", h("p.above", above), h("h1", breakable(name)), below);
+
+function tabs(names, current, url) {
+  const tab = ([view, name]) => h("a", { href: url(view), "aria-current": view === current ? "page" : null }, name);
+  const nav = h("nav.tabs", { "aria-label": "Views" }, Object.entries(names).map(tab));
+  requestAnimationFrame(() => {
+    const { offsetLeft, offsetWidth } = nav.querySelector("[aria-current]");
+    nav.scrollLeft = offsetLeft + (offsetWidth - nav.clientWidth) / 2;
+  });
+  return nav;
+}
+
+const within = (what, namespace) => (namespace ? `${what} in ${namespace}` : what);
+
+export const datasetHeading = ({ namespace, dataset = "" }, current) =>
+  heading(within("Dataset", namespace), dataset, tabs(OF_DATASET, current, (view) => toDataset(namespace, dataset, view)));
+
+export const jobHeading = ({ namespace, job = "" }, current) =>
+  heading(within("Job", namespace), job, tabs(OF_JOB, current, (view) => toJob(namespace, job, view)));
