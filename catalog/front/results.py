@@ -3,7 +3,7 @@
 They are dictionaries and lists still, and equal to their JSON.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -32,7 +32,10 @@ class Result:
 
         columns, rows = view_of(self._kind, self, "sheet")
         table = [[row.get(column) for column in columns] for row in rows]
-        return pd.DataFrame(table, columns=pd.Index(columns), dtype=object).convert_dtypes()
+        frame = pd.DataFrame(table, dtype=object)  # pandas would make floats of large integers
+        frame = frame.reindex(columns=range(len(columns)))
+        frame = frame.astype({number: _dtype(frame[number]) for number in frame})
+        return frame.set_axis(list(columns), axis="columns")
 
     def _repr_html_(self) -> str:
         from ..reports.notebook import fragment
@@ -60,6 +63,16 @@ def as_result(answer: dict[str, Any] | list[Any], kind: str) -> Result:
     result = DictResult(answer) if isinstance(answer, dict) else ListResult(answer)
     result._kind = kind
     return result
+
+
+def _dtype(column: Iterable[Any]) -> str:
+    values = [value for value in column if value is not None]
+    kinds = set(map(type, values))
+    if kinds == {bool}:
+        return "boolean"
+    if kinds == {int} and max(map(abs, values)) < 2**63:
+        return "Int64"
+    return "Float64" if kinds in ({float}, {int, float}) else "object"
 
 
 def _wrapped(method: Callable[..., Any], kind: str) -> Callable[..., Result]:

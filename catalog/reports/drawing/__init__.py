@@ -1,7 +1,7 @@
 """Lineage as a picture, from left to right.
 
 `of_KIND` says what there is to draw in the terms of `picture`. `cards` gives each card its size,
-`layout` places the cards and routes the links, and `svg` writes it all.
+`layout` places the cards, `routing` bends the links, and `svg` writes it all.
 """
 
 from .style import STYLE, STYLE_HASH

@@ -15,7 +15,7 @@ LINE = 15
 ROW = 22
 BAR = 28  # the strip that holds the controls
 STACKED = 8  # how far the sheets behind a stack stand out
-_WIDEST = {"card": 270, "stack": 220, "pill": 190}
+_WIDEST = {"card": 270, "stack": 220, "pill": 210}
 _NARROWEST = {"card": 110, "stack": 110, "pill": 56}
 _LINES_OF_A_REMARK = 3
 

@@ -52,7 +52,11 @@ def gather(
 
 def _pill(node: Node, notes: Notes) -> Card:
     kind, name = node["type"], node["name"]
-    lines = [*[Span(kind, "muted")] * (kind != "job"), *_above(notes)]
+    lines = _above(notes)
+    if kind != "job":
+        said = notes.aside
+        first = said._replace(text=f"{kind}: {said.text}") if said else Span(kind, "muted")
+        lines = [first, *notes.lines]
     label = listed([f"{kind} {name}", *(line.text for line in _above(notes))])
     data = {"namespace": node["namespace"], "name": name}
     return Card(node["id"], kind, label, heading(name)[0], "pill", lines, (), notes.marks, data)
@@ -106,8 +110,8 @@ def _entry(node: Node, notes: Notes, file_above: str) -> Entry:
         return Entry(node["id"], column or "", notes.aside, notes.lines, notes.marks, data)
     rowset = node["type"] == "rowset"
     which = count(node.get("count", 0), "row") if rowset else f"row {node.get('key', '')}"
-    line = node.get("line") if node.get("file") else None
-    place = listed(filter(None, ("" if file_above else _file(node), line and f"line {line}")))
+    line = f"line {number}" if (number := node.get("line")) and node.get("file") else ""
+    place = listed(filter(None, ("" if file_above else _file(node), line)))
     if column is not None and not rowset:
         value = cell_value(node)
         name, aside = column, Span(value, "name") if value else None

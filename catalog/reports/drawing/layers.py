@@ -29,7 +29,7 @@ class Port:
     right: list["Port"] = field(default_factory=list)
 
     @property
-    def y(self) -> float:
+    def y(self) -> int:
         return self.slot.y + self.offset
 
 
@@ -41,7 +41,7 @@ class Slot:
     height: int = 0
     index: int = 0  # in its layer, from the top
     x: int = 0
-    y: float = 0
+    y: int = 0
     width: int = 0
 
 
@@ -49,6 +49,10 @@ class Route(NamedTuple):
     link: Link
     ports: list[Port]  # from left to right
     backward: bool
+
+    @property
+    def loops(self) -> bool:
+        return self.ports[0].slot is self.ports[-1].slot
 
 
 class Part(NamedTuple):
@@ -88,14 +92,19 @@ def parts_of(faces: Sequence[Face], links: Sequence[Link]) -> list[Part]:
         # Links between plain cards share a trunk, unless they look different.
         whole = link.source.entry is None and link.target.entry is None
         bundle = (near, None if shared or whole else far, backward)
-        strand = strands.setdefault((bundle, first, link.marks), [first])
+        via = None if backward or shared or not link.via else ports.get(End(link.via))
+        if via and membership[numbers[link.via or ""]] != membership[near]:
+            via = None
+        strand = strands.setdefault((bundle, first, link.marks, via), [first])
         for layer in range(ranks[near] + len(strand), ranks[far]):
-            if not (lane := lanes.get((bundle, layer))):
-                lane = lanes[bundle, layer] = add(Slot(layer), near)
-            lane.height = len(lane.ports) * (6 if shared else 10 if whole else ROW)
-            lane.ports.append(Port(lane, lane.height))
-            hops[strand[-1], lane.ports[-1]] = None
-            strand.append(lane.ports[-1])
+            if via and via.slot.layer == layer:
+                port = _beneath(via.slot, first)
+            else:
+                if (bundle, layer) not in lanes:
+                    lanes[bundle, layer] = add(Slot(layer), near)
+                port = _strand(lanes[bundle, layer], 6 if shared else 10 if whole else ROW)
+            hops[strand[-1], port] = None
+            strand.append(port)
         passed = strand[: max(ranks[far] - ranks[near], 1)]
         if near != far:
             hops[passed[-1], last] = None
@@ -104,6 +113,20 @@ def parts_of(faces: Sequence[Face], links: Sequence[Link]) -> list[Part]:
         left.right.append(right)
         right.left.append(left)
     return [Part(list(filter(None, part.layers)), part.routes) for part in parts]
+
+
+def _strand(slot: Slot, spacing: int) -> Port:
+    slot.height += spacing * bool(slot.ports)
+    slot.ports.append(Port(slot, slot.height, spacing))
+    return slot.ports[-1]
+
+
+def _beneath(pill: Slot, origin: Port) -> Port:
+    """A strand that moves with a pill. The first is as far below it as a card's first row."""
+    if len(pill.ports) == 1 and (face := origin.slot.face):
+        level = pill.ports[0].offset + face.head + ROW // 2 - origin.slot.ports[0].offset
+        pill.height = max(pill.height, level - ROW)
+    return _strand(pill, ROW)
 
 
 def _ports(slot: Slot, face: Face) -> Iterator[tuple[End, Port]]:

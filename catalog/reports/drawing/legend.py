@@ -54,9 +54,12 @@ def _entries(picture: Picture) -> Iterator[tuple[str, str]]:
     shapes = {(card.shape, card.type) for card in picture.cards}
     if any(shape == "card" and kind != "operation" for shape, kind in shapes):
         yield "Dataset", box
-    kinds = sorted(kind for shape, kind in shapes if shape == "pill")
+    kinds = [kind for kind in ("job", "test", "exposure") if ("pill", kind) in shapes]
     if kinds:
-        yield " or ".join(kinds).capitalize(), rect("hw-box hw-pill", 2, 2, 28, 12, 6)
+        yield (
+            " or ".join(filter(None, (", ".join(kinds[:-1]), kinds[-1]))).capitalize(),
+            rect("hw-box hw-pill", 2, 2, 28, 12, 6),
+        )
     if any(shape == "stack" for shape, _ in shapes):
         yield (
             "Several, grouped",

@@ -40,7 +40,7 @@ class Font(NamedTuple):
         """The text, or as much as fits with `…` at its end or in its middle."""
         if len(text) < room and self.width(text) <= room:
             return text
-        ems = room / self._scale - _EMS["…"]
+        ems = room / self._scale - _ems("…")
         if not middle:
             return _first(text, ems) + "…"
         return f"{_first(text, ems / 2)}…{_first(text[::-1], ems / 2)[::-1]}"

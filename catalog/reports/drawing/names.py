@@ -20,7 +20,7 @@ def heading(name: str, namespace: str | None = None) -> tuple[str, list[Span]]:
     if cut < 0 and not _EXTENSION.search(whole):
         cut = whole.rfind(".")
     short, rest = whole[cut + 1 :], whole[: max(cut, 0)]
-    if not short or short.isdecimal():
+    if not short or short.removeprefix("v").isdecimal():
         short, rest = name, ""
     place = " · ".join(filter(None, (namespace, rest)))
     return short, [Span(place, "muted")] if place else []

@@ -35,7 +35,8 @@ def picture(graph: Graph) -> Picture:
         quiet = edge["lit"] and "job" not in edge and (source in carried or target in carried)
         light = () if quiet else lighting(edge["lit"], graph["lit"])
         marks = (*doubts(edge), *light, *filter(None, [edge["change"]]))
-        return Link(ends[source], ends[target], marks, one_line(edge.get("expression")))
+        tip = one_line(edge.get("expression"))
+        return Link(ends[source], ends[target], marks, tip, edge.get("job"))
 
     edges = (*graph["edges"], *graph["column_edges"])
     start = nodes.get(graph["start"] or "")
@@ -96,13 +97,16 @@ def _entry(column: GraphColumn, anything_lit: bool) -> Entry:
 def _controls(node: GraphNode) -> Iterator[Control]:
     name, total, listed = node["name"], node["column_count"], node["columns"]
     if node["type"] == "group":
-        yield Control("ungroup", "show more", f"Show some of the {name}")
+        yield Control("ungroup", "show more", f"Show some of the {name}", "grouped")
     if more := node["more_up"]:
-        yield Control("up", f"← {more:,}", f"Show {more:,} more upstream of {name}")
+        yield Control("up", f"← {more:,}", f"Show {more:,} more upstream of {name}", f"+{more:,}")
     if listed is not None and len(listed) >= total:
-        yield Control("close", f"{count(total, 'column')} ▴", f"Hide the columns of {name}")
+        words = count(total, "column")
+        yield Control("close", f"{words} ▴", f"Hide the columns of {name}", words)
     elif total:
         words = f"{len(listed):,} of {total:,} columns" if listed else count(total, "column")
-        yield Control("open", f"{words} ▾", f"Show the columns of {name}")
+        yield Control("open", f"{words} ▾", f"Show the columns of {name}", words)
     if more := node["more_down"]:
-        yield Control("down", f"{more:,} →", f"Show {more:,} more downstream of {name}")
+        yield Control(
+            "down", f"{more:,} →", f"Show {more:,} more downstream of {name}", f"+{more:,}"
+        )

@@ -5,10 +5,10 @@ from itertools import pairwise
 from ...questions.shapes import Affected, Impact, Node
 from ..model import Span
 from ..of_impact import title
-from ..wording import CUT_SHORT, some
+from ..wording import CUT_SHORT, count, listed, some
 from .gathering import Notes, gather
 from .names import gap_note
-from .picture import Link, Picture
+from .picture import Card, End, Link, Picture
 
 # Worst first.
 _EFFECTS = {
@@ -48,25 +48,49 @@ def picture(impact: Impact) -> Picture:
         effects = {entry["effect"] for entry in entries}
         return Notes([effect for effect in _EFFECTS if effect in effects][:1], _owners(entries))
 
-    cards, ends = gather([*impact["start"], *impact["affected"]], notes, common)
+    stacks = _stacks(impact["affected"])
+    stacked = {test["id"]: _stack_id(tests) for tests in stacks for test in tests}
+    loose = [entry for entry in impact["affected"] if entry["id"] not in stacked]
+    cards, ends = gather([*impact["start"], *loose], notes, common)
+    cards += (_stack(tests, notes(tests[0])) for tests in stacks)
+    ends |= {test: End(stack) for test, stack in stacked.items()}
     steps = dict.fromkeys(step for entry in impact["affected"] for step in pairwise(entry["path"]))
+    effects = {id: (entry["effect"],) for id, entry in affected.items()}
     links = dict.fromkeys(
-        Link(
-            ends[source], ends[target], (affected[target]["effect"],) if target in affected else ()
-        )
+        Link(ends[source], ends[target], effects.get(target, ()))
         for source, target in steps
         if source in ends and target in ends
     )
-    # A dataset is affected through its columns, and the links to those say it all.
-    entered = {link.target.card for link in links if link.target.entry}
+    # Where a link reaches a column, another from the same card to its dataset says nothing more.
+    detailed = {(link.source.card, link.target.card) for link in links if link.target.entry}
+    detailed |= {(card.id, card.id) for card in cards}
     kept = [
         link
         for link in links
-        if link.target.entry or link.target.card not in entered or not link.source.entry
-        if link.source.card != link.target.card or link.target.entry
+        if link.target.entry or (link.source.card, link.target.card) not in detailed
     ]
     remarks = [*gap_note(impact["gaps"]), *[CUT_SHORT] * impact["truncated"]]
     return Picture(title(impact), cards, kept, remarks, impact["truncated"])
+
+
+def _stacks(affected: list[Affected]) -> list[list[Affected]]:
+    """Tests that are reached from the same place with the same effect, where there are several."""
+    alike: dict[object, list[Affected]] = {}
+    for entry in affected:
+        if entry["type"] == "test":
+            key = (*entry["path"][-2:-1], entry["effect"], entry.get("status"))
+            alike.setdefault(key, []).append(entry)
+    return [tests for tests in alike.values() if len(tests) > 2]
+
+
+def _stack_id(tests: list[Affected]) -> str:
+    return f"tests:{tests[0]['id']}"
+
+
+def _stack(tests: list[Affected], notes: Notes) -> Card:
+    name, lines = count(len(tests), "test"), [*filter(None, [notes.aside]), *_owners(tests)]
+    label = f"{listed([name, *(line.text for line in lines)])}: {listed(t['name'] for t in tests)}"
+    return Card(_stack_id(tests), "group", label, name, "stack", lines, marks=notes.marks)
 
 
 def _owners(entries: list[Affected]) -> list[Span]:

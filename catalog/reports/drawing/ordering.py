@@ -11,7 +11,6 @@ from statistics import fmean
 
 from igraph import Graph
 
-from .cards import ROW
 from .layers import Port, Slot, hops_between
 
 _MOST_REFINED = 2000  # hops
@@ -98,14 +97,14 @@ def _sort_slots(layer: list[Slot], side: str) -> None:
 
 
 def _sort_ports(slot: Slot, side: str) -> None:
-    if len(slot.ports) < 2 or (slot.face and not slot.face.card.sortable):
+    if len(slot.ports) < 2 or (slot.face and slot.face.rows and not slot.face.card.sortable):
         return
     free = sorted(slot.ports[bool(slot.face) :], key=attrgetter("offset"))
     positions = _by_pull([list(map(_place, getattr(port, side))) for port in free])
-    offset = slot.face.head + ROW // 2 if slot.face else 0
+    offset = free[0].offset
     for position in positions:
         free[position].offset = offset
-        offset += free[position].height or slot.height // (len(free) - 1)
+        offset += free[position].height
 
 
 def _swap_neighbours(layer: list[Slot]) -> None:

@@ -26,11 +26,12 @@ class Entry(NamedTuple):
 
 
 class Control(NamedTuple):
-    """Words that a page can make a button of."""
+    """A button, which shows only in a page that can answer it."""
 
     action: Action
     text: str
     label: str
+    still: str = ""  # what a picture with no buttons says instead
 
 
 class Card(NamedTuple):
@@ -61,6 +62,7 @@ class Link(NamedTuple):
     target: End
     marks: tuple[str, ...] = ()
     tip: str = ""
+    via: str | None = None  # a pill that it should pass just beneath
 
 
 class Picture(NamedTuple):

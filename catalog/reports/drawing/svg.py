@@ -6,10 +6,11 @@ from functools import cache
 from ..model import Span
 from .cards import BAR, LINE, PADDING, ROW, STACKED, Face, Row, button_width
 from .layers import Slot
-from .layout import ARROW, Line, lay_out
+from .layout import lay_out
 from .legend import legend
 from .markup import SIGNS, attributes, badge, classes, escaped, rect, text, tooltip
 from .picture import Picture
+from .routing import ARROW, Line
 from .style import STYLE
 
 _NARROWEST = 340
@@ -93,7 +94,7 @@ def _card(slot: Slot, face: Face) -> Iterator[str]:
     yield from _controls(face, width)
     if face.rows:
         yield f'<path class="hw-rule" d="M1 {face.head - 0.5}H{width - 1}"/>'
-    placed = zip((port.offset - ROW // 2 for port in slot.ports[1:]), face.rows, strict=True)
+    placed = zip((port.offset - ROW // 2 for port in slot.ports[1:]), face.rows, strict=False)
     for top, row in sorted(placed, key=lambda pair: pair[0]):
         if top > face.head and any(each.lines for each in face.rows):
             yield f'<path class="hw-rule" d="M{PADDING} {top - 0.5}H{width - PADDING}"/>'
@@ -102,17 +103,18 @@ def _card(slot: Slot, face: Face) -> Iterator[str]:
 
 
 def _controls(face: Face, width: int) -> Iterator[str]:
-    """Upstream at the left, downstream at the right. The words show even where no button does."""
+    """Upstream at the left, downstream at the right."""
     top, inset = face.head - BAR, 8 if face.card.shape == "pill" else 5
     left = inset
     for control in sorted(face.card.controls, key=lambda control: control.action != "up"):
         wide = button_width(control)
         x = width - inset - wide if control.action == "down" else left
         left += (wide + 4) * (control.action != "down")
-        yield text(x + wide / 2, top + 15, Span(control.text, "muted"), "small", "middle")
+        yield text(x + 5, top + 15, Span(control.still, "muted"), "small", "still")
         data = attributes({"action": control.action, "label": control.label})
         button = rect("hw-button", x, top - 1, wide, 24, 5)
-        yield f'<g class="hw-control"{data}>{tooltip([control.label])}{button}</g>'
+        words = text(x + wide / 2, top + 15, Span(control.text, "muted"), "small", "middle")
+        yield f'<g class="hw-control"{data}>{tooltip([control.label])}{button}{words}</g>'
 
 
 def _row(row: Row, top: int, width: int, within: str) -> Iterator[str]:
