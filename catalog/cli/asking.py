@@ -28,6 +28,7 @@ Pairs = list[tuple[str, str]]
     help="Trace this column, or with a row, this cell.",
 )
 @options.row_choice
+@options.row
 @click.option("--down", is_flag=True, help="Go downstream, to what it feeds.")
 @click.option("--absolute", is_flag=True, help="Show only the start and the far ends.")
 @click.option("--indirect", is_flag=True, help="Add influences, such as filters and joins.")
@@ -40,9 +41,9 @@ Pairs = list[tuple[str, str]]
 def trace(catalog: "Catalog", dataset: str, where: Pairs, output: str, **given: Any) -> None:
     """Trace DATASET to its sources, step by step.
 
-    With --column it traces a column, with --key or --where rows, and with both, cells.
+    With --column it traces a column, with --key, --where or --row rows, and with both, cells.
     """
-    report("trace", catalog.trace(dataset, where=_conditions(where), **given), output)
+    report("trace", catalog.trace(dataset, where=options.conditions(where), **given), output)
 
 
 @click.command(short_help="What would a change reach, or what did a run affect?")
@@ -58,6 +59,7 @@ def trace(catalog: "Catalog", dataset: str, where: Pairs, output: str, **given: 
 @click.option("--job", metavar="JOB", help="The run's job, if several have such a run.")
 @click.option("--column", multiple=True, metavar="COL", help="A column that changes.")
 @options.row_choice
+@options.row
 @click.option(
     "--change",
     default="values",
@@ -94,7 +96,7 @@ def impact(
     if len(names) > 1 and not proposed:
         raise click.UsageError("Give one DATASET. To compare files, add --proposed.")
     given |= {"proposed": names} if proposed else {"dataset": names[0] if names else None}
-    result = catalog.impact(where=_conditions(where), **given)
+    result = catalog.impact(where=options.conditions(where), **given)
     report("impact", result, output)
     if fail_on and (failure := _failure(result, fail_on, allow_gaps)):
         tell(f"Failed: {failure}")
@@ -252,9 +254,3 @@ def _parameter(pair: tuple[str, str]) -> tuple[str, object]:
         return name[:-1], json.loads(value)
     except (ValueError, RecursionError):
         raise InputError(f"--param {name}= takes JSON, and {quoted(value)} is none.") from None
-
-
-def _conditions(where: Pairs) -> dict[str, str]:
-    if len(dict(where)) < len(where):
-        raise click.UsageError("--where names a column twice, and a row must match every one.")
-    return dict(where)

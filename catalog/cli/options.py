@@ -120,6 +120,15 @@ row_choice = together(
 )
 
 
+row = click.option("--row", metavar="ID", help="The row with this id, even a superseded one.")
+
+
+def conditions(where: list[tuple[str, str]]) -> dict[str, str]:
+    if len(dict(where)) < len(where):
+        raise click.UsageError("--where names a column twice, and a row must match every one.")
+    return dict(where)
+
+
 def reading(*formats: str) -> Decorator:
     return together(
         click.option(

@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 from ...loaders.records import DEFAULT_NAMESPACE
@@ -16,6 +16,13 @@ _LOG_SECONDS = 10.0
 def report(kind: str, result: Any, output: str) -> None:
     Progress.clear()
     write_report(kind, result, output, sys.stdout)
+
+
+def report_all_rows(heading: Any, rows: Iterable[Any]) -> None:
+    from ..reports import as_csv, of_rows
+
+    Progress.clear()
+    as_csv.write(of_rows.sheet(heading, rows), sys.stdout)
 
 
 def say(text: str = "") -> None:

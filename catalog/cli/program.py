@@ -56,6 +56,8 @@ class _Program(click.Group):
         asking.trace,
         asking.impact,
         exploring.graph,
+        exploring.plan,
+        exploring.activity,
         asking.diff,
         asking.audit,
         repairing.repair,

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from . import options
+from .exploring import list_rows
 from .output import counted, receipt, report, where
 
 if TYPE_CHECKING:
@@ -59,7 +60,7 @@ def ingest(catalog: "Catalog", sources: tuple[str, ...], output: str, **given: A
     receipt(result, output, summary, *lines)
 
 
-@click.group(short_help="Load rows, links between rows, and discarded rows.")
+@click.group(commands=[list_rows], short_help="Load rows, their links and discards, or list rows.")
 def rows() -> None:
     """Row lineage, from CSV, TSV, Excel, Parquet and JSON Lines. FILE may be - for a pipe."""
 

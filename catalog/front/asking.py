@@ -1,25 +1,21 @@
 """The methods of `Catalog` that ask."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ... import cypher as queries
 from ...loaders.errors import InputError
-from ...loaders.formats.rows import composite_key
-from ...loaders.formats.tables import Value, key_text, to_value
-from ...loaders.records import Run
 from ...loaders.times import Time
 from ..questions import audit, diff, impact, run_impact, search, shapes, show, trace
 from ..questions.conditions import Change
-from ..questions.lookup import RowChoice, Scope, find_dataset, find_job, find_run
+from ..questions.lookup import RowChoice, find_dataset, find_job, find_run_of
 from ..questions.walk import Bounds
 from ..store.querying import run_query
 from ..store.view.reader import View
 from . import receipts, templates
+from .choosing import Key, Where, row_choice
 from .session import Session, Texts, count, optional_time, texts
-
-Key = Value | Sequence[Value]
 
 
 class Asking:
@@ -31,7 +27,8 @@ class Asking:
         *,
         column: str | None = None,
         key: Key = None,
-        where: Mapping[str, Value] | None = None,
+        where: Where = None,
+        row: str | None = None,
         down: bool = False,
         absolute: bool = False,
         indirect: bool = False,
@@ -50,7 +47,7 @@ class Asking:
             dataset,
             self._session.scope(namespace),
             column,
-            _row_choice(key, where),
+            _rows(key, where, row, version),
             None if version is None else str(version),
             down,
             absolute,
@@ -70,7 +67,8 @@ class Asking:
         source: str | None = None,
         column: Texts | None = None,
         key: Key = None,
-        where: Mapping[str, Value] | None = None,
+        where: Where = None,
+        row: str | None = None,
         change: str = "values",
         depth: int | None = None,
         limit: int | None = None,
@@ -83,10 +81,11 @@ class Asking:
         With `run` in place of a dataset: what has a failed or a bad run affected?
         With `proposed` sources: what would ingesting them change, and reach? Nothing is written.
         """
+        rows = _rows(key, where, row, version)
         if proposed is not None:
             from .proposing import proposed_impact
 
-            others = dataset, run, job, column, _row_choice(key, where), version, as_of
+            others = dataset, run, job, column, rows, version, as_of
             if any(others) or change != "values":
                 raise InputError(
                     "--proposed finds the changes itself, and compares with the present. It takes "
@@ -103,11 +102,12 @@ class Asking:
         if dialect is not None or source is not None:
             raise InputError("--dialect and --source say how to read what is --proposed.")
         if run is not None:
-            if dataset or column or _row_choice(key, where) or version or change != "values":
+            if dataset or column or rows or version or change != "values":
                 raise InputError("--run takes no dataset, column, row, version or change.")
             scope, bounds = self._session.scope(namespace), _bounds(depth, limit)
             return self._session.ask(
-                lambda view: run_impact.impact(view, _run(view, run, job, scope), bounds), as_of
+                lambda view: run_impact.impact(view, find_run_of(view, run, job, scope), bounds),
+                as_of,
             )
         if dataset is None or job is not None:
             raise InputError(
@@ -117,7 +117,7 @@ class Asking:
             dataset,
             self._session.scope(namespace),
             texts(column),
-            _row_choice(key, where),
+            rows,
             None if version is None else str(version),
             Change.parse(change),
             _bounds(depth, limit),
@@ -181,7 +181,7 @@ class Asking:
             if dataset is not None:
                 return show.dataset_details(view, find_dataset(view, dataset, scope))
             if run is not None:
-                return show.run_details(view, _run(view, run, job, scope))
+                return show.run_details(view, find_run_of(view, run, job, scope))
             if job is not None:
                 return show.job_details(view, find_job(view, job, scope))
             return show.overview(view, scope)
@@ -213,24 +213,10 @@ class Asking:
         return list(map(templates.describe, queries.template_names()))
 
 
-def _run(view: View, run: str, job: str | None, scope: Scope) -> Run:
-    return find_run(view, str(run), None if job is None else find_job(view, job, scope), scope)
-
-
-def _row_choice(key: Key, where: Mapping[str, Value] | None) -> RowChoice:
-    if key is not None and where:
-        raise InputError("Choose rows with --key or with --where, not both.")
-    if not isinstance(where, Mapping | None):
-        raise InputError('Give `where` as a mapping, such as {"city": "Oslo"}.')
-    if isinstance(key, Sequence) and not isinstance(key, str | bytes):
-        parts = list(map(_text, key))
-        return RowChoice(parts[0] if len(parts) == 1 else composite_key(parts))
-    wanted = {column: _text(value) for column, value in (where or {}).items()}
-    return RowChoice(None if key is None else _text(key), wanted)
-
-
-def _text(value: object) -> str:
-    return key_text(to_value(value))
+def _rows(key: Key, where: Where, row: str | None, version: int | str | None) -> RowChoice:
+    if row is not None and version is not None:
+        raise InputError("A row's id says which version it is in. Leave out --version.")
+    return row_choice(key, where, row)
 
 
 def _bounds(depth: int | None, limit: int | None) -> Bounds:

@@ -2,8 +2,12 @@
 
 from ...loaders.errors import InputError
 from ...loaders.times import Time
+from ..questions import plan
+from ..questions.activity import activity
 from ..questions.graph.question import GraphQuestion, graph
-from ..questions.graph_shapes import Graph
+from ..questions.graph_shapes import Activity, Graph, Plan
+from ..questions.lookup import find_job, find_run_of
+from ..store.view.reader import View
 from .session import Session, Texts, count, texts
 
 
@@ -50,3 +54,31 @@ class Exploring:
             count("limit", limit),
         )
         return self._session.ask(lambda view: graph(view, question), as_of)
+
+    def plan(
+        self,
+        job: str | None = None,
+        *,
+        run: str | None = None,
+        field: str | None = None,
+        as_of: Time | None = None,
+        namespace: str | None = None,
+    ) -> Plan:
+        """The operations of a job or a run. `field`, an id or a name, is lit through them."""
+        scope = self._session.scope(namespace)
+
+        def question(view: View) -> Plan:
+            if run is not None:
+                return plan.of_run(view, find_run_of(view, run, job, scope), field)
+            if job is None:
+                raise InputError("Name a job, or give --run.")
+            return plan.of_job(view, find_job(view, job, scope), field)
+
+        return self._session.ask(question, as_of)
+
+    def activity(
+        self, *, limit: int | None = 10, as_of: Time | None = None, namespace: str | None = None
+    ) -> Activity:
+        """The latest and the failed runs, stale datasets and gaps. `limit` bounds each list."""
+        scope, most = self._session.scope(namespace), count("limit", limit)
+        return self._session.ask(lambda view: activity(view, scope, most), as_of)

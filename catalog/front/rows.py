@@ -1,4 +1,4 @@
-"""`Catalog.rows`: loading rows, links and discards."""
+"""`Catalog.rows`: loading rows, links and discards, and listing rows."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -17,6 +17,7 @@ from ..store.rows.loading import RowLoad, load_rows
 from ..store.rows.loads import Mode
 from ..store.rows.staging import Loaded
 from ..store.view.reader import View
+from .listing import Listing
 from .receipts import LoadReceipt
 from .results import with_results
 from .session import Session, Texts, checked, optional_time, texts
@@ -54,8 +55,8 @@ def read_options(reading: Reading) -> ReadOptions:
 
 
 @with_results
-class Rows:
-    """Each method takes a file or a DataFrame, and stores all of it or nothing."""
+class Rows(Listing):
+    """Each method that writes takes a file or a DataFrame, and stores all of it or nothing."""
 
     def __init__(self, session: Session) -> None:
         self._session = session

@@ -47,7 +47,9 @@ class Session:
         self._db.close()
 
     def ask(self, question: Callable[[View], T], as_of: Time | None = None) -> T:
-        at = optional_time(as_of)
+        return self.ask_at(question, optional_time(as_of))
+
+    def ask_at(self, question: Callable[[View], T], at: int | None) -> T:
         return self.db.snapshot(lambda tx: question(view_at(tx, at)))
 
     def scope(self, namespace: str | None) -> Scope:

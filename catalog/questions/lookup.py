@@ -1,5 +1,6 @@
 """From what a user typed to the dataset, column, job or rows that it means."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -184,6 +185,10 @@ def find_run(view: View, text: str, job: JobInfo | None, scope: Scope) -> Run:
     return runs[0]
 
 
+def find_run_of(view: View, run: str, job: str | None, scope: Scope) -> Run:
+    return find_run(view, str(run), None if job is None else find_job(view, job, scope), scope)
+
+
 def find_version(rows: RowReader, dataset: DatasetInfo, version: str) -> Load:
     found, count = rows.versions(dataset.id, 8, version)
     name = quoted(dataset.name.name)
@@ -199,19 +204,37 @@ def find_version(rows: RowReader, dataset: DatasetInfo, version: str) -> Load:
 
 @dataclass(frozen=True)
 class RowChoice:
-    """Rows by their key, or by the text of their values. Neither: not a question about rows."""
+    """Rows by their key, their values' text or their id. None: not a question about rows."""
 
     key: str | None = None
     where: Mapping[str, str] | None = None
+    row: str | None = None
 
     def __bool__(self) -> bool:
-        return self.key is not None or bool(self.where)
+        return self.key is not None or bool(self.where) or self.row is not None
+
+
+def find_row(rows: RowReader, text: str) -> RowRef:
+    """The row that has this id, or whose cell has, even if a later load has superseded it."""
+    parts = re.fullmatch(r"([^:]{1,100}):([0-9]{1,18})(:\w+)?", text)
+    if found := parts and rows.at([(parts[1], int(parts[2]))]):
+        return found[0]
+    when = "" if rows.view.at == LATEST else f" as of {format_time(rows.view.at)}"
+    raise NotFoundError(
+        f"There is no row with the id {quoted(text)}{when}. `headwater rows list` shows ids."
+    )
 
 
 def find_rows(
     rows: RowReader, dataset: DatasetInfo, state: State, choice: RowChoice, limit: int
 ) -> list[RowRef]:
     name = quoted(dataset.name.name)
+    if choice.row is not None:
+        row = find_row(rows, choice.row)
+        if (holder := rows.dataset_of(row)) != dataset.id:
+            other = quoted(rows.view.datasets[holder].name.name)
+            raise InputError(f"The row {quoted(choice.row)} is in {other}, and not in {name}.")
+        return [row]
     if not state.batches and rows.view.at != LATEST:
         raise NotFoundError(f"{name} had no rows as of {format_time(rows.view.at)}.")
     if not state.batches:
@@ -224,7 +247,7 @@ def find_rows(
         problem = f"no row with the key {quoted(choice.key)}"
         cure = f"Its key is {', '.join(key) or 'the position of each row, from 1'}."
     else:
-        wanted = _stored_columns(rows.view, dataset, state, choice.where or {})
+        wanted = stored_columns(rows.view, dataset, state, choice.where or {})
         if found := rows.with_values(state, wanted, limit):
             return found
         tests = " and ".join(f"{column} is {quoted(text)}" for column, text in wanted.items())
@@ -236,7 +259,7 @@ def find_rows(
     raise NotFoundError(f"{name} has {problem}. {cure}")
 
 
-def _stored_columns(
+def stored_columns(
     view: View, dataset: DatasetInfo, state: State, where: Mapping[str, str]
 ) -> dict[str, str]:
     stored = {column.casefold(): column for batch in state.batches for column in batch.columns}

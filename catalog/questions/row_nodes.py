@@ -1,10 +1,12 @@
 """Rows, cells, row sets and their edges as they appear in results."""
 
-from ..store.rows.reading import Contents, RowReader
+from ..store.rows.reading import Contents, RowReader, SetContents
 from .cells import Cell, Link, value_of
 from .shapes import Edge, Node
 from .show import step_details
 from .walk import Step
+
+PARENTS_IN = ":from:"  # between a row's id and a batch's, in the id of the set of its parents there
 
 
 def row_node(
@@ -36,8 +38,8 @@ def row_node(
     }
 
 
-def set_node(reader: RowReader, cell: Cell, depth: int) -> Node:
-    load, (count, whole) = reader.loads[cell.row.batch], reader.sets([cell.row])[cell.row]
+def set_node(reader: RowReader, cell: Cell, depth: int, size: SetContents | None = None) -> Node:
+    load, (count, whole) = reader.loads[cell.row.batch], size or reader.sets([cell.row])[cell.row]
     namespace, dataset = reader.view.datasets[reader.dataset_of(cell.row)].name
     name = f"{dataset}[{'all ' * whole}{count:,} row{'s' * (count != 1)}]"
     return {

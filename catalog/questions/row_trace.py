@@ -3,17 +3,19 @@
 from collections.abc import Iterator, Sequence
 
 from ..store.rows.keys import RowRef
-from ..store.rows.reading import RowEdge, RowReader
+from ..store.rows.listing import parents_in
+from ..store.rows.reading import RowEdge, RowReader, SetContents
 from . import nodes
 from .answer import Found
 from .cells import Cell, CellSteps, Link
 from .row_ends import RowEnds
-from .row_nodes import row_edge, row_node, set_node
+from .row_nodes import PARENTS_IN, row_edge, row_node, set_node
 from .shapes import Gap
 from .walk import Bounds, Step, Walk, reachable, walk
 
 _READ_AHEAD = 1000
 _EARLIER_ROWS = 20
+_FEW_PARENTS = 20  # under so low a limit, some of a row's parents say more than their number
 
 
 class RowTrace:
@@ -27,6 +29,7 @@ class RowTrace:
         self._origins = origins
         self._cells = CellSteps(rows, down=down, indirect=indirect)
         self._current: set[RowRef] = set()
+        self._crowds: dict[RowRef, SetContents] = {}  # sets that are not stored
         self.ends = RowEnds(rows, self._cells)
 
     def trace(self, starts: Sequence[Cell], bounds: Bounds, key: str | None) -> Found:
@@ -60,7 +63,10 @@ class RowTrace:
             walked = walk(starts, self._expand, bounds, self._if_current, _is_set)
             return self._without_dead_ends(walked, bounds)
         # Upstream a set stands for its members, so it says more than some of them would.
-        return walk(starts, self._expand, bounds, is_junction=_is_set, all_or_none=True)
+        walked = walk(starts, self._expand, bounds, is_junction=_is_set, all_or_none=True)
+        walked.cut.update(cell for cell in walked.depths if cell.row in self._crowds)
+        walked.truncated |= bool(walked.cut)
+        return walked
 
     def _if_current(self, cell: Cell) -> Cell | None:
         """Superseded rows may turn out to lead nowhere, so they do not use up the limit."""
@@ -77,11 +83,33 @@ class RowTrace:
             self._rows.edges(reached, down=self._down, cap=bounds.cap)
 
     def _expand(self, frontier: Sequence[Cell], cap: int | None) -> dict[Cell, list[Step]]:
+        frontier = [cell for cell in frontier if cell.row not in self._crowds]
         self._rows.sets([cell.row for cell in frontier if cell.row.is_set])
         frontier = [cell for cell in frontier if not self._is_whole_source(cell.row)]
         edges = self._rows.edges([cell.row for cell in frontier], down=self._down, cap=cap)
         self._current |= self._rows.current({e.far for each in edges.values() for e in each})
-        return {cell: list(self._steps(cell, edges[cell.row])) for cell in frontier}
+        steps = {cell: list(self._steps(cell, edges[cell.row])) for cell in frontier}
+        if self._down or cap is None or cap <= _FEW_PARENTS:
+            return steps
+        return {cell: self._gathered(cell, each) for cell, each in steps.items()}
+
+    def _gathered(self, cell: Cell, steps: list[Step[Cell, Link]]) -> list[Step[Cell, Link]]:
+        """Direct parents that pass the limit are shown as a set, which says how many they are."""
+        if cell.row.is_set:
+            return steps
+        kept, sets = [], {}
+        for step in steps:
+            edge, batch = step.edge.rows, step.far.row.batch
+            if not step.more or edge.influence or edge.absolute or step.far.row.is_set:
+                kept.append(step)
+                continue
+            key = f"{cell.row.id}{PARENTS_IN}{batch}"
+            far = Cell(RowRef(batch, 0, key, key), step.far.column)
+            if far.row not in self._crowds:
+                size = parents_in(self._rows, cell.row, self._rows.loads[batch]).size
+                self._crowds[far.row] = SetContents(size, whole=False)
+            sets.setdefault(far, Step(far, step.edge))
+        return [*sets.values(), *kept]
 
     def _is_whole_source(self, row: RowRef) -> bool:
         """A row set that is all of a source says more as one node than as its rows."""
@@ -123,14 +151,15 @@ class RowTrace:
         return kept
 
     def _found(self, walked: Walk[Cell, Link]) -> Found:
-        refs = list({cell.row: None for cell in walked.depths})
+        refs = list({cell.row: None for cell in walked.depths if cell.row not in self._crowds})
         contents = self._rows.contents(refs)
         self._rows.notes(row.handle for row in refs)
         found = Found(truncated=walked.truncated)
         for cell, depth in walked.depths.items():
             steps = walked.steps[cell]
             if cell.row.is_set:
-                node, end, gaps = set_node(self._rows, cell, depth), "source", []
+                node = set_node(self._rows, cell, depth, self._crowds.get(cell.row))
+                end, gaps = "source", []
             else:
                 node = row_node(
                     self._rows, cell, depth, contents[cell.row], current=cell.row in self._current

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...loaders.records import Name, Run
+from ...loaders.records import Name, Run, Version
 from ...loaders.times import parse_time
 from ..store import runs as history
 from ..store.ids import run_key
@@ -26,6 +26,8 @@ def of_runs(view: View, runs: Sequence[Run]) -> list[RunSummary]:
             "duration": _duration(run),
             "error": run.error,
             "failed_children": failed.get(history.key_of(run), 0),
+            "rows_read": _rows(run.reads),
+            "rows_written": _rows(run.writes),
         }
         for run in runs
     ]
@@ -40,6 +42,11 @@ def of_dataset(
     runs = view.resolver.runs(list(keys)[:limit])
     summaries = dict(zip(runs, of_runs(view, list(runs.values())), strict=True))
     return list(summaries.values()), summaries.get(failed[0]) if failed else None
+
+
+def _rows(versions: Sequence[Version]) -> int | None:
+    known = [each.rows for each in versions if each.rows is not None]
+    return sum(known) if known else None
 
 
 def _duration(run: Run) -> float | None:

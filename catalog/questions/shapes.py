@@ -353,6 +353,8 @@ class RunSummary(RunName):
     duration: float | None  # in seconds
     error: str | None
     failed_children: int  # at any depth
+    rows_read: int | None  # over the datasets whose counts are known
+    rows_written: int | None
 
 
 class DatasetDetails(Named):

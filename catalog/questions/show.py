@@ -115,7 +115,7 @@ def job_details(view: View, job: JobInfo) -> shapes.JobDetails:
         "operations": [
             operation
             for key, plan in plans.items()
-            for operation in _operations(plan, next((r for r in runs if r.plan == key), None))
+            for operation in operation_details(plan, next((r for r in runs if r.plan == key), None))
         ],
         "steps": [step for plan in plans.values() for step in step_details(plan)],
         "runs": run_summaries.of_runs(view, runs),
@@ -141,7 +141,7 @@ def run_details(view: View, found: Run) -> shapes.RunDetails:
         "attempted": _datasets(view, (view.names.dataset(e.dataset) for e in found.attempted)),
         "facets": facets.of_run(view, found),
         "loads": list(map(load_details, RowReader(view).of_run(found))),
-        "operations": [operation for plan in plans for operation in _operations(plan, found)],
+        "operations": [operation for plan in plans for operation in operation_details(plan, found)],
         "steps": [step for plan in plans for step in step_details(plan)],
     }
 
@@ -218,7 +218,7 @@ def _column(
     }
 
 
-def _operations(plan: Plan, run: Run | None) -> list[shapes.OperationDetails]:
+def operation_details(plan: Plan, run: Run | None) -> list[shapes.OperationDetails]:
     def fields(ids: Iterable[int]) -> list[shapes.FieldDetails]:
         found = (plan.fields[each] for each in ids)
         return [{"name": f.name, "type": f.type, "expression": f.expression} for f in found]

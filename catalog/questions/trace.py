@@ -8,7 +8,7 @@ from ..store.view.model import DatasetInfo
 from ..store.view.reader import View, view_at
 from .answer import Found, Grain, as_trace, only_the_ends
 from .cells import Cell
-from .lookup import RowChoice, Scope, find_column, find_dataset, find_rows, find_version
+from .lookup import RowChoice, Scope, find_column, find_dataset, find_row, find_rows, find_version
 from .row_trace import RowTrace
 from .schema_trace import trace_columns, trace_datasets
 from .shapes import Trace
@@ -59,8 +59,11 @@ def _trace_rows(view: View, dataset: DatasetInfo, question: TraceQuestion, bound
     """A version chooses the rows to start from. Links that came after it still count."""
     rows, columns_view = RowReader(view), view
     state = rows.state(dataset.id)
-    if question.version is not None:
-        version = find_version(rows, dataset, question.version)
+    version = None if question.version is None else find_version(rows, dataset, question.version)
+    if question.rows.row is not None:
+        row = find_row(rows, question.rows.row)
+        version = None if rows.is_current(row.batch) else rows.loads[row.batch]
+    if version is not None:
         state = rows.state_at(version)
         if question.column and question.column.casefold() in map(str.casefold, version.columns):
             columns_view = view_at(view.tx, version.at, view.names)  # it may since have gone

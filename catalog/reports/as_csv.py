@@ -1,7 +1,7 @@
 """A sheet as CSV in which a spreadsheet finds no formula."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import TextIO
 
@@ -19,8 +19,12 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 def write(sheet: Sheet, out: TextIO) -> None:
     if sheet.columns:
-        rows = (map(row.get, sheet.columns) for row in sheet.rows)
-        write_lines(map(_line, chain([sheet.columns], rows)), out, utf8=True)
+        write_lines(lines(sheet), out, utf8=True)
+
+
+def lines(sheet: Sheet) -> Iterator[str]:
+    rows = (map(row.get, sheet.columns) for row in sheet.rows)
+    return map(_line, chain([sheet.columns], rows))
 
 
 def _line(values: Iterable[object]) -> str:

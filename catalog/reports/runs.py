@@ -22,11 +22,14 @@ def run_section(title: str, runs: Sequence[RunSummary], job: str | None = None) 
             run.get("started"),
             run.get("ended"),
             duration(run),
+            run.get("rows_read"),
+            run.get("rows_written"),
             error(run),
         )
         for run in runs
     ]
-    return section(title, ("Run", "Job", "State", "Started", "Ended", "Duration", "Error"), rows)
+    headers = ("Run", "Job", "State", "Started", "Ended", "Duration", "Read", "Written", "Error")
+    return section(title, headers, rows)
 
 
 def named(run: RunName) -> str:

@@ -2,11 +2,13 @@
 
 import asyncio
 import io
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import StreamingResponse
 
 from ...loaders.errors import InputError, UnreachableError
 from ..front.catalog import Catalog
@@ -19,6 +21,7 @@ from .threads import in_background
 from .watch import Watch
 
 _AT_ONCE = 32  # questions; the driver's other connections stay free for writes and probes
+_LINES_IN_A_CHUNK = 5000
 _MEDIA_TYPES = {
     "csv": "text/csv",
     "html": "text/html",
@@ -54,6 +57,10 @@ def _endpoint(
     parameters = question.parameters
 
     def answer(format: str, **given: Any) -> Response:
+        if format == "csv" and question.all_as_csv and given["limit"] == 0:
+            del given["limit"]
+            body = _streamed(question.all_as_csv(catalog, **given), watch)
+            return StreamingResponse(body, headers=_SANDBOX, media_type=_media_type(format))
         result = question.ask(catalog, **given)
         if format == "json":
             return reply(result)
@@ -76,6 +83,16 @@ def _endpoint(
         return await watch.attend(in_turn(given))
 
     return endpoint
+
+
+async def _streamed(lines: Iterator[str], watch: Watch) -> AsyncIterator[str]:
+    """A failure on the way breaks the connection, so a client cannot take a part for the whole."""
+
+    def some() -> str:
+        return "".join(line + "\n" for line in islice(lines, _LINES_IN_A_CHUNK))
+
+    while text := await watch.attend(asyncio.wrap_future(in_background(some))):
+        yield text
 
 
 def _media_type(format: str) -> str:

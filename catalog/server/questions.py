@@ -1,13 +1,13 @@
 """The questions that have a route. A test holds their parameters to the commands' options."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ..front import receipts
 from ..front.catalog import Catalog
 from ..questions import graph_shapes, shapes
-from ..reports import FORMATS
+from ..reports import FORMATS, as_csv, of_rows
 from .parameters import Parameter, typed
 
 
@@ -20,6 +20,7 @@ class Question:
     report: str  # its kind among the `FORMATS`
     own: tuple[Parameter, ...] = ()
     needs_store: bool = True
+    all_as_csv: Callable[..., Iterator[str]] | None = None  # the lines of an answer with no limit
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
@@ -39,6 +40,10 @@ def _diff(catalog: Catalog, **given: Any) -> object:
     return catalog.diff(from_=given.pop("from", None), **given)
 
 
+def _all_rows(catalog: Catalog, **given: Any) -> Iterator[str]:
+    return as_csv.lines(of_rows.sheet(*catalog.rows.stream(**given)))
+
+
 def _query(catalog: Catalog, template: str | None = None, **given: Any) -> object:
     if template is None:
         return catalog.templates()
@@ -48,9 +53,13 @@ def _query(catalog: Catalog, template: str | None = None, **given: Any) -> objec
 _DATASET = Parameter("dataset", "A dataset's name, or an unambiguous tail of it.", required=True)
 _ANY_DATASET = replace(_DATASET, required=False)
 _AS_OF = Parameter("as_of", "Answer as of a time, or an age such as 2d.")
-_WALK = (
+_ROWS = (
     Parameter("key", "Rows with this key. Repeat it for a composite one.", "texts"),
     Parameter("where", "COL=VALUE: rows with this value. Repeat it to narrow them.", "pairs"),
+)
+_WALK = (
+    *_ROWS,
+    Parameter("row", "The row with this id, even a superseded one."),
     Parameter("depth", "The most steps to take.", "count"),
     Parameter("version", "Start from this version of its rows."),
     _AS_OF,
@@ -109,6 +118,45 @@ QUESTIONS = (
             _AS_OF,
             _limit(1000, "nodes to show"),
         ),
+    ),
+    Question(
+        "plan",
+        "Which operations does a job have?",
+        Catalog.plan,
+        graph_shapes.Plan,
+        "plan",
+        (
+            Parameter("job", "A job's name."),
+            Parameter("run", "The plan that this run executed."),
+            Parameter("field", "Light this field, by its id or its name."),
+            _AS_OF,
+        ),
+    ),
+    Question(
+        "activity",
+        "What has run or failed, and what is stale?",
+        Catalog.activity,
+        graph_shapes.Activity,
+        "activity",
+        (_AS_OF, _limit(10, "entries in each list")),
+    ),
+    Question(
+        "rows",
+        "Which rows does a dataset have, or a row set?",
+        lambda catalog, **given: catalog.rows.list(**given),
+        graph_shapes.RowPage,
+        "rows",
+        (
+            _ANY_DATASET,
+            *_ROWS,
+            Parameter("contains", "Rows with this text in a value or the key."),
+            Parameter("set", "The rows of this row set, whose id a trace gives."),
+            Parameter("version", "The rows of this version."),
+            Parameter("offset", "Skip so many rows.", "count", 0),
+            _AS_OF,
+            _limit(50, "rows to list"),
+        ),
+        all_as_csv=_all_rows,
     ),
     Question(
         "audit",

@@ -5,7 +5,7 @@ import json
 import click
 import pytest
 from headwater.catalog import Catalog
-from headwater.catalog.cli import asking
+from headwater.catalog.cli import asking, exploring
 from headwater.catalog.cli.program import program
 from headwater.catalog.server.questions import QUESTIONS
 from jsonschema import Draft202012Validator
@@ -13,6 +13,7 @@ from support import copy_job, csv, declare
 
 ROUTES = {each.name: each for each in QUESTIONS}
 ASKING = [name for name, each in vars(asking).items() if isinstance(each, click.Command)]
+COMMANDS = program.commands | {"rows": exploring.list_rows}
 # They choose the store, set the exit code, or give Cypher.
 ONLY_ON_THE_COMMAND_LINE = {"neo4j", "fail_on", "allow_gaps", "cypher", "file", "print"}
 ONLY_ON_THE_COMMAND_LINE |= {"proposed", "dialect", "source"}  # and these read local files
@@ -28,6 +29,10 @@ SAME = [
         "impact raw --column id --column city --change drop",
     ),
     ("impact?run=r1", "impact --run r1"),
+    ("graph?dataset=clean&column=id&open=raw&up=1", "graph clean --column id --open raw --up 1"),
+    ("plan?job=tidy&field=id", "plan tidy --field id"),
+    ("activity?limit=1", "activity --limit 1"),
+    ("rows?dataset=raw&contains=o&offset=1", "rows list raw --contains o --offset 1"),
     ("audit", "audit"),
     ("search?text=cle&namespace=default", "search cle --namespace default"),
     ("show", "show"),
@@ -59,6 +64,7 @@ REFUSED = [
     ("trace?dataset=clean&as_of=soon", 400, "soon"),
     ("trace?dataset=claen", 404, "Did you mean"),
     ("trace?dataset=%ff%00", 404, ""),
+    ("rows?dataset=claen&limit=0&format=csv", 404, "Did you mean"),
     ("search?text=a&format=mermaid", 400, "one of text, json"),
     ("query?cypher=RETURN 1", 400, "only templates"),
     ("query?file=x.cypher", 400, "no parameter 'file'"),
@@ -70,11 +76,9 @@ REFUSED = [
 ]
 
 
-@pytest.mark.parametrize("name", [*ASKING, "ingests"])
+@pytest.mark.parametrize("name", [*ASKING, "graph", "plan", "activity", "rows", "ingests"])
 def test_a_route_has_the_options_of_its_command(name):
-    options = {
-        each.opts[0].lstrip("-").replace("-", "_"): each for each in program.commands[name].params
-    }
+    options = {each.opts[0].lstrip("-").replace("-", "_"): each for each in COMMANDS[name].params}
     if "names" in options:  # a dataset, unless it is the sources of --proposed
         options["dataset"] = options.pop("names")
     parameters = {each.name: each for each in ROUTES[name].parameters}
@@ -110,6 +114,10 @@ def test_answers_are_those_of_the_commands_and_fit_their_description(api, catalo
         assert response.text == cli(f"trace clean --key 1 --format {format}").stdout
         assert response.headers["content-type"].startswith("text/")
         assert "sandbox" in response.headers["content-security-policy"]
+
+    streamed = api.get("/api/v1/rows?dataset=raw&limit=0&format=csv")
+    assert streamed.text == cli("rows list raw --format csv").stdout
+    assert "content-length" not in streamed.headers
 
 
 def test_errors_are_json_and_name_the_cause(api, catalog):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from ....loaders.formats.tables import Value
@@ -120,6 +121,18 @@ class RowReader:
     def with_key(self, state: State, key: str) -> list[RowRef]:
         return sorted(find_keys(self._tx, state, [key]).get(key, []))
 
+    def at(self, places: Sequence[tuple[str, int]]) -> list[RowRef]:
+        """The rows at these positions of these batches, where there are any."""
+        published = self.loads({batch for batch, _ in places})
+        groups = [
+            [batch, [position for _, position in each]]
+            for batch, each in groupby(places, key=lambda place: place[0])
+            if batch in published
+        ]
+        nodes = dict(self._tx.values("rows/at_positions", places=groups)[0])
+        self._nodes |= nodes
+        return [RowRef(n["_batch"], n["_position"], n["_key"], key) for key, n in nodes.items()]
+
     def earlier(self, dataset: str, rows: Sequence[RowRef], limit: int) -> list[RowRef]:
         """Superseded rows that have the keys of these, and that something points at."""
         keys = sorted({row.key for row in rows})
@@ -133,14 +146,10 @@ class RowReader:
 
     def with_values(self, state: State, wanted: Mapping[str, str], limit: int) -> list[RowRef]:
         """Rows whose columns hold these texts. It reads every row: values are not indexed."""
-        batches = []
-        for batch in state.batches:
-            stored = {column.casefold(): property_name(column) for column in batch.columns}
-            tests = [
-                [stored.get(column.casefold(), "_absent"), text, _typed(text)]
-                for column, text in wanted.items()
-            ]
-            batches.append({"id": batch.id, "tests": tests, "upserts": state.upserts_after(batch)})
+        batches = [
+            {"id": e.id, "tests": value_tests(e, wanted), "upserts": state.upserts_after(e)}
+            for e in state.batches
+        ]
         found = self._tx.values("rows/with_values", batches=batches, limit=limit)
         return [RowRef(*row) for row in found]
 
@@ -271,6 +280,15 @@ class RowReader:
             discards.sort(key=lambda discard: (discard["job"], discard["reason"], discard["run"]))
             found[handle] = Notes(bool(generated or marks), gaps, discards)
         return found
+
+
+def value_tests(batch: Load, wanted: Mapping[str, str]) -> list[list[Value]]:
+    """For each column: its property in this batch, the text, and the same as a typed value."""
+    stored = {column.casefold(): property_name(column) for column in batch.columns}
+    return [
+        [stored.get(column.casefold(), "_absent"), text, _typed(text)]
+        for column, text in wanted.items()
+    ]
 
 
 def _typed(text: str) -> Value:

@@ -57,6 +57,7 @@ CREATE INDEX batch_name IF NOT EXISTS FOR (n:Batch) ON (n._name, n.ingest);
 CREATE INDEX row_key IF NOT EXISTS FOR (n:Row) ON (n._batch, n._key);
 CREATE INDEX row_position IF NOT EXISTS FOR (n:Row) ON (n._batch, n._position);
 CREATE INDEX row_series IF NOT EXISTS FOR (n:Row) ON (n._series, n._key);
+CREATE INDEX row_set_id IF NOT EXISTS FOR (n:RowSet) ON (n.id);
 CREATE INDEX row_set_load IF NOT EXISTS FOR (n:RowSet) ON (n.load);
 CREATE INDEX gap_load IF NOT EXISTS FOR (n:Gap) ON (n.load);
 CREATE INDEX discard_load IF NOT EXISTS FOR (n:Discard) ON (n.load);

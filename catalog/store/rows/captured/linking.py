@@ -9,7 +9,7 @@ from .....loaders.capture.edges import Pairs
 from .....loaders.capture.homes import Side
 from .....loaders.capture.model import Positions
 from ..leases import Lease
-from ..loads import KEPT, Load
+from ..loads import Load
 from ..sets import CHUNK, set_node, stage_set_nodes
 from ..staging import stage
 from .placing import Placed
@@ -30,7 +30,7 @@ class Linker:
         own = self._own
         rows = own.new[own.old[own.new] >= 0]
         pairs = Pairs(rows, own.old[rows])
-        properties = {"basis": "captured", "exact": True, "via": KEPT}
+        properties = {"basis": "captured", "exact": True, "copy": True}
         self._edges("rows/stage_copies", own.rows.handles, own.base.handles, pairs, properties)
         self._bind(own.base.batches, pairs.far)
 
@@ -65,7 +65,7 @@ class Linker:
         parent, (_, sets, sizes) = self._placed[link.parent], link.edges
         total, batch = len(parent.contents), parent.state.latest.id
         nested = set((~sets.near[sets.near < 0]).tolist())
-        is_all = not parent.contents.snapshot.loose
+        is_all = not parent.contents.snapshot.partial
         nodes = [
             set_node(
                 self._load.id,
@@ -74,6 +74,7 @@ class Linker:
                 min(size, total),
                 whole=is_all and size == total and n not in nested,
             )
+            | ({"_nested": True} if n in nested else {})
             for n, size in enumerate(sizes.tolist())
         ]
         return stage_set_nodes(self._lease, nodes)

@@ -1,0 +1,67 @@
+"""The latest and the failed runs, stale datasets and open gaps."""
+
+from events import DB, copy, dataset, event, time
+from support import write
+
+
+def jobs(runs):
+    return [run["job"] for run in runs]
+
+
+def counts(found):
+    return [found[f"{each}_count"] for each in ("run", "failed", "stale", "gap")]
+
+
+def test_an_empty_catalog(catalog, cli):
+    found = catalog.activity()
+    assert (found["datasets"], found["jobs"], counts(found)) == (0, 0, [0, 0, 0, 0])
+    assert "0 datasets, 0 jobs and 0 runs" in cli("activity").stdout
+
+
+def test_runs_stale_datasets_and_gaps_now_and_then(catalog, cli):
+    counted = dataset("a") | {"outputFacets": {"outputStatistics": {"rowCount": 7}}}
+    catalog.receive(
+        [
+            copy(1, "ab", "a", "b"),
+            copy(2, "bc", "b", "c"),
+            event("FAIL", 3, "bc", ["b"], ["c"], run="again"),
+            event("COMPLETE", 4, "fetch", [], [counted]),
+            event("START", 5, "slow"),
+            event("FAIL", 7, "slow"),
+        ]
+    )
+    script = write("odd.sql", "CREATE TABLE odd AS SELECT * FROM unknown;")
+    catalog.ingest(script, at=time(8))
+
+    found = catalog.activity(limit=3)
+    assert (found["datasets"], found["jobs"], counts(found)) == (5, 5, [5, 2, 2, 1])
+    assert (jobs(found["runs"]), jobs(found["failed"])) == (["slow", "fetch", "bc"], ["slow", "bc"])
+    assert [(e["rows_read"], e["rows_written"]) for e in found["runs"][:2]] == [
+        (None, None),
+        (None, 7),
+    ]
+    assert [(each["dataset"], each["updated"], each["why"]) for each in found["stale"]] == [
+        ("c", time(2), "The last attempt to write it, by bc, failed."),
+        ("b", time(1), "Its input a was written later."),
+    ]
+    assert [(each["dataset"], each["code"]) for each in found["gaps"]] == [
+        ("odd", "unknown_schema")
+    ]
+    assert found == catalog.activity(limit=3, as_of="2999-01-01")
+
+    then = catalog.activity(as_of=time(6))
+    assert (then["runs"][0]["state"], counts(then)) == ("running", [5, 1, 2, 0])
+    assert counts(catalog.activity(as_of=time(2))) == [2, 0, 0, 0]
+    assert counts(catalog.activity(namespace=DB)) == [0, 0, 2, 0]
+    assert counts(catalog.activity(namespace="jobs")) == [5, 2, 0, 0]
+    assert "Latest runs (1 of 5)" in cli("activity --limit 1").stdout
+    assert cli("activity --limit 1 --format csv").stdout.splitlines()[-1].startswith("truncated")
+
+    catalog.receive([copy(9, "ab", "a", "b"), copy(10, "bc", "b", "c")])
+    assert catalog.activity()["stale"] == []
+
+
+def test_runs_of_one_moment_are_in_the_same_order_under_any_limit(catalog):
+    catalog.receive([event("FAIL", 1, f"job{n}") for n in range(6)])
+    for part in ("runs", "failed"):
+        assert catalog.activity(limit=2)[part] == catalog.activity(limit=0)[part][:2]
