@@ -17,7 +17,7 @@ from ..store.view.reader import view_at
 from . import receipts
 from .aliasing import choose_pair
 from .asking import Asking
-from .capture_options import CaptureOptions, keys_of
+from .capture.options import CaptureOptions, keys_of
 from .exploring import Exploring
 from .results import with_results
 from .rows import Reading, Rows, read_options
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from ...loaders.operations import Recorder
     from ...loaders.pipeline import Pipeline
     from ..questions.repair_shapes import Repair
-    from .notebooks import CaptureBlock
+    from .capture.notebooks import CaptureBlock
     from .repair_inputs import Given, Place
 
 _log = logging.getLogger("headwater")
@@ -175,7 +175,7 @@ class Catalog(Asking, Exploring):
 
         Its rows are stored with their lineage. One that fails is stored as a failed run.
         """
-        from .running import run_job
+        from .capture.running import run_job
 
         stored = keys_of(key), keys_only, texts(omit), keep_pii, views
         options = CaptureOptions(*stored, dry_run, run, namespace)
@@ -193,7 +193,7 @@ class Catalog(Asking, Exploring):
         namespace: str | None = None,
     ) -> "AbstractContextManager[CaptureBlock]":
         """Follow pandas in a `with` block, as `run` does in a file, and store it at the end."""
-        from .notebooks import capture_block  # it imports pandas
+        from .capture.notebooks import capture_block  # it imports pandas
 
         stored = keys_of(key), keys_only, texts(omit), keep_pii
         options = CaptureOptions(*stored, run=run, namespace=namespace)

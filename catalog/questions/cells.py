@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ...loaders.records import Run, digest
 from ..store.facts.standing import only
 from ..store.ids import column_id, dataset_of, is_column, job_id, run_key
+from ..store.rows import flows
 from ..store.rows.keys import RowRef
 from ..store.rows.loads import Load
 from ..store.rows.reading import RowEdge, RowReader
@@ -112,18 +113,18 @@ class CellSteps:
         """A captured edge knows its own columns. A nested field goes with its holder."""
         if step.flow is None:  # a copy of the same row
             return [Narrowed(column, exact=True, subtype="identity")]
-        flows, own = json.loads(step.load.flows or "[]")[step.flow], column.casefold()
-        pairs = [(to, flow) for to, each in flows["cells"].items() for flow in each]
-        everything = (step.load.columns or flows["cells"]) if self._down else [column]
-        pairs += [(to, flow) for flow in flows["decides"] for to in everything]
+        link, own = flows.read(step.load.flows or "[]")[step.flow], column.casefold()
+        fed = step.load.columns or dict.fromkeys(each.target for each in link if each.target)
         found = []
-        for to, (source, influence, subtype, expression, exact) in pairs:
-            near, far = (source or "", to) if self._down else (to, source)
-            is_whole = own == near.casefold()
-            if is_whole or own.startswith(f"{near.casefold()}."):
-                how = bool(influence), influence or (subtype if far else "aggregation"), expression
-                found.append(Narrowed(far, exact and is_whole, *how))
-        return [each for each in found if self._indirect or not each.indirect]
+        for flow in (each for each in link if self._indirect or not each.influence):
+            for to in [flow.target] if flow.target else fed if self._down else [column]:
+                near, far = (flow.source or "", to) if self._down else (to, flow.source)
+                is_whole = own == near.casefold()
+                if is_whole or own.startswith(f"{near.casefold()}."):
+                    subtype = flow.influence or (flow.subtype if far else "aggregation")
+                    how = bool(flow.influence), subtype, flow.expression
+                    found.append(Narrowed(far, flow.exact and is_whole, *how))
+        return found
 
 
 def _only_repaired(then: View, now: View, dataset: str) -> bool:

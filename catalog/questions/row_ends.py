@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ..store.rows.keys import RowRef
 from ..store.rows.loads import Load, Read
-from ..store.rows.reading import RowReader
+from ..store.rows.reading import RowEdge, RowReader
 from ..store.transaction import Record
 from ..store.view.model import Edge as ViewEdge
 from . import nodes
@@ -131,7 +131,14 @@ class RowEnds:
         users = {edge.load.job.name for edge in children if rows.is_current(edge.far.batch)}
         current = [e for e in discards if "batch" not in e or rows.is_current(e["batch"])]
         users |= {each["job"] for each in current}
-        return [each for each in discards if each in current or each["job"] not in users]
+        standing = (each for each in discards if each in current or each["job"] not in users)
+        return [each for each in standing if not self._came_later(each, children)]
+
+    def _came_later(self, discard: Record, children: Sequence[RowEdge]) -> bool:
+        """Whether a later run of an incremental job took the row after all."""
+        rows, load = self._rows, self._rows.loads[discard["load"]]
+        later = (e.load for e in children if e.load.order > load.order and not e.influence)
+        return load.captured and any(rows.dataset(each) == rows.dataset(load) for each in later)
 
     def _reads(self, batches: Sequence[Load], dataset: str) -> Iterator[Read]:
         """What these batches point into, by themselves or through links."""

@@ -6,7 +6,7 @@ merged, so the cost is that of the relations and not of the paths through them.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from .edges import Crossing, Edges, Finished, Pairs
 from .fates import Fates, fates_of
 from .flows import Flows
 from .homes import Homes, Side, ancestry, parents_of
-from .model import Capture, Hop, Positions, Relation, Unknown
+from .model import Capture, CapturedTable, Hop, Positions, Relation, Unknown
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,13 @@ def compose(capture: Capture) -> dict[Name, Lineage]:
     return {side.dataset: _Walk(side, homes).lineage() for side in written}
 
 
+def compose_one(relation: Relation, tables: Sequence[CapturedTable]) -> Lineage:
+    """The lineage of a relation that is no table."""
+    homes, side = Homes(tables), Side(Name("", ""), "left")
+    homes.settle(side, relation)
+    return _Walk(side, homes).lineage()
+
+
 class _Walk:
     def __init__(self, target: Side, homes: Homes) -> None:
         self._target = target
@@ -110,10 +117,11 @@ class _Walk:
             if home is None or (strand.own and home.side == self._target):
                 yield strand
                 continue
+            places = home.positions
             if not (strand.own and home.side.dataset == self._target.dataset):
-                arrived = replace(strand, edges=strand.edges.moved(home.positions), own=False)
-                self._arrived[home.side].append(arrived)
-            if (away := home.positions[strand.edges.rows.far] < 0).any():
+                stored = strand.edges if places is None else strand.edges.moved(places)
+                self._arrived[home.side].append(replace(strand, edges=stored, own=False))
+            if places is not None and (away := places[strand.edges.rows.far] < 0).any():
                 yield replace(strand, edges=strand.edges.where(away))
 
     def _across(self, strand: _Strand, hop: Hop, size: int) -> _Strand | None:
@@ -121,8 +129,7 @@ class _Walk:
             return None
         influence: Influence | None = strand.influence or hop.influence
         if hop.incidental and not influence and not onward.has_values:
-            parts = (*onward.cells.values(), onward.decides)
-            influence = next(flow for part in parts for flow in part).influence
+            influence = next(onward.each())[1].influence
         return _Strand(
             self._crossing.cross(strand.edges, hop, size),
             onward,

@@ -1,9 +1,9 @@
 """Column lineage from a capture alone, for a job whose code cannot be read."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from ..records import Access, ColumnEdge, ColumnName, Gap, Job, Name, Record, Write
-from .composing import Lineage, Link
+from .composing import Lineage
 from .model import Capture, Flow, Snapshot
 
 
@@ -41,7 +41,7 @@ def _write(
     for link in lineage.links:
         vias = {each.via for each in lineage.links if each.parent.dataset == link.parent.dataset}
         via = link.via if len(vias) > 1 else None
-        for to, flow in _flows(link):
+        for to, flow in link.flows.each():
             if flow.column is not None:
                 column = snapshots[link.parent].header(flow.column)
                 edge = _edge(link.parent.dataset, column, to and own.header(to), flow, via)
@@ -63,11 +63,6 @@ def _write(
         gaps=tuple(dict.fromkeys(gaps)),
         unexplained=tuple(unexplained),
     )
-
-
-def _flows(link: Link) -> Iterator[tuple[str | None, Flow]]:
-    yield from ((to, flow) for to, flows in link.flows.cells.items() for flow in flows)
-    yield from ((None, flow) for flow in link.flows.decides)
 
 
 def _edge(source: Name, column: str, target: str | None, flow: Flow, via: str | None) -> ColumnEdge:

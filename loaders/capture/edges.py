@@ -4,6 +4,7 @@ A *holder* is a row of the table, or if it is negative, the row set `~holder`. A
 wherever n holders would otherwise each get the same m edges, so the edges stay linear.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -27,10 +28,14 @@ class Pairs(NamedTuple):
     def distinct(self) -> "Pairs":
         if not len(self.near):
             return self
-        low, width = self.near.min(), self.far.max() + 1
-        codes = np.sort((self.near - low) * width + self.far)
+        seen = np.zeros(self.far.max() + 1, bool)
+        seen[self.far] = True
+        if np.count_nonzero(seen) == len(self.far):
+            return self
+        low, bits = self.near.min(), len(seen).bit_length()
+        codes = np.sort((self.near - low) << bits | self.far)
         codes = codes[np.append(True, codes[1:] != codes[:-1])]
-        return Pairs(codes // width + low, codes % width)
+        return Pairs((codes >> bits) + low, codes & (2**bits - 1))
 
 
 def joined(parts: list[Pairs]) -> Pairs:
@@ -42,6 +47,8 @@ def pairs_of(hop: Hop, size: int) -> Pairs:
     """Each row of the hop's child, which has `size`, with each of its parents."""
     rows = np.arange(size) if hop.rows is None else hop.rows
     parents = np.arange(len(rows)) if hop.parents is None else hop.parents
+    if min(rows.min(initial=0), parents.min(initial=0)) >= 0:
+        return Pairs(rows, parents)
     return Pairs(rows, parents).where((rows >= 0) & (parents >= 0))
 
 
@@ -103,7 +110,8 @@ class Crossing:
         if holders.max(initial=0) <= 1:  # as after a GROUP BY: no sorting is needed
             holder_of = np.zeros(size, np.int64)
             holder_of[held.far] = held.near
-            found = Pairs(holder_of[pairs.near], pairs.far).where(holders[pairs.near] > 0)
+            found = Pairs(holder_of[pairs.near], pairs.far)
+            found = found if holders.all() else found.where(holders[pairs.near] > 0)
             return Edges(found, sets, repeats=True)
         ordered = pairs.far[np.argsort(pairs.near, kind="stable")]
         counts = parents[held.far]
@@ -118,15 +126,23 @@ class Crossing:
         return numbers
 
     def finish(self, edges: Edges) -> "Finished":
-        rows = edges.rows.distinct()
-        sets = list(edges.sets)
-        own = np.bincount(rows.near[rows.near >= 0])
-        if len(crowded := np.flatnonzero(own > _MANY)):
-            numbers = self._numbered(crowded, len(own))
-            number = np.where(rows.near >= 0, numbers[rows.near.clip(0)], -1)
-            rows = Pairs(np.where(number >= 0, ~number, rows.near), rows.far)
-            sets.append(Pairs(crowded, numbers[crowded]))
-        return _without_idle_sets(rows, joined(sets).distinct(), self._sets)
+        rows, sets = edges.rows.distinct() if edges.repeats else edges.rows, list(edges.sets)
+        if not len(rows.near):
+            return Finished(rows, rows, NONE)
+        # Holders are counted from the lowest, so that sets and rows share one array.
+        low = min(rows.near.min(), 0)
+        places = rows.near - low if low else rows.near
+        counts = np.bincount(places)
+        holders = np.arange(low, low + len(counts))
+        if len(crowded := np.flatnonzero((counts > _MANY) & (holders >= 0))):
+            numbers = self._numbered(crowded, len(counts))[crowded]
+            sets.append(Pairs(holders[crowded], numbers))
+            holders[crowded] = ~numbers
+        if not sets:
+            return Finished(rows, Pairs(NONE, NONE), NONE)
+        own = np.bincount(~holders[holders < 0], counts[holders < 0], self._sets)
+        into, sizes, renumbered = _without_idle_sets(joined(sets).distinct(), own)
+        return Finished(Pairs(renumbered(holders)[places], rows.far), into, sizes)
 
 
 class Finished(NamedTuple):
@@ -137,13 +153,13 @@ class Finished(NamedTuple):
     sizes: Positions  # of each set. Where it holds other sets, a row may be counted twice
 
 
-def _without_idle_sets(rows: Pairs, sets: Pairs, known: int) -> Finished:
-    if not len(sets.near):
-        return Finished(rows, sets, NONE)
-    own = np.bincount(~rows.near[rows.near < 0], minlength=known).astype(np.float64)
+def _without_idle_sets(
+    sets: Pairs, own: np.ndarray
+) -> tuple[Pairs, Positions, Callable[[Positions], Positions]]:
+    """From how many rows each set has itself: the sets that have any, and their new numbers."""
     nested, sizes = sets.where(sets.near < 0), own
     while True:
-        grown = own + np.bincount(~nested.near, sizes[nested.far], known)
+        grown = own + np.bincount(~nested.near, sizes[nested.far], len(own))
         if np.array_equal(grown, sizes):
             break
         sizes = grown
@@ -153,8 +169,5 @@ def _without_idle_sets(rows: Pairs, sets: Pairs, known: int) -> Finished:
         return np.where(holders < 0, ~numbers[(~holders).clip(0)], holders)
 
     sets = sets.where(sizes[sets.far] > 0)
-    return Finished(
-        Pairs(renumbered(rows.near), rows.far),
-        Pairs(renumbered(sets.near), numbers[sets.far]),
-        sizes[sizes > 0].clip(0, 2**62).astype(np.int64),
-    )
+    kept = sizes[sizes > 0].clip(0, 2**62).astype(np.int64)
+    return Pairs(renumbered(sets.near), numbers[sets.far]), kept, renumbered

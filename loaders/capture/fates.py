@@ -32,8 +32,13 @@ def fates_of(target: Side, homes: Homes) -> dict[Side, Fates]:
         if (fates := pending.pop(relation, None)) is None:
             continue
         if (home := homes.get(relation)) and home.side != target:
-            size, here = homes.relations[home.side].size, home.positions >= 0
-            known = stored.setdefault(home.side, np.zeros(size, np.int32))
+            known = stored.setdefault(
+                home.side, np.zeros(homes.relations[home.side].size, np.int32)
+            )
+            if home.positions is None:
+                np.maximum(known, fates, out=known)
+                continue
+            here = home.positions >= 0
             np.maximum.at(known, home.positions[here], fates[here])
             # What was dropped on the way to that table is its own story.
             for hop in relation.hops if not here.all() else ():
@@ -54,7 +59,10 @@ def _of_parents(hop: Hop, fates: np.ndarray) -> np.ndarray:
         return fates
     rows, parents = pairs_of(hop, len(fates))
     found = np.zeros(hop.parent.size, np.int32)
-    np.maximum.at(found, parents, fates[rows].astype(np.int32))
+    if len(fates) and fates.min() == fates.max():  # as for the last steps of a query
+        found[parents] = fates[0]
+    else:
+        np.maximum.at(found, parents, fates[rows].astype(np.int32, copy=False))
     return found
 
 
@@ -62,17 +70,16 @@ def _with_drops(hop: Hop, fates: np.ndarray, reasons: list[str]) -> np.ndarray:
     if not hop.drops or (hop.rows is None and hop.parents is None):
         return fates
     for drop in hop.drops:
-        rows = np.flatnonzero(fates == 0) if drop.rows is None else drop.rows[fates[drop.rows] == 0]
+        rows = fates == 0 if drop.rows is None else drop.rows[fates[drop.rows] == 0]
         fates[rows] = _FIRST_REASON - len(reasons)
         reasons.append(drop.reason)
     return fates
 
 
 def _told(fates: np.ndarray, reasons: list[str]) -> Fates:
-    lost = np.flatnonzero((fates > 0) & (fates <= _FIRST_REASON))
-    numbers = _FIRST_REASON - fates[lost]
     dropped: dict[str, Positions] = {}
-    for number in np.flatnonzero(np.bincount(numbers)):
-        reason, rows = reasons[number], lost[numbers == number]
-        dropped[reason] = np.union1d(dropped[reason], rows) if reason in dropped else rows
+    for number, reason in enumerate(reasons):
+        if (lost := fates == _FIRST_REASON - number).any():
+            rows = np.flatnonzero(lost)
+            dropped[reason] = np.union1d(dropped[reason], rows) if reason in dropped else rows
     return Fates(dropped, whole=bool(((fates > 0) & (fates != _UNKNOWN)).all()))

@@ -17,11 +17,15 @@ class Flows:
     def of(cls, columns: Iterable[str]) -> "Flows":
         return cls({column: (Flow(column),) for column in columns})
 
+    def each(self) -> Iterator[tuple[str | None, Flow]]:
+        """With the column that it reaches, or None if it decides on whole rows."""
+        yield from ((to, flow) for to, flows in self.cells.items() for flow in flows)
+        yield from ((None, flow) for flow in self.decides)
+
     @property
     def signature(self) -> object:
         """It leaves out the wording, so that there are few however many paths there are."""
-        pairs = (*self.cells.items(), (None, self.decides))
-        return frozenset((to, f.column, f.influence) for to, flows in pairs for f in flows)
+        return frozenset((to, flow.column, flow.influence) for to, flow in self.each())
 
     @property
     def has_values(self) -> bool:

@@ -20,7 +20,8 @@ class Side(NamedTuple):
 
 class Home(NamedTuple):
     side: Side
-    positions: Positions  # for each of a relation's rows, the stored one that it is, or -1
+    # For each of a relation's rows, the stored one that it is, or -1. None: they are the same.
+    positions: Positions | None = None
 
 
 class Homes:
@@ -29,20 +30,20 @@ class Homes:
         self.relations: dict[Side, Relation] = {}
         for table in tables:
             if table.found:
-                self._settle(Side(table.dataset, "found"), table.found.relation)
+                self.settle(Side(table.dataset, "found"), table.found.relation)
         for table in tables:
             if table.left:
-                self._settle(Side(table.dataset, "left"), table.left.relation)
+                self.settle(Side(table.dataset, "left"), table.left.relation)
         for side, relation in self.relations.items():
             if side.when == "left":
                 for state, positions in self._states(relation, ("kept",)):
                     self._homes.setdefault(state, Home(side, positions))
 
-    def _settle(self, side: Side, relation: Relation) -> None:
+    def settle(self, side: Side, relation: Relation) -> None:
         if relation in self._homes:  # as when a table is renamed, and nothing more
             relation = replace(relation, hops=(Hop(relation, succession="kept"),), unknowns=())
         self.relations[side] = relation
-        self._homes[relation] = Home(side, np.arange(relation.size))
+        self._homes[relation] = Home(side)
 
     def get(self, relation: Relation) -> Home | None:
         return self._homes.get(relation)

@@ -5,6 +5,7 @@ import json
 import duckdb
 import pandas as pd
 import pytest
+import sqlalchemy
 from headwater.catalog import InputError
 from support import csv, edges, effects, ends, gap_codes, names, public_graph, shared, write
 
@@ -396,3 +397,73 @@ def test_pandas_before_and_after_a_declared_pipeline_is_joined_to_it(catalog):
         trace = catalog.trace("items", key=1, column="item")
         assert names(trace) == ["items[1].item", "big[1].item", "known[2].item", "sales[3].item"]
         assert trace["gaps"] == []
+
+
+def test_a_row_that_comes_on_a_later_night_is_no_longer_discarded(catalog, run):
+    outside("CREATE TABLE open (region TEXT); CREATE TABLE sent (id INT)")
+    job = (
+        "INSERT INTO sent SELECT id FROM orders JOIN open USING (region) ANTI JOIN sent USING (id)"
+    )
+    for region, end in (("EU", "discarded"), ("US", None)):
+        outside(f"INSERT INTO open VALUES ('{region}')")
+        run(job)
+        assert catalog.trace("orders", key=4, down=True)["nodes"][0]["end"] == end
+
+
+def test_what_one_run_left_out_the_next_does_too_under_any_name(catalog, run, driver):
+    run(COPIES, omit="email")
+    outside("INSERT INTO orders VALUES (5, 'US', 1, 'paid', 'ed@example.com')")
+    run("ALTER TABLE orders RENAME COLUMN email TO contact", "rename.sql")
+    receipt = run("CREATE TABLE again AS SELECT contact FROM orders", "again.sql")
+    assert "again.contact" in receipt["warnings"][0]
+    assert "example.com" not in row_values(driver).lower()
+
+
+def test_a_key_that_is_left_out_stays_out_beside_a_misspelt_omission(run, driver):
+    outside("CREATE TABLE people (mail TEXT PRIMARY KEY); INSERT INTO people VALUES ('a@b.org')")
+    run("CREATE TABLE copy AS FROM people", omit=["mail", "phone"])
+    assert "a@b.org" not in row_values(driver)
+
+
+@pytest.mark.parametrize("how", ["omit", "tag", "neither"])
+def test_an_error_is_stored_without_values_while_any_are_left_out(catalog, run, how):
+    if how == "tag":
+        catalog.ingest(URL)
+        catalog.tag("orders", "pii", column="email")
+    omit = ["email"] * (how == "omit")
+    with pytest.raises(InputError, match=r"ann@example\.com"):
+        run("CREATE TABLE t AS SELECT email::INT FROM orders", omit=omit, run="bad")
+    error = catalog.show(run="bad")["error"]
+    assert (error.startswith("job.sql line 1"), "ann@" in error) == (True, how == "neither")
+
+
+def test_a_table_whose_columns_are_named_by_values_that_are_left_out_is_not_stored(catalog):
+    people = pd.DataFrame({"town": ["Oslo"], "ssn": ["123-45"], "age": [7]})
+    with catalog.capture("spread", omit="ssn") as run:
+        run.source("people", people)
+        run.output("by_ssn", people.pivot(index="town", columns="ssn", values="age"))
+        run.output("by_town", people.pivot(index="age", columns="town", values="age"))
+    assert [each["name"] for each in catalog.show()["datasets"]] == ["by_town", "people"]
+
+
+def test_a_read_of_part_of_a_table_never_takes_the_place_of_the_whole(catalog, postgres):
+    made = f"{ORDERS} CREATE TABLE t AS SELECT id, region, amount FROM orders ORDER BY id"
+    catalog.run(write("make.sql", made), on=postgres.url, key={"t": "id"})
+    engine = sqlalchemy.create_engine(postgres.url.replace("postgres:", "postgresql+psycopg:"))
+    for name, query in (
+        ("told", "amount FROM t WHERE id > 3"),
+        ("alike", "region FROM t WHERE id > 3"),
+    ):
+        with catalog.capture(name) as run:
+            run.output(name, pd.read_sql(f"SELECT {query}", engine))
+    engine.dispose()
+    assert catalog.show("t")["version_count"] == 1
+    assert [n["key"] for n in catalog.trace("told", key=1)["nodes"]] == ["1", "4", "4"]
+    assert gap_codes(catalog.trace("alike", key=1)) == ["not_captured"]
+
+
+def test_the_hash_by_which_a_row_is_known_does_not_change(catalog, driver):
+    row = {"Text": ["é"], "whole": [7], "part": [0.1], "none": [None], "flag": [True]}
+    with catalog.capture("pin") as run:
+        run.output("row", pd.DataFrame(row))
+    assert driver.execute_query("MATCH (r:Row) RETURN r._hash").records[0][0] == 0

@@ -16,10 +16,6 @@ from ..transaction import Record, Transaction
 Kind = Literal["rows", "link", "discard"]
 Mode = Literal["replace", "append", "upsert"]
 
-KEPT = (
-    "unchanged"  # the `via` of an edge from a copy of a row to the same row in an earlier version
-)
-
 
 @dataclass(frozen=True)
 class Read:
@@ -59,6 +55,8 @@ class Load:
     captured: bool = False  # its rows' edges and gaps are all that is to be said of their origin
     flows: str | None = None  # JSON: the columns that flow along its edges, by their `_flow`
     loose: bool = False  # its values are as pandas gave them
+    partial: bool = False  # a job read just these of the table's rows or columns
+    withheld: tuple[str, ...] = ()  # columns whose values later runs leave out too
     job_given: bool = True
     run_given: bool = False
     rows: int = 0
@@ -98,6 +96,7 @@ class Load:
         known = {**node, **json.loads(node["_details"])}
         load = cls(**{each.name: known[each.name] for each in fields(cls) if each.name in known})
         load.at, load.key, load.columns = node["_at"], tuple(load.key), tuple(load.columns)
+        load.withheld = tuple(load.withheld)
         load.job, load.dataset = Name(*load.job), load.dataset and Name(*load.dataset)
         load.reads = tuple(
             Read(
@@ -122,6 +121,8 @@ _DETAILS = (
     "captured",
     "flows",
     "loose",
+    "partial",
+    "withheld",
     "toward",
     "dataset",
     "series",

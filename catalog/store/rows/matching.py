@@ -1,9 +1,10 @@
 """Recognising rows that the catalog already has, perhaps after a trip through a file and pandas."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
+from typing import Literal
 
 from ....loaders.formats.rows import RowFile
 from ....loaders.formats.tables import Value, key_text
@@ -11,6 +12,9 @@ from ..connection import Database
 from ..transaction import Transaction
 from .keys import RowRef, property_name
 from .loads import State
+
+# Of stored rows that look the same: any may be taken, or only all of them together, or none.
+Twins = Literal["any", "all", "none"]
 
 _NULL_WORDS = {"", "NULL", "null", "NA", "N/A", "n/a", "NaN", "nan", "None", "<NA>", "#N/A"}
 
@@ -25,12 +29,14 @@ def same_rows(db: Database, state: State, file: RowFile) -> tuple[list[RowRef], 
     return (found, whole) if found and len(found) == len(matched) else None
 
 
-def matching_rows(db: Database, state: State, file: RowFile) -> list[RowRef | None]:
+def matching_rows(db: Database, state: State, file: RowFile, twins: Twins) -> list[RowRef | None]:
     """The stored row, if any, for each of the file's. None at all if no values can tell."""
-    return _match(db, state, file)[0] if file.stored else []
+    return _match(db, state, file, twins)[0] if file.stored else []
 
 
-def _match(db: Database, state: State, file: RowFile) -> tuple[list[RowRef | None], bool]:
+def _match(
+    db: Database, state: State, file: RowFile, twins: Twins = "any"
+) -> tuple[list[RowRef | None], bool]:
     stored = [{column.casefold(): column for column in batch.columns} for batch in state.batches]
     rows = [values for chunk in file.chunks() for values in chunk.values]
     if not rows or any(h.casefold() not in each for h in file.stored for each in stored):
@@ -50,8 +56,11 @@ def _match(db: Database, state: State, file: RowFile) -> tuple[list[RowRef | Non
                 found[comparable(values)].append(RowRef(batch.id, *row))
         return {values: each[::-1] for values, each in found.items()}
 
-    waiting = db.read(read)
-    matched = [equal.pop() if (equal := waiting.get(comparable(e))) else None for e in rows]
+    waiting, wanted = db.read(read), list(map(comparable, rows))
+    for values, count in Counter(wanted).items() if twins != "any" else ():
+        if len(waiting.get(values, ())) not in (1, count if twins == "all" else 1):
+            waiting.pop(values, None)
+    matched = [equal.pop() if (equal := waiting.get(each)) else None for each in wanted]
     return matched, not any(waiting.values())
 
 

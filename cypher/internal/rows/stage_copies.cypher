@@ -4,7 +4,5 @@
 UNWIND range(0, size($children) - 1) AS i
 MATCH (child) WHERE elementId(child) = $children[i]
 MATCH (parent) WHERE elementId(parent) = $parents[i]
-WITH child, coalesce(head([
-  (parent)-[e:DERIVED_FROM]->(first) WHERE e.via = $properties.via AND e._flow IS NULL | first
-]), parent) AS original
+WITH child, coalesce(head([(parent)-[:DERIVED_FROM {copy: true}]->(first) | first]), parent) AS original
 CREATE (child)-[e:DERIVED_FROM]->(original) SET e = $properties

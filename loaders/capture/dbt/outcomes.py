@@ -1,5 +1,6 @@
 """How each node's run ended, as the reader of run_results.json tells it."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,14 @@ class Outcome:
 
     run: Run
     events: list[dict[str, Any]]
+
+    def saying(self, error: str) -> "Outcome":
+        """The same, with this in place of any error's message."""
+        events = deepcopy(self.events)
+        for event in events:
+            if told := event["run"].get("facets", {}).get("errorMessage"):
+                told["message"] = error
+        return Outcome(_run(events[0], events[-1]), events)
 
 
 def read_outcomes(path: Path, graph: Graph, run: str | None) -> list[Outcome]:

@@ -1,6 +1,7 @@
 """A table's rows as they are compared and pointed at, be they in a snapshot or in the catalog."""
 
-from collections import defaultdict
+import json
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -10,11 +11,16 @@ import numpy as np
 from .....loaders.capture.model import Positions, Snapshot
 from .....loaders.formats.rows import RowFile
 from .....loaders.formats.tables import Value
+from .....loaders.records import Name
 from ...connection import Database
+from ...names import Names
 from ...transaction import Transaction
-from ..loads import State
+from ..loads import State, state_of
 from ..matching import matching_rows
 from .request import Shape
+
+# What is hashed is part of the catalog's format, and a test pins it.
+_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 @dataclass
@@ -51,15 +57,16 @@ class Contents:
         headers = self.table.headers
         key = shape.key if set(shape.key) <= set(headers) else ()  # the run may have altered it
         given = {"key": key, "pointers": (), "run_column": None, "keys_only": False}
-        self.file = RowFile(self.table, omit=[e for e in headers if e in shape.omitted], **given)
+        hidden = [each for each in headers if shape.keys_only or each in shape.withheld]
+        self.file = RowFile(self.table, omit=hidden, **given)
         self.keys: list[str] = []
         self.hashes: list[int] = []
-        named = blake2b(repr([each.casefold() for each in headers]).encode(), digest_size=8)
+        named = blake2b(_JSON([each.casefold() for each in headers]).encode(), digest_size=8)
         for rows in RowFile(self.table, omit=(), **given).chunks():
             self.keys += rows.keys or ()
             for values in rows.values:
                 hashed = named.copy()
-                hashed.update(repr(values).encode())
+                hashed.update(_JSON(values).encode())
                 self.hashes.append(int.from_bytes(hashed.digest(), signed=True))
         assert len(self.hashes) == snapshot.relation.size, self.table.label
 
@@ -85,14 +92,42 @@ class Contents:
             waiting[held.hashes[index]].append(index)
         found = [equal.pop() if (equal := waiting.get(each)) else -1 for each in self.hashes]
         unlike = self.snapshot.loose or any(each.loose for each in state.batches)
-        if -1 in found and (unlike or None in waiting):
-            places = {handle: index for index, handle in enumerate(held.handles)}
-            alike = matching_rows(db, state, self.file)
-            if sum(map(bool, alike)) > len(found) - found.count(-1):
-                found = [places[row.handle] if row else -1 for row in alike]
+        if -1 in found and (unlike or self.snapshot.partial or None in waiting):
+            alike = self._alike(db, state, held)
+            found = min(found, alike, key=lambda each: each.count(-1))
         return np.array(found, np.int64)
+
+    def _alike(self, db: Database, state: State, held: Held) -> list[int]:
+        """Where hashes cannot tell, the values that are stored may, or else the keys."""
+        lacking = set[str]()
+        for batch in state.batches:
+            own = {each.casefold() for each in self.table.headers}
+            own -= {each.casefold() for each in batch.columns}
+            if batch.columns and own - {each.casefold() for each in batch.withheld}:
+                return [-1] * len(self)  # it has gained a column
+            lacking |= own
+        key = [each.casefold() for each in self.file.key]
+        if lacking.intersection(key) and key == [each.casefold() for each in state.latest.key]:
+            counts = Counter(held.keys)
+            places = {each: index for index, each in enumerate(held.keys) if counts[each] == 1}
+            return [places.pop(each, -1) for each in self.keys]
+        omit = [each for each in self.table.headers if each.casefold() in lacking]
+        file = RowFile(self.table, key=(), pointers=(), run_column=None, omit=omit, keys_only=False)
+        twins = "none" if lacking else "all" if self.snapshot.partial else "any"
+        places = {handle: index for index, handle in enumerate(held.handles)}
+        found = [places[row.handle] if row else -1 for row in matching_rows(db, state, file, twins)]
+        return found or [-1] * len(self)
 
     def _is_the_file_of(self, state: State) -> bool:
         latest, table = state.latest, self.table
         same = (latest.checksum, latest.sheet) == (table.checksum, table.sheet)
         return same and table.file is not None and not state.upserts_after(state.batches[0])
+
+
+def is_recognised(db: Database, dataset: Name, part: Snapshot, shape: Shape) -> bool:
+    """Whether some of a table's rows can be found among the stored ones, if those are the whole."""
+    state = db.snapshot(lambda tx: state_of(tx, Names(tx), dataset))
+    if all(each.partial for each in state.batches):
+        return True
+    held = db.read(lambda tx: held_in(tx, state))
+    return bool((Contents(part, shape).among(db, state, held) >= 0).all())

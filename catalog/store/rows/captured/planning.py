@@ -1,15 +1,14 @@
 """Deciding, before anything is written, which loads a captured run makes."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import replace
 from hashlib import sha256
 
 import numpy as np
 
-from .....loaders.capture.composing import Hole, Lineage, Link
+from .....loaders.capture.composing import Hole, Lineage
 from .....loaders.capture.homes import Side
-from .....loaders.capture.model import CapturedTable, Flow, Snapshot
+from .....loaders.capture.model import CapturedTable, Snapshot
 from .....loaders.records import Gap, Name, digest
 from ...connection import Database
 from ...names import Names
@@ -19,6 +18,7 @@ from ..loads import Load, Read, State, state_of
 from .contents import Contents, Held, held_in
 from .placing import Placed
 from .request import CapturedRun
+from .telling import evidence, flows_of, parents_of, reads_of
 
 
 class Plan:
@@ -39,11 +39,9 @@ class Plan:
             self._place_left(table)
         for side, placed in self.placed.items():  # only now, since tables may feed each other
             if placed.load and side.when == "left":
-                placed.load.reads += tuple(self._reads(side.dataset))
-                placed.load.flows = self._flows(placed, self.links(side.dataset))
-
-    def links(self, dataset: Name) -> list[Link]:
-        return [each for each in self._run.lineage[dataset].links if len(each.edges.rows.near)]
+                lineage = run.lineage[side.dataset]
+                placed.load.reads += tuple(reads_of(side.dataset, lineage, self.placed))
+                placed.load.flows = flows_of(placed, lineage, self.placed)
 
     def _placed(self, table: CapturedTable, snapshot: Snapshot) -> Placed:
         dataset = table.dataset
@@ -68,17 +66,20 @@ class Plan:
         if before.batches:
             placed.base = self._db.read(lambda tx: held_in(tx, before))
             placed.old = contents.among(self._db, before, placed.base)
-            whole = snapshot.loose or len(placed.base) == len(contents)
-            anew = not self._has_same_shape(placed, table)
+            whole = snapshot.partial or len(placed.base) == len(contents)
+            anew = not (snapshot.partial or self._has_same_shape(placed, table))
             if whole and (placed.old >= 0).all() and not (anew or self._has_moved(placed)):
                 placed.reuse()
                 return
         load = self._load(table, placed, None)
         # A file is stored whole, because its rows' lines may have changed.
-        placed.add(load, placed.old, anew=anew or snapshot.table.file is not None)
+        placed.add(load, placed.old, anew=anew or snapshot.partial or bool(snapshot.table.file))
         assert placed.load
         name, unknown = table.dataset.name, np.flatnonzero(placed.old < 0)
-        if has_lineage:
+        if table.gap:
+            placed.load.captured = True
+            self.holes[side] = [Hole(table.gap, placed.new, contents.table.headers)]
+        elif has_lineage:
             placed.load.captured = True
             placed.load.reads = tuple(_own_read(table.dataset, placed))
             why = f"Something that was not captured put it in {name}, or changed it."
@@ -115,7 +116,7 @@ class Plan:
             return
         self._begun.add(table.dataset)
         lineage = self._run.lineage[table.dataset]
-        for parent in _parents(lineage):
+        for parent in parents_of(lineage):
             self._place_left(self._tables[parent.dataset])
         placed, found = (
             self._placed(table, table.left),
@@ -123,8 +124,8 @@ class Plan:
         )
         if found:
             placed.before, placed.base, placed.old = found.state, found.rows, lineage.kept
-        evidence = self._evidence(table.dataset, lineage)
-        load, before = self._load(table, placed, evidence), placed.before
+        load = self._load(table, placed, evidence(lineage, self.placed, self.states))
+        before = placed.before
         self.placed[Side(table.dataset, "left")] = placed
         is_untouched = len(placed.base) == len(placed.old) and (placed.old >= 0).all()
         if found and is_untouched and not self._drops_new_rows(lineage, before):
@@ -144,31 +145,7 @@ class Plan:
         parents = (self.placed.get(side) for side, fates in lineage.fates.items() if fates.dropped)
         return any(each is None or each.state.latest.id not in read for each in parents)
 
-    def _evidence(self, dataset: Name, lineage: Lineage) -> object:
-        """All that the lineage says, so that a run which repeats the last one stores nothing."""
-        hashed, words = sha256(), []
-        for side in _parents(lineage):
-            if parent := self.placed.get(side):
-                words.append(parent.state.ids)
-                kept = parent.load is None or parent.load.series
-                hashed.update((parent.old if kept else parent.new).tobytes())
-            else:  # it is fed by this table in turn, so this one counts as changed
-                words.append(self.states[dataset].ids)
-        arrays = [lineage.kept]
-        for link in lineage.links:
-            words.append([link.parent, link.flows.cells, link.flows.decides, link.influence])
-            arrays += (*link.edges.rows, *link.edges.sets)
-        for hole in lineage.holes:
-            words.append([hole.gap.message, hole.gap.at, hole.columns])
-            arrays.append(hole.rows)
-        for fates in lineage.fates.values():
-            words.append(list(fates.dropped))
-            arrays += fates.dropped.values()
-        for array in arrays:
-            hashed.update(array.tobytes())
-        return words, hashed.hexdigest()
-
-    def _load(self, table: CapturedTable, placed: Placed, evidence: object) -> Load:
+    def _load(self, table: CapturedTable, placed: Placed, lineage: object) -> Load:
         run, file = self._run.run_of(table), placed.contents.table
         rows = sha256(np.array(placed.contents.hashes, np.int64).tobytes()).hexdigest()
         found = self.placed.get(Side(table.dataset, "found"))
@@ -176,7 +153,7 @@ class Plan:
         return Load(
             id="",
             kind="rows",
-            fingerprint=digest(about, file.file and file.checksum, evidence),
+            fingerprint=digest(about, file.file and file.checksum, lineage),
             job=run.job,
             run=run.id,
             checksum=file.checksum if file.file else rows,
@@ -185,42 +162,9 @@ class Plan:
             dataset=table.dataset,
             version=self._versions[table.dataset] + bool(found and found.load),
             loose=placed.contents.snapshot.loose,
+            partial=placed.contents.snapshot.partial,
+            withheld=tuple(sorted(self._run.shapes[table.dataset].withheld)),
         )
-
-    def _reads(self, dataset: Name) -> Iterator[Read]:
-        lineage = self._run.lineage[dataset]
-        for side in _parents(lineage):
-            latest, fates = self.placed[side].state.latest, lineage.fates.get(side)
-            gap = lineage.unsure.get(side)
-            whole = fates and fates.whole and not self.placed[side].contents.snapshot.loose
-            yield Read(
-                side.dataset,
-                "from" if whole and side.dataset != dataset else "lookup",
-                latest.id,
-                latest.version or 0,
-                gap=gap and f"{gap.at + ': ' if gap.at else ''}{gap.message}",
-            )
-
-    def _flows(self, own: Placed, links: list[Link]) -> str:
-        def spelt(link: Link, flows: tuple[Flow, ...]) -> list[Flow]:
-            parent = self.placed[link.parent]
-            return [f._replace(column=f.column and parent.column(f.column)) for f in flows]
-
-        return json.dumps(
-            [
-                {
-                    "cells": {own.column(to): spelt(e, fs) for to, fs in e.flows.cells.items()},
-                    "decides": spelt(e, e.flows.decides),
-                }
-                for e in links
-            ]
-        )
-
-
-def _parents(lineage: Lineage) -> list[Side]:
-    """A table that only keeps rows out, as behind NOT IN, is none: no edge could tell which."""
-    linked = (e.parent for e in lineage.links if len(e.edges.rows.near) or not e.influence)
-    return list(dict.fromkeys([*linked, *lineage.fates, *lineage.unsure]))
 
 
 def _own_read(dataset: Name, placed: Placed) -> Iterator[Read]:

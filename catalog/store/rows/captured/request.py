@@ -13,7 +13,8 @@ class Shape(NamedTuple):
     """How a dataset's rows are kept. Columns are spelt as its snapshots' headers are."""
 
     key: tuple[str, ...] = ()
-    omitted: frozenset[str] = frozenset()
+    withheld: frozenset[str] = frozenset()  # later runs leave these out too
+    keys_only: bool = False
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from ..staging import Stored, distinct_keys, overtaken, publish_batches
 from .linking import Linker
 from .planning import Plan
 from .request import CapturedRun
+from .telling import stored_links
 
 
 def store_captured(db: Database, run: CapturedRun, progress: Progress) -> Stored:
@@ -35,6 +36,7 @@ def store_captured(db: Database, run: CapturedRun, progress: Progress) -> Stored
             return leases[second.get(side.dataset, own) if side.when == "found" else own]
 
         plan, bound = Plan(db, run), {}
+        unknown = {Side(table.dataset, "found") for table in run.tables if table.gap}
         for side, placed in plan.placed.items():
             generated = _generated(run, plan, side) if side.when == "left" else NONE
             placed.stage(lease_of(side), generated, progress)
@@ -43,10 +45,10 @@ def store_captured(db: Database, run: CapturedRun, progress: Progress) -> Stored
                 continue
             progress(f"Linking the rows of {side.dataset.name}")
             linker = Linker(lease_of(side), placed.load, placed, plan.placed)
-            if placed.load.captured:
+            if placed.load.captured and side not in unknown:
                 linker.copies()
             if side.when == "left":
-                linker.lineage(run.lineage[side.dataset], plan.links(side.dataset))
+                linker.lineage(run.lineage[side.dataset], stored_links(run.lineage[side.dataset]))
             else:
                 linker.holes(plan.holes.get(side, ()))
             bound[placed.load.id] = linker.bound
@@ -108,7 +110,7 @@ def _schemas(resolver: Resolver, run: CapturedRun, plan: Plan) -> Iterator[Recor
         known = {each.name for each in (view.columns if view else ()) if each.declared}
         table, spelt = placed.contents.table, placed.spelling
         columns = tuple(replace(e, name=spelt.get(e.name, e.name)) for e in table.columns)
-        partial = placed.contents.snapshot.loose and (dataset not in run.lineage or known)
+        partial = placed.contents.snapshot.partial
         names = {each.name for each in columns}
         if not (names <= known if partial else names == known):
             coverage = "adds" if partial else "complete"

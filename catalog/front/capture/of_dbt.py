@@ -5,18 +5,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ...loaders.capture.dbt import ProjectRun, run_project, write_completed
-from ...loaders.errors import InputError
-from ...loaders.formats.dbt import companions
-from ...loaders.formats.openlineage import event_message
-from .capture_options import CaptureOptions
-from .capturing import after_the_job, store_capture
-from .ingesting import store_gathered
-from .project import project_of
-from .readers import Readers
-from .receipts import RunReceipt
-from .session import Session
-from .sources import Gathered, gather
+from ....loaders.capture.dbt import ProjectRun, run_project, write_completed
+from ....loaders.errors import InputError
+from ....loaders.formats.dbt import companions
+from ....loaders.formats.openlineage import event_message
+from ..ingesting import store_gathered
+from ..project import project_of
+from ..readers import Readers
+from ..receipts import RunReceipt
+from ..session import Session
+from ..sources import Gathered, gather
+from .options import CaptureOptions
+from .storing import UNTOLD, after_the_job, store_capture
+from .withholding import withholds_values
 
 _LISTED = 10
 
@@ -44,6 +45,8 @@ def run_dbt(
 def _store(session: Session, done: ProjectRun, options: CaptureOptions) -> list[RunReceipt]:
     """A node that left rows has its run stored with them, and any other has it from its events."""
     own, *nodes = done.outcomes
+    if session.ask(lambda view: withholds_values(view, options)):
+        own, *nodes = (each.saying(UNTOLD) for each in done.outcomes)
     writers = {table.job for table in done.capture.tables if table.left}
     code = _as_a_source(done)
     told = [own, *(each for each in nodes if each.run.job not in writers)]

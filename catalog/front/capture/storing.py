@@ -4,20 +4,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from ...loaders.capture.composing import compose
-from ...loaders.capture.describing import described
-from ...loaders.capture.model import Capture
-from ...loaders.errors import HeadwaterError
-from ...loaders.records import Name, Record, Run, digest
-from ...loaders.times import format_time, now
-from ..questions.show import load_details
-from ..store.hints import few
-from ..store.publishing import publish_run
-from ..store.rows.captured import CapturedRun, store_captured
-from .capture_options import CaptureOptions
-from .capture_shapes import Shaper
-from .receipts import RunReceipt
-from .session import Session
+from ....loaders.capture.model import Capture
+from ....loaders.errors import HeadwaterError, UnreachableError
+from ....loaders.records import Name, Record, Run, digest
+from ....loaders.times import format_time, now
+from ...questions.show import load_details
+from ...store.hints import few
+from ...store.publishing import publish_run
+from ...store.rows.captured import store_captured
+from ..receipts import RunReceipt
+from ..session import Session
+from .options import CaptureOptions
+from .requesting import Requester
+from .withholding import withholds_values
+
+UNTOLD = "The message is not stored, since it may quote values that are left out."
 
 
 def begun(job: Name, run: str | None) -> Run:
@@ -29,16 +30,26 @@ def ended(run: Run) -> Run:
     return replace(run, ended=format_time(now()))
 
 
-def failed(run: Run, error: BaseException) -> Run:
+def failed(session: Session, run: Run, error: BaseException, options: CaptureOptions) -> Run:
     text = str(error).encode(errors="backslashreplace").decode() or type(error).__name__
+    if session.ask(lambda view: withholds_values(view, options)):
+        place, _, rest = text.partition(": ")
+        is_ours = isinstance(error, HeadwaterError) and rest
+        text = f"{place if is_ours else type(error).__name__}: {UNTOLD}"
     return replace(ended(run), state="failed", error=text)
 
 
 def record_failure(
-    session: Session, run: Run, error: BaseException, records: Sequence[Record] = ()
+    session: Session,
+    run: Run,
+    error: BaseException,
+    options: CaptureOptions,
+    records: Sequence[Record] = (),
 ) -> None:
+    if options.dry_run or isinstance(error, UnreachableError):
+        return
     with suppress(HeadwaterError):  # the job's own error matters more
-        publish_run(session.db, run.job, run.id, [*records, failed(run, error)])
+        publish_run(session.db, run.job, run.id, [*records, failed(session, run, error, options)])
         error.add_note(f"It is recorded as the failed run {run.id}, with no rows.")
 
 
@@ -65,18 +76,15 @@ def store_capture(
     If `code_is_known`, its column lineage has been ingested. Otherwise the capture gives that too.
     """
     session.progress("Joining up the lineage")
-    lineage = compose(capture)
-    shaper = Shaper(capture.tables, lineage, options)
-    shapes = session.ask(lambda view: shaper.shapes(view, code_is_known=code_is_known))
-    records = () if code_is_known else described(runs[0].job, capture, lineage)
-    request = CapturedRun(capture.tables, lineage, shapes, runs, records)
+    requester = Requester(session, runs, options, code_is_known=code_is_known)
+    request = requester.request(capture)
     receipts = {run.job: blank_receipt(run) for run in runs}
     first = receipts[runs[0].job]
     gaps = dict.fromkeys(capture.gaps)
     first["gaps"] = [{"code": e.code, "message": e.message, "at": e.at} for e in gaps]
     first["warnings"] += few([": ".join(filter(None, (e.at, e.message))) for e in gaps])
-    first["warnings"] += shaper.warnings
-    for table in capture.tables:
+    first["warnings"] += requester.warnings
+    for table in request.tables:
         snapshot = table.left or table.found
         receipts[request.run_of(table).job]["tables"].append(
             {
@@ -89,7 +97,7 @@ def store_capture(
     if not options.dry_run:
         stored = store_captured(session.db, request, session.progress)
         first["warnings"] += stored.warnings
-        jobs = {table.dataset: request.run_of(table).job for table in capture.tables}
+        jobs = {table.dataset: request.run_of(table).job for table in request.tables}
         for load in stored.loads:
             job = jobs.get(load.dataset) if load.dataset else None
             receipts[job or runs[0].job]["loads"].append(load_details(load))

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ...loaders.errors import InputError
-from .session import Texts, checked, texts
+from ....loaders.errors import InputError
+from ..session import Texts, checked, texts
 
 
 @dataclass(frozen=True)

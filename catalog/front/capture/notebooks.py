@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from ...loaders.capture.frames import Watch, capturing
-from .capture_options import CaptureOptions
-from .capturing import begun, record_failure, store_frames
-from .receipts import RunReceipt
-from .session import Session, Texts, checked, texts
+from ....loaders.capture.frames import Watch, capturing
+from ..receipts import RunReceipt
+from ..session import Session, Texts, checked, texts
+from .options import CaptureOptions
+from .storing import begun, record_failure, store_frames
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
@@ -47,7 +47,7 @@ def capture_block(session: Session, job: str, options: CaptureOptions) -> Iterat
         try:
             yield block
         except BaseException as error:
-            record_failure(session, run, error)
+            record_failure(session, run, error, options)
             raise
     block.receipt = store_frames(session, watch.finish(), run, options)
     if not any(each["access"] == "write" for each in block.receipt["tables"]):

@@ -3,17 +3,17 @@
 from contextlib import ExitStack
 from dataclasses import replace
 
-from ...loaders.errors import InputError, UnreachableError
-from ...loaders.pipeline import Pipeline
-from ...loaders.pipeline.export import Export
-from ...loaders.pipeline.lineage import PipelineRun
-from ...loaders.pipeline.script import Start
-from ..questions.show import load_details, step_details
-from ..store.rows.traced import store_traced
-from .capture_options import CaptureOptions
-from .capturing import begun, blank_receipt, ended, record_failure
-from .receipts import RunReceipt
-from .session import Session, checked
+from ....loaders.errors import InputError
+from ....loaders.pipeline import Pipeline
+from ....loaders.pipeline.export import Export
+from ....loaders.pipeline.lineage import PipelineRun
+from ....loaders.pipeline.script import Start
+from ...questions.show import load_details, step_details
+from ...store.rows.traced import store_traced
+from ..receipts import RunReceipt
+from ..session import Session, checked
+from .options import CaptureOptions
+from .storing import begun, blank_receipt, ended, record_failure
 
 
 def run_pipeline(
@@ -50,11 +50,8 @@ def run_pipeline(
                 receipt["status"], receipt["ingest"] = "stored", stored.ingest
                 receipt["warnings"] += stored.warnings
                 receipt["loads"] = list(map(load_details, stored.loads))
-    except UnreachableError:
-        raise
     except Exception as error:
-        if not options.dry_run:
-            plan = export.plan(layout, {})
-            record_failure(session, replace(about, plan=plan.id), error, [plan])
+        plan = export.plan(layout, {})
+        record_failure(session, replace(about, plan=plan.id), error, options, [plan])
         raise
     return result, receipt

@@ -3,15 +3,15 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ...loaders.capture.sql import ScriptError, run_script, target_of
-from ...loaders.records import Name, Script
-from .capture_options import CaptureOptions
-from .capturing import after_the_job, begun, ended, failed, record_failure, store_capture
-from .ingesting import store_gathered
-from .readers import Readers, read_sql
-from .receipts import RunReceipt
-from .session import Session
-from .sources import Gathered, gather
+from ....loaders.capture.sql import ScriptError, run_script, target_of
+from ....loaders.records import Name, Script
+from ..ingesting import store_gathered
+from ..readers import Readers, read_sql
+from ..receipts import RunReceipt
+from ..session import Session
+from ..sources import Gathered, gather
+from .options import CaptureOptions
+from .storing import after_the_job, begun, ended, failed, record_failure, store_capture
 
 
 def run_sql(session: Session, path: Path, url: str, options: CaptureOptions) -> list[RunReceipt]:
@@ -31,9 +31,9 @@ def run_sql(session: Session, path: Path, url: str, options: CaptureOptions) -> 
         )
     except ScriptError as error:
         if error.capture and not options.dry_run:  # it had committed some work of its own
-            store_capture(session, error.capture, [failed(run, error)], options)
-        elif not options.dry_run:
-            record_failure(session, run, error)
+            store_capture(session, error.capture, [failed(session, run, error, options)], options)
+        else:
+            record_failure(session, run, error, options)
         raise
     if options.dry_run:
         return store_capture(session, capture, [ended(run)], options)

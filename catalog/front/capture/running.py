@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...loaders.errors import InputError, suggest
-from ...loaders.sql.live import is_url
-from .capture_options import CaptureOptions
-from .receipts import RunReceipt
-from .session import Session
+from ....loaders.errors import InputError, suggest
+from ....loaders.sql.live import is_url
+from ..receipts import RunReceipt
+from ..session import Session
+from .options import CaptureOptions
 
 if TYPE_CHECKING:
-    from ...loaders.pipeline import Pipeline
+    from ....loaders.pipeline import Pipeline
 
 
 def run_job(
@@ -38,16 +38,16 @@ def run_job(
     if not options.dry_run:
         session.db  # noqa: B018  (a job is not begun if its lineage could not be stored)
     if kind == "sql":
-        from .running_sql import run_sql
+        from .of_sql import run_sql
 
         assert isinstance(target, Path) and on is not None
         return run_sql(session, target, on, options)
     if kind == "dbt":
-        from .running_dbt import run_dbt
+        from .of_dbt import run_dbt
 
         assert isinstance(target, Path)
         return run_dbt(session, target if target.is_dir() else target.parent, arguments, options)
-    from .running_python import run_python
+    from .of_python import run_python
 
     return run_python(session, target, arguments, options, check=check)
 

@@ -7,20 +7,20 @@ from pathlib import Path
 
 from pandas import DataFrame
 
-from ...loaders.capture.composing import compose
-from ...loaders.capture.frames import Watch, capturing
-from ...loaders.capture.model import Capture
-from ...loaders.errors import HeadwaterError, UnreachableError
-from ...loaders.pipeline import Pipeline
-from ...loaders.pipeline.lineage import PipelineRun
-from ...loaders.pipeline.script import Start, run_with
-from ...loaders.records import Name, Run
-from .capture_options import CaptureOptions
-from .capturing import begun, blank_receipt, record_failure, store_frames
-from .project import project_of
-from .receipts import RunReceipt
-from .running_pipeline import run_pipeline
-from .session import Session
+from ....loaders.capture.composing import compose
+from ....loaders.capture.frames import Watch, capturing
+from ....loaders.capture.model import Capture
+from ....loaders.errors import HeadwaterError
+from ....loaders.pipeline import Pipeline
+from ....loaders.pipeline.lineage import PipelineRun
+from ....loaders.pipeline.script import Start, run_with
+from ....loaders.records import Name, Run
+from ..project import project_of
+from ..receipts import RunReceipt
+from ..session import Session
+from .of_pipeline import run_pipeline
+from .options import CaptureOptions
+from .storing import begun, blank_receipt, record_failure, store_frames
 
 
 def run_python(
@@ -53,7 +53,7 @@ class _Script:
         self._check = check
         self._watched: tuple[Watch, Run] | None = None
         self._sources: set[Name] = set()  # the frames that pipelines were given
-        self._stored: set[Name] = set()  # what pandas had written when a pipeline began
+        self._stored: set[tuple[Name, str]] = set()  # what pandas wrote before a pipeline began
         self._has_pipelines = False
         self.receipts: list[RunReceipt] = []
 
@@ -67,8 +67,8 @@ class _Script:
                 self._watched = watch, run
                 run_with(self, path, arguments)
         except BaseException as error:
-            if not (options.dry_run or self._has_pipelines or isinstance(error, UnreachableError)):
-                record_failure(session, run, error)
+            if not self._has_pipelines:
+                record_failure(session, run, error, options)
             raise
         self._store(watch, run)
         if not self.receipts:
@@ -80,10 +80,14 @@ class _Script:
 
     def _store(self, watch: Watch, run: Run) -> None:
         capture = _without_plain_sources(watch.finish(), self._sources)
-        written = {table.dataset for table in capture.tables if table.left}
-        if written - self._stored:
+        tables = []
+        for table in capture.tables:
+            is_stored = table.left and (table.dataset, table.left.table.checksum) in self._stored
+            tables.append(replace(table, found=table.left, left=None) if is_stored else table)
+        if written := {(e.dataset, e.left.table.checksum) for e in tables if e.left}:
+            capture = replace(capture, tables=tables)
             self.receipts.append(store_frames(self._session, capture, run, self._options))
-        self._stored |= written
+            self._stored |= written
 
     def given(self, pipeline: Pipeline, dataset: str, frame: DataFrame) -> None:
         if self._watched:

@@ -1,0 +1,1 @@
+"""`Catalog.run` and `Catalog.capture`: running a job, and storing what was seen of it."""
