@@ -30,7 +30,9 @@ class Result:
         """The table that `--format csv` gives, with its values as they are."""
         import pandas as pd
 
-        columns, rows = view_of(self._kind, self, "sheet")
+        # In CSV a last line says that more rows follow. In a frame it would pass for a row.
+        whole = self | {"more": False} if isinstance(self, dict) and self._kind == "rows" else self
+        columns, rows = view_of(self._kind, whole, "sheet")
         table = [[row.get(column) for column in columns] for row in rows]
         frame = pd.DataFrame(table, dtype=object)  # pandas would make floats of large integers
         frame = frame.reindex(columns=range(len(columns)))

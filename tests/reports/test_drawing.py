@@ -259,7 +259,7 @@ def test_a_plan_follows_one_field():
     drawing = Drawing("plan", plan(operations, field="f:gross", steps=[STEP]))
     cards = [words(drawing.nodes[f"operation:{position}"]) for position in (1, 2, 3)]
     assert cards == [
-        ["Scan", "reads sales", "net", "int"],
+        ["Read sales", "Scan", "net", "int"],
         ["Scan", "read", "path: /rates"],
         ["Join", "transform", "a = b", "gross", "int", "net * 1.2"],
     ]

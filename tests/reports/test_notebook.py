@@ -6,6 +6,7 @@ import io
 import json
 import pickle
 
+import pandas as pd
 import pytest
 from headwater.catalog.front.results import as_result
 from reports.parsing import Page
@@ -59,3 +60,20 @@ def test_a_large_result_shows_its_beginning(kind, large):
     html = as_result(large, kind)._repr_html_()
     assert len(html) < 120_000
     assert "to_frame() gives all of it" in Page(html).text
+
+
+def test_each_question_of_the_library_gives_a_result(catalog):
+    catalog.rows.load(pd.DataFrame({"id": [7, 8]}), "orders", key="id", job="land")
+    answers = [
+        *(ask("orders") for ask in (catalog.trace, catalog.impact, catalog.graph, catalog.diff)),
+        *(ask("orders") for ask in (catalog.audit, catalog.search, catalog.show)),
+        *(ask() for ask in (catalog.activity, catalog.ingests, catalog.aliases, catalog.templates)),
+        catalog.rows.list("orders"),
+        catalog.plan(job="land"),
+        catalog.query("RETURN 1 AS one"),
+    ]
+    for answer in answers:
+        assert answer == json.loads(json.dumps(answer))
+        assert isinstance(answer.to_frame(), pd.DataFrame)
+        assert Page(answer._repr_html_()).text.strip()
+    assert catalog.rows.list("orders", limit=1).to_frame()["id"].tolist() == [7]

@@ -16,6 +16,7 @@ from .picture import End, Link
 
 # Beyond so many lanes, all the links from one card share theirs.
 _MOST_LANES = 600
+_TITLE = 16  # from the top of a card to the middle of its title
 
 
 @dataclass(eq=False, slots=True)
@@ -131,8 +132,8 @@ def _beneath(pill: Slot, origin: Port) -> Port:
 
 def _ports(slot: Slot, face: Face) -> Iterator[tuple[End, Port]]:
     slot.height, slot.width = face.height, face.width
-    title = 13 if face.card.shape == "pill" else 16
-    slot.ports.append(Port(slot, title if face.rows or face.head > 80 else face.head // 2))
+    centred = not face.rows and (face.card.shape == "pill" or face.card.controls)
+    slot.ports.append(Port(slot, face.head // 2 if centred else _TITLE))
     yield End(face.card.id), slot.ports[0]
     top = face.head
     for row in face.rows:

@@ -5,7 +5,7 @@ from itertools import pairwise
 from ...questions.shapes import Affected, Impact, Node
 from ..model import Span
 from ..of_impact import title
-from ..wording import CUT_SHORT, count, listed, some
+from ..wording import CUT_SHORT, count, listed, some, where
 from .gathering import Notes, gather
 from .names import gap_note
 from .picture import Card, End, Link, Picture
@@ -38,8 +38,11 @@ def picture(impact: Impact) -> Picture:
         effect = _EFFECTS[entry["effect"]]
         if status := entry.get("status"):
             effect = effect._replace(text=_STATUSES[status])
-        owners = _owners([entry]) if entry["type"] not in ("column", "row", "rowset") else []
-        return Notes([*start, entry["effect"]], owners, effect, entry["effect"] == "breaks")
+        lines = _owners([entry]) if entry["type"] not in ("column", "row", "rowset") else []
+        # The place to mend. What merely changes needs no edit, and a row's file is not code.
+        if entry["effect"] == "breaks" and entry["type"] not in ("row", "rowset"):
+            lines += filter(None, [where(entry)])
+        return Notes([*start, entry["effect"]], lines, effect, entry["effect"] == "breaks")
 
     def common(members: list[Node]) -> Notes:
         entries = [affected[node["id"]] for node in members if node["id"] in affected]

@@ -11,7 +11,6 @@ from .picture import Card, End, Entry, Link, Picture
 
 _MOST_FIELDS = 6  # of an operation, where none is lit
 _MOST_PARAMETERS = 2
-_VERBS = {"read": "reads", "write": "writes", "transform": "makes"}
 
 
 def picture(plan: Plan) -> Picture:
@@ -35,29 +34,41 @@ def picture(plan: Plan) -> Picture:
 
 
 def _operation(operation: PlanOperation, chosen: str | None) -> Card:
-    position, kind, dataset = operation["position"], operation["type"], operation["dataset"]
-    what = f"{_VERBS[kind]} {heading(dataset)[0]}" if dataset else operation["influence"] or kind
-    lines = [Span(what, "normal" if dataset else "muted"), *_workings(operation)]
-    every = _unique([*operation["outputs"], *operation["schema"]])
-    if chosen is None:
-        fields = _unique(operation["outputs"])
-        shown = fields if len(fields) <= _MOST_FIELDS else fields[: _MOST_FIELDS - 1]
+    position, name, dataset = operation["position"], operation["name"], operation["dataset"]
+    kind = operation["influence"] or operation["type"]
+    if dataset and operation["type"] != "transform":
+        # What it reads or writes says more than an engine's name for the operation.
+        title = f"{operation['type'].capitalize()} {heading(dataset)[0]}"
+        lines = [Span(name, "muted")] * (dataset not in name)
     else:
-        fields = shown = [f for f in every if f["lit"]] or [
-            field for field in _unique(operation["inputs"]) if field["lit"]
-        ]
-    if len(total := max(every, fields, key=len)) > len(shown) and chosen is None:
-        lines.append(Span(f"{count(len(total), 'field')} in all", "muted"))
+        title = name.removesuffix(f" {dataset}") if dataset else name
+        lines = [Span(kind, "muted")] * (kind != name.lower())
+        lines += [Span(f"makes {heading(dataset)[0]}")] if dataset else []
+    shown, total = _fields(operation, chosen)
+    lines += _workings(operation, shown)
+    if chosen is None and total > len(shown):
+        lines.append(Span(f"{count(total, 'field')} in all", "muted"))
     return Card(
         f"operation:{position}",
         "operation",
-        f"operation {position}: {operation['name']}, {f'{kind} {dataset}' if dataset else what}",
-        operation["name"],
+        f"operation {position}: {name}, {f'{kind} {dataset}' if dataset else kind}",
+        title,
         lines=lines,
         entries=[_field(field, operation, chosen) for field in shown],
         marks=lighting(operation["lit"], chosen is not None),
-        data={"name": operation["name"], "position": position, "dataset": dataset},
+        data={"name": name, "position": position, "dataset": dataset},
     )
+
+
+def _fields(operation: PlanOperation, chosen: str | None) -> tuple[list[PlanField], int]:
+    """Those that are lit, or else a few that it makes or writes; and how many there are."""
+    taken = _unique(operation["inputs"])
+    every = _unique([*operation["outputs"], *operation["schema"]])
+    if chosen is not None:
+        return [f for f in every if f["lit"]] or [f for f in taken if f["lit"]], len(every)
+    own = (every or taken) if operation["type"] == "write" else _unique(operation["outputs"])
+    shown = own if len(own) <= _MOST_FIELDS else own[: _MOST_FIELDS - 1]
+    return shown, max(len(every), len(own))
 
 
 def _unique(fields: list[PlanField]) -> list[PlanField]:
@@ -67,9 +78,11 @@ def _unique(fields: list[PlanField]) -> list[PlanField]:
     return list(found.values())
 
 
-def _workings(operation: PlanOperation) -> list[Span]:
+def _workings(operation: PlanOperation, shown: list[PlanField]) -> list[Span]:
+    """Its expression, unless the fields that are shown spell it out; or else its parameters."""
     if expression := one_line(operation["expression"]):
-        return [Span(expression, "code")]
+        spelled = listed(f"{one_line(field['expression'])} AS {field['name']}" for field in shown)
+        return [Span(expression, "code")] * (expression != spelled)
     if description := one_line(operation["description"]):
         return [Span(description, "muted")]
     settings = [

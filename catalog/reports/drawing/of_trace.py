@@ -7,7 +7,7 @@ from ...questions.shapes import Edge, Node, Trace
 from ..model import Span
 from ..of_trace import caveats, title
 from ..remarks import edge_marks, node_marks
-from ..wording import one_line, some
+from ..wording import one_line, some, where
 from .gathering import Notes, gather
 from .names import doubts, gap_note, heading
 from .picture import Card, End, Link, Picture
@@ -66,5 +66,6 @@ def _remarks(node: Node, *, told: bool) -> list[Span]:
 
 
 def _tip(edge: Edge) -> str:
-    said = (edge["job"], one_line(edge.get("expression")), *(m.text for m in edge_marks(edge)))
+    spans = filter(None, (where(edge), *edge_marks(edge)))
+    said = (edge["job"], one_line(edge.get("expression")), *(span.text for span in spans))
     return "\n".join(filter(None, said))
