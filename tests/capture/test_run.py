@@ -466,4 +466,4 @@ def test_the_hash_by_which_a_row_is_known_does_not_change(catalog, driver):
     row = {"Text": ["é"], "whole": [7], "part": [0.1], "none": [None], "flag": [True]}
     with catalog.capture("pin") as run:
         run.output("row", pd.DataFrame(row))
-    assert driver.execute_query("MATCH (r:Row) RETURN r._hash").records[0][0] == 0
+    assert driver.execute_query("MATCH (r:Row) RETURN r._hash").records[0][0] == 3129027980509508410

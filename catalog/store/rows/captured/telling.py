@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping
 from hashlib import sha256
 
+import numpy as np
+
 from .....loaders.capture.composing import Lineage, Link
 from .....loaders.capture.homes import Side
 from .....loaders.records import Name
@@ -36,7 +38,9 @@ def evidence(
     arrays = [lineage.kept]
     for link in lineage.links:
         words.append([link.parent, link.flows.cells, link.flows.decides, link.influence])
-        arrays += (*link.edges.rows, *link.edges.sets)
+        for near, far in (link.edges.rows, link.edges.sets):
+            order = np.lexsort((far, near))  # a database may list a group's rows in any order
+            arrays += near[order], far[order]
     for hole in lineage.holes:
         words.append([hole.gap.message, hole.gap.at, hole.columns])
         arrays.append(hole.rows)
