@@ -12,6 +12,7 @@ from . import (
     lazy_tracing,
     load_rate,
     load_scaling,
+    page_speed,
     pandas_capture,
     sql_capture,
     sql_speed,
@@ -34,4 +35,5 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterable[Result]]] = {
     "dbt-scaling": dbt_scaling.measure,
     "text-matching": text_matching.measure,
     "pandas-capture": pandas_capture.measure,
+    "page-speed": page_speed.measure,
 }

@@ -21,8 +21,12 @@ export function here() {
 /** With `stay`, a view that can keeps its place, though the URL names another subject. */
 export function go(url, { replace = false, stay = false } = {}) {
   const isSame = new URL(url, location).search === location.search;
-  history.replaceState({ scroll: scrollY }, "");
-  history[replace || isSame ? "replaceState" : "pushState"](null, "", url);
+  if (replace || isSame) {
+    history.replaceState(null, "", url);
+  } else {
+    history.replaceState({ scroll: scrollY }, "");
+    history.pushState(null, "", url);
+  }
   dispatchEvent(new CustomEvent("navigated", { detail: { stay } }));
 }
 

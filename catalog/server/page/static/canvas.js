@@ -71,6 +71,11 @@ export class Canvas {
     return this.#showing;
   }
 
+  /** The next picture shows from its own start. */
+  leavePlace() {
+    this.#anchor = false;
+  }
+
   find(id) {
     return id ? this.#svg?.querySelector(`[data-id="${CSS.escape(id)}"]`) : null;
   }
@@ -105,7 +110,8 @@ export class Canvas {
   }
 
   #replace(svg) {
-    const anchor = this.find(this.#anchor) ?? this.#svg?.querySelector(".hw-start");
+    const anchor = this.#anchor === false ? null : (this.find(this.#anchor) ?? this.#svg?.querySelector(".hw-node.hw-start"));
+    this.#anchor ||= null;
     const place = anchor?.getBoundingClientRect();
     const focused = this.#svg?.contains(document.activeElement) && document.activeElement;
 

@@ -67,13 +67,15 @@ export function startSearch(form) {
   async function search(text) {
     const { signal } = (asking = new AbortController());
     try {
-      const { matches, truncated } = await ask("search", { text, limit: SHOWN }, signal);
+      const { matches: found } = await ask("search", { text, limit: 3 * SHOWN }, signal);
       if (signal.aborted) return;
+      // A test is named after what it tests, and is seldom what is wanted.
+      const matches = found.toSorted((a, b) => (a.type === "test") - (b.type === "test")).slice(0, SHOWN);
       const options = matches.map((match) => [
         toNode(match),
         [h("span", h("span.name", marked(match.name, text)), h("small", reason(match) ?? match.namespace)), badge(kind(match.type))],
       ]);
-      if (truncated) options.push([query({ view: "search", text }), "See all matches"]);
+      if (found.length > SHOWN) options.push([query({ view: "search", text }), "See all matches"]);
       offer(options, !matches.length && `Nothing matches “${text}”.`);
       announce(count(matches.length, "match", "matches"));
     } catch (error) {

@@ -1,7 +1,8 @@
 // Panning and zooming a scene, by mouse, wheel and fingers.
 
 const LARGEST = 2.5;
-const READABLE = 0.75; // the least scale at which a picture first shows
+const LEGIBLE = 0.75; // the least scale at which a picture first shows whole
+const READABLE = 0.9; // the scale at which it first shows in part
 const MARGIN = 28;
 const SLACK = 5; // pixels that a pointer may move and still click
 
@@ -54,7 +55,7 @@ export class Viewport {
 
   /** All of it if that can be read, and else what lies around `element`, with no room wasted. */
   begin(element) {
-    this.fit(Math.max(this.#fitting(), READABLE));
+    this.fit(this.#fitting() < LEGIBLE ? READABLE : this.#fitting());
     if (!element) return;
     const frame = this.frame.getBoundingClientRect();
     const [to, from] = [middle(frame), middle(element.getBoundingClientRect())];

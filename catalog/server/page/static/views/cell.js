@@ -10,7 +10,7 @@ import { steps, valueOf } from "./cell_steps.js";
 import { indirectSwitch } from "./choices.js";
 import { datasetHeading } from "./heading.js";
 
-const LIMIT = 100; // a result with more rows behind it than this shows their count first
+const LIMIT = 300; // a result with more rows behind it than this shows their count first
 const PICTURED = 60;
 
 function subject(start, row, params) {
@@ -86,10 +86,9 @@ async function answer(params, indirect, signal) {
     ),
     gapNotice(trace.gaps),
     !trace.exact && h("p.notice", "Rows marked “possibly” could have had a part in it, but need not have."),
-    h("div.grid", outcome(trace, down)),
+    h("div.beside", hasSteps && trace.nodes.length <= PICTURED && picture(asked), h("div.stack", outcome(trace, down))),
     hasSteps && steps(trace, pick(params, "down", "indirect")),
     isCut && h("p.notice", `The first ${number(trace.nodes.length)} are shown. `, link(changed({ limit: asked.limit * 10 }), "Show more")),
-    hasSteps && trace.nodes.length <= PICTURED && picture(asked),
   ];
 }
 
@@ -98,7 +97,7 @@ export function cell(first) {
   const indirect = indirectSwitch();
   let start;
   return {
-    title: `${first.column ? "A cell" : "A row"} of ${first.dataset}`,
+    title: ({ column, dataset }) => `${column ? `${column} in a row` : "A row"} of ${dataset}`,
     content: [datasetHeading(first, "rows"), body],
     update(params) {
       if (start !== params.row) scrollTo(0, 0);

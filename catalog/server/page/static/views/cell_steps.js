@@ -91,6 +91,7 @@ export function steps({ nodes, edges, direction }, more) {
     const how = distinct(arriving.map((edge) => bearing({ ...edge, exact: true }))).join("; ");
     const formulas = distinct(arriving.map((edge) => edge.expression));
     const [sets, rows] = ["rowset", "row"].map((type) => group.filter((node) => node.type === type));
+    const total = count(new Set(rows.map(rowId)).size, "row");
     return h(
       "li",
       h("span.count", { "aria-hidden": true }, depth),
@@ -98,7 +99,7 @@ export function steps({ nodes, edges, direction }, more) {
         "section.card",
         h(
           "div",
-          h("h2", h("span.unseen", `Step ${depth}: `), h("span", down ? "To " : "From ", link(toDataset(namespace, dataset), dataset))),
+          h("h2", h("span.unseen", `Step ${depth}: `), h("span", down ? "To " : "From ", link(toDataset(namespace, dataset), dataset)), !sets.length && badge(total)),
           jobs.length > 0 && h("p.quiet", `${capital(how || (down ? "taken" : "used"))} by ${jobs.join(", ")}`, formulas.length > 0 && [": ", joined(formulas.map((each) => h("code", each)))]),
         ),
         [...Map.groupBy(sets, rowId).values()].map((cells) => rowSet(cells, more)),

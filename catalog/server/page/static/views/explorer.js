@@ -52,11 +52,11 @@ export function explorer() {
     const shown = await canvas.show("graph", asked);
     panel.hidden = canvas.hasFailed;
     if (!shown) return null;
-    canvas.select(canvas.find(params.chosen));
+    canvas.select(canvas.find(params.chosen), { reveal: !isNew });
     if (isNew) announce(params.column ? `The path of ${params.column} is lit` : "The map is drawn");
     panel.load(async () => details(await graph(), params));
     return graph;
   }
 
-  return { element: h("div.explorer", canvas.element, panel), show };
+  return { element: h("div.explorer", canvas.element, panel), show, leavePlace: () => canvas.leavePlace() };
 }

@@ -19,9 +19,13 @@ const titleOf = ({ dataset, job, column }) =>
 export function graph() {
   const map = explorer();
   const top = h("div");
-  const column = columnChoice("None", (name) => change({ column: name, chosen: null }));
+  function redraw(changes) {
+    map.leavePlace();
+    change(changes);
+  }
+  const column = columnChoice("None", (name) => redraw({ column: name, chosen: null }));
   const options = Object.entries(REACHES).map(([value, name]) => h("option", { value }, name));
-  const reach = h("select", { onchange: () => change({ up: reach.value, down: reach.value }) }, options);
+  const reach = h("select", { onchange: () => redraw({ up: reach.value, down: reach.value }) }, options);
   const indirect = indirectSwitch();
   const [columnField, reachField] = [h("label.inline", "Follow a column", column.select), h("label.inline", "How far", reach)];
   let subject;

@@ -1,6 +1,6 @@
 // What the map's panel tells of a box, or of the column whose path is lit.
 
-import { changed, toColumn, toDataset, toJob } from "../address.js";
+import { changed, here, toColumn, toDataset, toJob } from "../address.js";
 import { h } from "../dom.js";
 import { action, badge, code, facts, gapNotice, jobLink, link, list, tag } from "../parts.js";
 import { bearing, capital, count, distinct, kind, number } from "../words.js";
@@ -25,7 +25,7 @@ function ofNode(graph, places, node) {
   const { namespace, name } = node;
   const isDataset = node.type === "dataset";
   const beside = (near, far) => graph.edges.filter((edge) => edge[near] === node.id).map((edge) => places.get(edge[far]).node);
-  const choice = (other) => link(changed({ chosen: other.id }), other.name);
+  const choice = (other) => link(changed(other.type === "group" ? { ungroup: [...here().ungroup, other.id] } : { chosen: other.id }), breakable(other.name));
   const to = (view) => (isDataset ? toDataset : toJob)(namespace, name, view);
   return [
     top(kind(node.type), name),
@@ -48,7 +48,7 @@ function ofNode(graph, places, node) {
 }
 
 function ofColumn(graph, places, node, column) {
-  const lit = graph.column_edges.filter((edge) => edge.lit);
+  const lit = graph.column_edges.filter((edge) => edge.lit && places.has(edge.source) && places.has(edge.target));
   const into = lit.filter((edge) => edge.target === column.id || edge.target === node.id);
   const from = lit.filter((edge) => edge.source === column.id);
   const placeLink = (id) => {

@@ -4,7 +4,7 @@ import { changed, toDataset, toJob, toRun } from "../address.js";
 import { ask } from "../api.js";
 import { h } from "../dom.js";
 import { action, code, link, list, loaded } from "../parts.js";
-import { capital, count, number } from "../words.js";
+import { count, number } from "../words.js";
 import { firstLine, runTime, state } from "./run_list.js";
 
 const FEW = 6;
@@ -28,7 +28,7 @@ export function howToFill() {
 const entry = (name, aside, below) => [h("div.line", name, aside && h("span.aside", aside)), below && h("div.quiet", below)];
 const runEntry = (run) => entry(link(toRun(run), run.job), [runTime(run), state(run)], firstLine(run.error));
 
-const staleEntry = ({ namespace, dataset, why }) => entry(link(toDataset(namespace, dataset), dataset), null, capital(why));
+const staleEntry = ({ namespace, dataset, why }) => entry(link(toDataset(namespace, dataset), dataset), null, why);
 
 function gapEntry({ namespace, dataset, job, message }) {
   const subject = dataset ? link(toDataset(namespace, dataset), dataset) : job && link(toJob(namespace, job), job);

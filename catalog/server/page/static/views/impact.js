@@ -5,7 +5,7 @@ import { ask } from "../api.js";
 import { Canvas } from "../canvas.js";
 import { announce, h } from "../dom.js";
 import { badge, card, downloadButton, empty, folded, gapNotice, link, list, slot, table } from "../parts.js";
-import { capital, count, kind, number, place } from "../words.js";
+import { count, kind, number, place } from "../words.js";
 import { columnChoice } from "./choices.js";
 import { breakable, datasetHeading, heading } from "./heading.js";
 
@@ -44,12 +44,12 @@ function owners(affected) {
       owner ? h("strong", owner) : h("span.quiet", "No owner is named"),
       h("span.aside", byEffect(entries).map(([effect, { length }]) => badge(`${number(length)} ${verb(effect, length)}`, EFFECTS[effect][0]))),
     );
-  return groups.length > 0 && card("Whom to tell", list(groups, line));
+  return groups.some(([owner]) => owner) && card("Whom to tell", list(groups, line));
 }
 
 function entries(effect, affected, names) {
   const why = (entry) => [
-    capital(entry.why),
+    entry.why,
     entry.file && h("span.quiet", ` (${place(entry)})`),
     entry.path.length > 2 && folded("How it gets there", h("p.quiet", entry.path.map((id) => names.get(id) ?? "…").join(" → "))),
   ];
@@ -61,12 +61,13 @@ function entries(effect, affected, names) {
     ["Why", why],
     ["Owners", (entry) => entry.owners.join(", ")],
   ];
-  return card([title, badge(number(affected.length), EFFECTS[effect][0])], table(title, affected, columns, { page: 25 }));
+  return card([title, badge(number(affected.length), EFFECTS[effect][0])], table(title, affected, columns, { page: 25, style: "reflow.effects" }));
 }
 
 function picture(asked, all) {
   const canvas = new Canvas("Picture of what is affected", (part) => {
-    const node = all.find((each) => each.id === part.dataset.id);
+    const { id, namespace, dataset } = part.dataset;
+    const node = all.find((each) => each.id === id) ?? (dataset && { type: "dataset", namespace, name: dataset });
     if (node) go(toNode(node));
   });
   requestAnimationFrame(() => canvas.show("impact", { ...asked, limit: 300 }));
@@ -89,7 +90,7 @@ async function answer(params, signal) {
     gapNotice(gaps),
     truncated && h("p.notice", `Only the first ${number(affected.length)} are counted here. The report has them all.`),
     affected.length
-      ? [owners(affected), groups.map(([effect, each]) => entries(effect, each, names)), picture(asked, all)]
+      ? [h("div.beside", picture(asked, all), owners(affected)), groups.map(([effect, each]) => entries(effect, each, names))]
       : empty("Nothing known depends on it", h("p", "That covers only what this catalog has been told about.")),
   ];
 }

@@ -31,9 +31,13 @@ function summary(about) {
 }
 
 export function job(first) {
-  const plan = planViewer();
-  // If the job cannot be described, its plan says why.
-  const about = loaded((signal) => ask("show", pick(first, "namespace", "job"), signal).then(summary, () => null));
+  let details;
+  const plan = planViewer(() => details?.datasets ?? []);
+  const about = loaded(async (signal) => {
+    // If the job cannot be described, its plan says why.
+    details = await ask("show", pick(first, "namespace", "job"), signal).catch(() => null);
+    return details?.type === "job" && summary(details);
+  });
   return { title: first.job, content: [jobHeading(first, "job"), about, plan.element], update: plan.update };
 }
 

@@ -1,11 +1,11 @@
 // What a job does: its operations as a picture, each in detail, and one field through them all.
 
-import { change, changed, pick, query } from "../address.js";
+import { change, changed, pick, toDataset } from "../address.js";
 import { ask } from "../api.js";
 import { Canvas } from "../canvas.js";
 import { fill, h } from "../dom.js";
 import { card, code, empty, facts, gapNotice, link, list, refill, slot, table } from "../parts.js";
-import { bearing, capital, count } from "../words.js";
+import { bearing, capital, count, lastPart } from "../words.js";
 import { breakable } from "./heading.js";
 
 const TYPES = { read: "Reads", write: "Writes", transform: "Transforms" };
@@ -24,7 +24,8 @@ const PROPERTIES = {
 };
 
 const resultOf = (operation) => [operation.schema, operation.outputs, operation.inputs].find((each) => each.length) ?? [];
-const title = (operation) => `${operation.position}. ${operation.name}`;
+const nameOf = ({ type, dataset, name }) => (dataset && type !== "transform" ? `${capital(type)} ${lastPart(dataset)}` : name);
+const title = (operation) => `${operation.position}. ${nameOf(operation)}`;
 const toOperation = (operation) => link(changed({ operation: operation.position }), title(operation));
 
 function fields(name, items) {
@@ -41,14 +42,16 @@ function parameters(given) {
   return pairs.length > 0 && h("section", h("h3", "Parameters"), facts(...pairs.map(([name, content]) => [name, shown(content)])));
 }
 
-function ofOperation(operation, plan) {
+function ofOperation(operation, plan, datasets) {
   const { dataset, influence, outputs, schema } = operation;
+  const { namespace } = datasets.find((each) => each.name === dataset) ?? {};
   const made = outputs.filter((field) => field.expression || !schema.length);
   return [
-    h("div", h("p.above", `Operation ${operation.position} of ${plan.operations.length}`), h("h2", breakable(operation.name))),
+    h("div", h("p.above", `Operation ${operation.position} of ${plan.operations.length}`), h("h2", breakable(nameOf(operation)))),
     operation.description && h("p", operation.description),
     facts(
-      [TYPES[operation.type], dataset && link(query({ view: "dataset", dataset, namespace: operation.namespace }), breakable(dataset))],
+      [TYPES[operation.type], dataset && link(toDataset(namespace, dataset), breakable(dataset))],
+      ["Called", nameOf(operation) !== operation.name && operation.name],
       ["Effect", influence && capital(bearing({ kind: "indirect", subtype: influence, exact: true }))],
       ["Takes from", operation.follows.map((position) => h("div", toOperation(plan.operations[position - 1])))],
     ),
@@ -66,9 +69,9 @@ function ofPlan(plan) {
   const field = all.find((each) => each.id === plan.field);
   const line = (operation) => {
     const formulas = operation.outputs.filter((each) => each.lit && each.expression);
-    return [toOperation(operation), operation.dataset && h("div.quiet", breakable(operation.dataset)), formulas.map((each) => h("div", h("code", `${each.name} = ${each.expression}`)))];
+    return [toOperation(operation), formulas.map((each) => h("div", h("code", `${each.name} = ${each.expression}`)))];
   };
-  const top = field ? ["The way of the field", field.name] : ["This plan has", count(plan.operations.length, "operation")];
+  const top = field ? ["The path of the field", field.name] : ["This plan has", count(plan.operations.length, "operation")];
   return [
     h("div", h("p.above", top[0]), h("h2", top[1])),
     list(plan.operations.filter((each) => each.lit || !field), line, 30),
@@ -100,10 +103,11 @@ const sequence = (steps) =>
     ]),
   );
 
-export function planViewer() {
+/** `datasets()` gives those of the job, by which an operation's is told from others of its name. */
+export function planViewer(datasets) {
   const element = slot();
   const panel = h("aside.panel", { "aria-label": "Details", tabindex: 0 });
-  const select = h("select", { onchange: () => change({ field: select.value, operation: null }) });
+  const select = h("select", { onchange: follow });
   const canvas = new Canvas("Picture of the operations", (part, node) => {
     if (part === node) change({ operation: node.dataset.position }, { replace: true });
     else change({ field: part.dataset.id, operation: null });
@@ -111,6 +115,11 @@ export function planViewer() {
   const tools = h("div.bar.tools", h("label.inline", "Follow a field", select), h("span.quiet", "Choose an operation to see it in detail."));
   const picture = h("div.explorer", canvas.element, panel);
   let [known, plan, rest] = [null, null, []];
+
+  function follow() {
+    canvas.leavePlace();
+    change({ field: select.value, operation: null });
+  }
 
   async function show(params, signal) {
     const asked = pick(params, "namespace", "job", "run", "field");
@@ -124,7 +133,7 @@ export function planViewer() {
       return [empty("No operations were reported", h("p", "The map still shows what it reads and writes.")), rest];
     }
     const operation = plan.operations[params.operation - 1];
-    refill(panel, operation ? ofOperation(operation, plan) : ofPlan(plan));
+    refill(panel, operation ? ofOperation(operation, plan, datasets()) : ofPlan(plan));
     panel.scrollTop = 0;
     canvas.show("plan", asked).then(() => {
       canvas.select(operation && picture.querySelector(`.hw-node[data-position="${operation.position}"]`), { reveal: true });

@@ -58,12 +58,11 @@ const summary = (run) => [
 ];
 
 export function run(first) {
-  const plan = planViewer();
-  let [latest, hasPlan] = [first, false];
+  let [latest, details] = [first, null];
+  const plan = planViewer(() => [...details.read, ...details.wrote, ...details.attempted]);
   const about = loaded(async (signal) => {
-    const details = await ask("show", pick(first, "namespace", "job", "run"), signal);
-    hasPlan = details.operations.length > 0;
-    if (hasPlan) plan.update(latest);
+    details = await ask("show", pick(first, "namespace", "job", "run"), signal);
+    if (details.operations.length) plan.update(latest);
     return summary(details);
   });
   return {
@@ -71,7 +70,7 @@ export function run(first) {
     content: [heading(`Run ${first.run} of`, first.job ?? ""), about, plan.element],
     update(params) {
       latest = params;
-      if (hasPlan) plan.update(params);
+      if (details?.operations.length) plan.update(params);
     },
   };
 }
