@@ -45,7 +45,9 @@ class _Outline:
         columns = view.columns_of[dataset]
         into = view.edges_into([dataset, *(each.id for each in columns)])
         edges = [e for each in into.values() for e in each if e.source in self._read]
-        edges = [edge for edge in edges if edge.job_id == self._job] or edges
+        # Sibling jobs that report one write leave a single edge.
+        own = [edge for edge in edges if edge.job_id == self._job]
+        edges = own or [edge for edge in edges if edge.family]
         sources = {self._read[dataset_of(edge.source)] for edge in edges}
         follows = tuple(sorted(sources or (e for k, e in self._read.items() if not is_column(k))))
         flowing, roles = defaultdict(list), defaultdict(list)

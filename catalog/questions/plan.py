@@ -21,8 +21,10 @@ _RUNS_SEARCHED = 20  # for the times of a job's operations
 
 
 def of_job(view: View, job: JobInfo, field: str | None) -> Plan:
-    plans, gaps = _plans(view, job)
     runs, _ = view.runs_of(job.id, _RUNS_SEARCHED)
+    # Another job may since have overwritten the lineage that an outline is drawn from.
+    done = next((each for each in runs if each.state == "completed"), None)
+    plans, gaps = _plans(view, _after(view, done, job), job)
     timed = [(plan, next((e for e in runs if e.plan == key), None)) for key, plan in plans.items()]
     return _result(job, None, timed, field, gaps)
 
@@ -33,17 +35,22 @@ def of_run(view: View, run: records.Run, field: str | None) -> Plan:
     if plans := view.resolver.plans(filter(None, [run.plan])):
         gaps = []
     else:
-        then = view_at(view.tx, parse_time(run.ended), view.names) if run.ended else view
-        plans, gaps = _plans(then if then.jobs.get(job.id) else view, job)
+        then = _after(view, run, job)
+        plans, gaps = _plans(then, then, job)
         message = "This run reported no plan of its own. This is its job's, as it was then."
         gaps = gaps or [_gap("plan_of_job", message, job)]
     return _result(job, run.id, [(plan, run) for plan in plans.values()], field, gaps)
 
 
-def _plans(view: View, job: JobInfo) -> tuple[dict[str, records.Plan], list[Gap]]:
+def _after(view: View, run: records.Run | None, job: JobInfo) -> View:
+    then = view_at(view.tx, parse_time(run.ended), view.names) if run and run.ended else view
+    return then if then.jobs.get(job.id) else view
+
+
+def _plans(view: View, outlined: View, job: JobInfo) -> tuple[dict[str, records.Plan], list[Gap]]:
     if plans := view.resolver.plans(view.resolver.jobs([job.id])[job.id].plans):
         return plans, []
-    plan = outline(view, job.id)
+    plan = outline(outlined, job.id)
     rest = (
         "This outline is drawn from its lineage."
         if plan.operations

@@ -62,7 +62,7 @@ def page(view: View, question: RowsQuestion) -> RowPage:
     elif total is None and sum(part.size for part in selection.parts) <= _COUNTED:
         total = sum(1 for _ in listing.places(query, selection.parts, selection.wanted, 0, CHUNK))
     rows = [node for chunk in chunks(shown) for node in nodes_at(view, chunk)]
-    return selection.heading | {"total": total, "more": more, "rows": rows}
+    return {**selection.heading, "total": total, "more": more, "rows": rows}
 
 
 def chunks(places: Iterable[Place]) -> Iterator[list[Place]]:
@@ -109,7 +109,7 @@ def select(view: View, question: RowsQuestion) -> Selection:
         parts, total = listing.parts_at(rows, positions), None
     else:
         parts, total = listing.current_parts(state), None if wanted else rows.count(state)
-    return Selection(heading | {"total": None if wanted else total}, parts, wanted)
+    return Selection({**heading, "total": None if wanted else total}, parts, wanted)
 
 
 def _members(rows: RowReader, text: str) -> Members:

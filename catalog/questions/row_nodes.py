@@ -39,7 +39,8 @@ def row_node(
 
 
 def set_node(reader: RowReader, cell: Cell, depth: int, size: SetContents | None = None) -> Node:
-    load, (count, whole) = reader.loads[cell.row.batch], size or reader.sets([cell.row])[cell.row]
+    load = reader.loads[cell.row.batch]
+    count, whole, _ = size or reader.sets([cell.row])[cell.row]
     namespace, dataset = reader.view.datasets[reader.dataset_of(cell.row)].name
     name = f"{dataset}[{'all ' * whole}{count:,} row{'s' * (count != 1)}]"
     return {

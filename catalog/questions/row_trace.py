@@ -29,7 +29,7 @@ class RowTrace:
         self._origins = origins
         self._cells = CellSteps(rows, down=down, indirect=indirect)
         self._current: set[RowRef] = set()
-        self._crowds: dict[RowRef, SetContents] = {}  # sets that are not stored
+        self._crowds: dict[RowRef, SetContents] = {}  # sets that pass the limit, and stay unread
         self.ends = RowEnds(rows, self._cells)
 
     def trace(self, starts: Sequence[Cell], bounds: Bounds, key: str | None) -> Found:
@@ -84,8 +84,18 @@ class RowTrace:
 
     def _expand(self, frontier: Sequence[Cell], cap: int | None) -> dict[Cell, list[Step]]:
         frontier = [cell for cell in frontier if cell.row not in self._crowds]
-        self._rows.sets([cell.row for cell in frontier if cell.row.is_set])
-        frontier = [cell for cell in frontier if not self._is_whole_source(cell.row)]
+        sets = self._rows.sets([cell.row for cell in frontier if cell.row.is_set])
+        if not self._down and cap is not None and cap > 1:  # 1: it only asks if there are any
+            self._crowds |= {
+                row: each
+                for row, each in sets.items()
+                if each.size >= cap and not (each.nested or self._is_whole_source(row))
+            }
+        frontier = [
+            cell
+            for cell in frontier
+            if not (cell.row in self._crowds or self._is_whole_source(cell.row))
+        ]
         edges = self._rows.edges([cell.row for cell in frontier], down=self._down, cap=cap)
         self._current |= self._rows.current({e.far for each in edges.values() for e in each})
         steps = {cell: list(self._steps(cell, edges[cell.row])) for cell in frontier}

@@ -120,7 +120,7 @@ def _column_sections(graph: Graph, names: Mapping[str, str]) -> list[Block]:
         (
             Span(names[each["id"]], "name"),
             each["type"],
-            listed(filter(None, [each["lit"] and "lit", each["gap"] and "gap", each["change"]])),
+            listed(filter(None, ["lit" * each["lit"], "gap" * each["gap"], each["change"]])),
         )
         for node in graph["nodes"]
         for each in node["columns"] or ()

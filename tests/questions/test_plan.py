@@ -1,8 +1,9 @@
 """A job's operations, and one field lit through them."""
 
+import pandas as pd
 import pytest
-from events import dataset, event, run_id, time
-from headwater.catalog import InputError, NotFoundError
+from events import copy, dataset, event, run_id, time
+from headwater.catalog import InputError, NotFoundError, Pipeline
 from support import copy_job, csv, declare, gap_codes, shared, write
 
 
@@ -54,13 +55,23 @@ def test_a_scripts_fields_are_lit_one_by_one_until_it_does_not_tell(catalog):
 def test_a_job_that_reports_only_lineage_has_an_outline(catalog):
     output = dataset("b", "x", "n", lineage={"x": ["a.x"]}, whole=["a.k FILTER"])
     catalog.receive([event("COMPLETE", 1, "j", [dataset("a", "x", "k")], [output])])
-    catalog.receive([event("COMPLETE", 1, "idle")])
+    catalog.receive([event("COMPLETE", 1, "idle"), copy(2, "k", "c", "b", change="OVERWRITE")])
     for plan in (catalog.plan("j", field="x"), catalog.plan(run=run_id("j"), field="x")):
         assert [each["name"] for each in plan["operations"]] == ["read a", "make b", "write b"]
         assert (follows(plan), lit(plan)) == ([[], [1], [2]], [["x"], ["x"], []])
         assert plan["operations"][1]["parameters"] == {"filter": ["a.k"]}
         assert gap_codes(plan) == ["no_plan"]
     assert catalog.plan("idle")["operations"] == []
+
+
+def test_a_pipelines_plan_has_its_normalized_sequence(catalog):
+    pipeline = Pipeline("ranking")
+    source = pipeline.source("plain", pd.DataFrame({"x": [1]}))
+    pipeline.output("ranked", source.pipe(pd.DataFrame.rank))
+    catalog.run(pipeline)
+    plan = catalog.plan("ranking", field="x")
+    assert (follows(plan), lit(plan)) == ([[], [1], [2]], [["x"], ["x"], []])
+    assert [step["transformations"] for step in plan["steps"]] == [["rank"]]
 
 
 @pytest.mark.parametrize("tool", ["spline", "openlineage"])

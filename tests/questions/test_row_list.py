@@ -124,21 +124,23 @@ def test_the_rows_of_a_set(people, monkeypatch, small):
 
 def test_sets_in_sets_give_each_row_once(catalog, driver, monkeypatch):
     monkeypatch.setattr(listing, "_SMALL_SET", 0)
-    csv("days.csv", "day,n", *(f"{n},{n}" for n in range(1, 41)))
     script = """
-        import pandas as pd
-        days = pd.read_csv("days.csv")
-        days["so_far"] = days["n"].cumsum()
-        days.to_csv("totals.csv", index=False)
+        CREATE TABLE n AS SELECT range AS i FROM range(60);
+        CREATE TABLE w AS SELECT i, sum(s) OVER (PARTITION BY i // 10) AS t
+        FROM (SELECT i, sum(i) OVER (PARTITION BY i % 12) AS s FROM n) ORDER BY i;
     """
-    catalog.run(write("job.py", script))
-    assert driver.execute_query("MATCH (s:RowSet)-->(:RowSet) RETURN s LIMIT 1").records
-    [found] = sets(catalog.trace("totals.csv", key=30, column="so_far", limit=2))
+    catalog.run(write("job.sql", script), on="duckdb:///job.duckdb")
+    nested = driver.execute_query("MATCH (s:RowSet)-->(:RowSet) RETURN s.id").records
+    [found] = sets(catalog.trace("w", where={"i": 0}, column="t", limit=2))
+    assert found["id"].startswith(tuple(record[0] for record in nested))
     page = catalog.rows.list(set=found["id"], limit=0)
-    assert keys(page) == [str(n) for n in range(1, 31)] and page["total"] == 30
+    assert [row["values"]["i"] for row in page["rows"]] == [n for n in range(60) if n % 12 < 10]
+    assert page["total"] == 50
 
 
-def test_very_many_direct_parents_are_counted_and_can_be_listed(catalog):
+@pytest.mark.parametrize("small", [0, 100])
+def test_very_many_direct_parents_are_counted_and_can_be_listed(catalog, monkeypatch, small):
+    monkeypatch.setattr(listing, "_SMALL_SET", small)
     declare(catalog, copy_job("add", "sales", "total", {"sum": ["n"]}))
     catalog.rows.load(csv("sales.csv", "n", *map(str, range(70))), "sales")
     catalog.rows.load(csv("total.csv", "sum", "1"), "total", job="add")
@@ -151,3 +153,5 @@ def test_very_many_direct_parents_are_counted_and_can_be_listed(catalog):
         assert (names(trace)[1:], found["end"], trace["truncated"]) == ([name], "limit", True)
         assert keys(catalog.rows.list(set=found["id"], limit=0)) == list(map(str, range(3, 63)))
     assert len(catalog.trace("total", key=1)["nodes"]) == 61
+    catalog.rows.link(csv("more.csv", header, "sales,62,total,1", "sales,70,total,1"), job="add")
+    assert catalog.rows.list(set=found["id"], offset=60)["rows"][0]["key"] == "70"

@@ -413,13 +413,10 @@ def test_a_sum_of_many_rows_stops_at_the_limit(catalog, load):
     load("lines", "id", *["1"] * 1500)
     load("total", "id,p", "1,1", from_={"lines": "p"})
     trace = catalog.trace("total", key=1)
-    assert (len(trace["nodes"]), trace["truncated"], trace["nodes"][0]["end"]) == (
-        1000,
-        True,
-        "limit",
-    )
-    assert [node["line"] for node in trace["nodes"][1:]] == list(range(2, 1001))
-    assert {node["end"] for node in trace["nodes"][1:]} == {"source"}
+    assert (ends(trace), trace["truncated"]) == ({"lines[1,500 rows]": "limit"}, True)
+    few = catalog.trace("total", key=1, limit=10)["nodes"]
+    assert (few[0]["end"], [node["line"] for node in few[1:]]) == ("limit", list(range(2, 11)))
+    assert {node["end"] for node in few[1:]} == {"source"}
     assert len(catalog.trace("total", key=1, limit=0)["nodes"]) == 1501
     assert catalog.trace("lines", key=1)["truncated"]
 

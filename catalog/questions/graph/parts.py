@@ -9,7 +9,7 @@ from ...store.view.links import Link
 from ...store.view.model import ColumnInfo, DatasetInfo, Edge, JobInfo
 from .. import nodes
 from ..freshness import newer_inputs
-from ..graph_shapes import ColumnEdge, Graph, GraphColumn, GraphEdge, GraphNode, State
+from ..graph_shapes import Change, ColumnEdge, Graph, GraphColumn, GraphEdge, GraphNode, State
 from ..shapes import Gap
 from .atlas import Atlas, Moment
 from .changes import Changes, change_of, making
@@ -97,7 +97,7 @@ class Parts:
     def _group_node(self, group: Group) -> GraphNode:
         members, noun = group.members, "dataset" if group.kind == LIT else group.kind
         more = "" if group.kind == "test" and group.page == 1 else " more"
-        changes = {self._changes.of_node(each) for each in members}
+        changes: set[Change | None] = {self._changes.of_node(each) for each in members}
         return {
             "id": group.id,
             "type": "group",
@@ -121,13 +121,14 @@ class Parts:
         jobs = {link.job for link in group.links}
         near = min(jobs) if len(jobs) == 1 and min(jobs) in self._shown else group.near
         ends = (near, group.id) if group.down else (group.id, near)
-        return self._edge(ends, min(group.links, key=_doubt)) | {"lit": group.kind == LIT}
+        return {**self._edge(ends, min(group.links, key=_doubt)), "lit": group.kind == LIT}
 
     def _edges(self) -> Iterator[GraphEdge]:
         found = [self._edges_at(moment) for moment in self._atlas.moments]
         for ends in sorted({ends for each in found for ends in each}):
             link = next(each[ends] for each in found if ends in each)
-            yield self._edge(ends, link) | {"change": change_of([ends in e or None for e in found])}
+            change = change_of([ends in each or None for each in found])
+            yield {**self._edge(ends, link), "change": change}
 
     def _edges_at(self, moment: Moment) -> dict[Ends, Link]:
         """The surest link for each edge. Lineage knows its basis, and a job's own word does not."""

@@ -6,7 +6,6 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from ..facts.standing import LATEST
-from ..transaction import Record
 from .keys import RowRef, property_name
 from .loads import Load, State
 from .reading import RowReader, value_tests
@@ -24,7 +23,7 @@ class Part(NamedTuple):
     load: Load
     positions: Sequence[int] | None = None
     upserts: Sequence[str] = ()  # without those whose keys these batches have
-    holder: str | None = None  # only the members of the set with this handle
+    holder: str | None = None  # only those that the set or row with this handle derives from
 
     @property
     def size(self) -> int:
@@ -73,10 +72,17 @@ def set_members(rows: RowReader, key: str) -> Members | None:
 
 def parents_in(rows: RowReader, row: RowRef, batch: Load) -> Members:
     """A row's direct parents in one batch, where no set holds them."""
-    groups: list[Record] = rows.view.tx.run(
-        "rows/parent_positions", handle=row.handle, batch=batch.id
-    )
-    published = (each for each in groups if not each["link"] or rows.loads.get(each["link"]))
+    given = {"handle": row.handle, "batch": batch.id}
+    groups = rows.view.tx.run("rows/parent_positions", most=_SMALL_SET, **given)
+    is_large = any(each["count"] > _SMALL_SET for each in groups)
+    if is_large and len(groups) > 1:  # loads may repeat a link, and some may not be published
+        groups, is_large = (
+            rows.view.tx.run("rows/parent_positions", most=batch.rows, **given),
+            False,
+        )
+    published = [each for each in groups if not each["link"] or rows.loads.get(each["link"])]
+    if is_large and published:
+        return Members(batch, [Part(batch, holder=row.handle)], published[0]["count"])
     positions = {position for each in published for position in each["positions"]}
     return Members(batch, parts_at(rows, {batch.id: positions}), len(positions))
 

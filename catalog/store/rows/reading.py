@@ -50,6 +50,7 @@ class Contents(NamedTuple):
 class SetContents(NamedTuple):
     size: int
     whole: bool  # it is all the rows of a version
+    nested: bool = False  # it holds other sets, so `size` may count a row twice
 
 
 class RowReader:
@@ -244,7 +245,10 @@ class RowReader:
     def sets(self, rows: Sequence[RowRef]) -> dict[RowRef, SetContents]:
         self._fetch(rows)
         nodes = {row: self._nodes[row.handle] for row in rows}
-        return {row: SetContents(node["count"], node["whole"]) for row, node in nodes.items()}
+        return {
+            row: SetContents(node["count"], node["whole"], "_nested" in node)
+            for row, node in nodes.items()
+        }
 
     def _fetch(self, rows: Sequence[RowRef]) -> None:
         if unread := [row.handle for row in rows if row.handle not in self._nodes]:
