@@ -93,11 +93,11 @@ class Visitor:
             expect(self.page.locator("html")).to_have_attribute("data-theme", theme)
             assert self.page.evaluate(AUDIT, options) == [], theme
 
-    def expect_refusals(self, status):
-        """Chromium itself logs each reply that is an error."""
-        refusals = [each for each in self.errors if f"status of {status}" in each]
-        assert refusals
-        self.errors[:] = [each for each in self.errors if each not in refusals]
+    def expect_failures(self, cause):
+        """Chromium itself logs each request that fails."""
+        logged = [e for e in self.errors if e.startswith("Failed to load resource") and cause in e]
+        assert logged
+        self.errors[:] = [each for each in self.errors if each not in logged]
 
 
 @pytest.fixture

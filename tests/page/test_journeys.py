@@ -14,7 +14,7 @@ from support import copy_job, csv, declare, empty, write
 HOSTILE = "<img src=x onerror=alert(1)>&amp;'\"]"
 COLUMN = "</text><script>alert(2)</script>"
 VALUE = "<a href=javascript:alert(3)>x</a>"
-FAN, SALES = 40, 130
+FAN, SALES = 30, 130
 
 
 def spark_runs():
@@ -133,7 +133,7 @@ def test_a_large_sum_shows_its_count_first(site, visitor, page):
     expect(steps.locator("tbody tr")).to_have_count(0)
     visitor.follow("Show the rows", "button")
     visitor.follow("Next", "button")
-    expect(steps).to_contain_text(f"Rows 21 to 40 of {SALES}")
+    expect(steps).to_contain_text(f"Rows 11 to 20 of {SALES}")
     assert len(visitor.download("Download as CSV")[1].splitlines()) == 1 + SALES
 
 
@@ -232,7 +232,7 @@ def test_many_neighbours_are_grouped_and_fit_a_phone(site, visitor, page):
     spokes = page.locator(".hw-node[data-name^=spoke]")
     few = spokes.count()
     assert 0 < few < FAN
-    page.get_by_label("Details").get_by_role("link", name=re.compile(r"\d+ more")).click()
+    page.locator("[data-action=ungroup]").first.press("Enter")
     expect(spokes.nth(few)).to_be_attached()
     visitor.follow("Fit the whole picture", "button")
     frame, scene = (page.locator(each).bounding_box() for each in (".frame", ".hw-scene"))
@@ -281,7 +281,7 @@ def test_hostile_names_stay_text(site, visitor, page):
         expect(page.locator(".failure")).to_have_count(0)
         expect(page.locator("main :is(img, script, [href^=javascript])")).to_have_count(0)
 
-    visitor.open(site)
+    visitor.open(site, view="browse")
     page.get_by_role("combobox").fill("<img")
     page.get_by_role("option").filter(has_text="Dataset").click()
     expect(page.get_by_role("heading", level=1)).to_have_text(HOSTILE)
@@ -289,7 +289,7 @@ def test_hostile_names_stay_text(site, visitor, page):
     visitor.follow(COLUMN)
     expect(page.locator(".hw-column.hw-lit")).to_have_attribute("data-name", COLUMN)
     is_harmless()
-    page.locator(".hw-node[data-type=job]").click()
+    page.locator(".hw-node[data-name^='job ']").click()
     expect(page.get_by_label("Details").locator("h2")).to_have_text(f"job {HOSTILE}")
     for link in ("What would break?", "History", "Rows", VALUE):
         visitor.follow(link)
@@ -304,8 +304,8 @@ def test_a_late_reply_does_not_replace_a_newer_one(site, visitor, page):
     with page.expect_request("**/search?text=charges*"):
         page.get_by_role("combobox").fill("charges")
     with page.expect_event("requestfailed"):
-        page.get_by_role("combobox").fill("old_rat")
-    expect(page.get_by_role("option")).to_contain_text(["old_rates"])
+        page.get_by_role("combobox").fill("new_rat")
+    expect(page.get_by_role("option")).to_contain_text(["new_rates"])
     held[0].abort()
 
 
@@ -325,5 +325,5 @@ def test_a_token_is_asked_for_once_and_stays_out_of_urls(site, serving, visitor,
         visitor.settle()
     assert not any("secret" in each for each in [page.url, *visitor.requests])
     assert page.evaluate("localStorage.length") == 0
-    visitor.expect_refusals(401)
-    visitor.expect_refusals(403)
+    visitor.expect_failures("401")
+    visitor.expect_failures("403")

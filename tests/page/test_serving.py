@@ -32,7 +32,7 @@ def test_an_empty_catalog_a_wrong_name_and_a_lost_server(catalog, serving, visit
         visitor.open(url, view="dataset", dataset="orders")
         expect(page.get_by_role("alert")).to_contain_text(re.compile("Not found.*orders"))
         expect(page.locator("html")).to_have_attribute("data-theme", "dark")
-        visitor.expect_refusals(404)
+        visitor.expect_failures("404")
 
         page.context.set_offline(True)
         visitor.follow("Map")
@@ -41,4 +41,4 @@ def test_an_empty_catalog_a_wrong_name_and_a_lost_server(catalog, serving, visit
         visitor.follow("Try again", "button")
         expect(page.get_by_role("main")).to_contain_text("There is nothing here yet")
         visitor.settle()
-    assert "ERR_INTERNET_DISCONNECTED" in visitor.errors.pop()
+    visitor.expect_failures("ERR_INTERNET_DISCONNECTED")

@@ -24,6 +24,12 @@ export function fill(element, ...children) {
 
 export const joined = (items, between = ", ") => items.map((each, n) => (n ? [between, each] : each));
 
+/** A name may break after each of its parts, and a long part after each of its words. */
+export function breakable(name) {
+  const parts = name.split(/(?<=[./])/).flatMap((part) => (part.length > 30 ? part.split(/(?<=_)/) : part));
+  return parts.map((part, n) => [n > 0 && h("wbr"), part]);
+}
+
 /** Tells a screen reader of a change that moves no focus. */
 export function announce(text) {
   document.getElementById("announcer").textContent = text;

@@ -2,7 +2,7 @@
 
 import { toDataset, toJob, query } from "./address.js";
 import { download } from "./api.js";
-import { announce, fill, h } from "./dom.js";
+import { announce, breakable, fill, h } from "./dom.js";
 import { ago, count, moment, number } from "./words.js";
 
 const TROUBLES = {
@@ -72,8 +72,8 @@ export const card = (title, ...content) => h("section.card", h("h2", title), con
 export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, text);
 export const link = (href, ...text) => h("a", { href }, text);
 export const action = (href, text) => h("a.button", { href }, text);
-export const datasetLink = ({ namespace, name }) => link(toDataset(namespace, name), name);
-export const jobLink = ({ namespace, name }) => link(toJob(namespace, name), name);
+export const datasetLink = ({ namespace, name }) => link(toDataset(namespace, name), breakable(name));
+export const jobLink = ({ namespace, name }) => link(toJob(namespace, name), breakable(name));
 export const tag = (name) => h("a.badge.tag", { href: query({ view: "search", text: `tag:${name}` }) }, name);
 export const when = (time) => time && h("time", { datetime: time, title: moment(time) }, ago(time));
 export const code = (text) => h("pre", { tabindex: 0 }, text);

@@ -41,7 +41,7 @@ function outcome({ nodes, edges, truncated }, down) {
     const listed = lines.length > 0 && lines.length <= 12 && `, ${lines.length > 1 ? "lines" : "line"} ${lines.join(", ")}`;
     const file = !down && node.file && h("strong", place({ ...node, line: null }), listed);
     const dataset = [count(total, "row"), " of ", link(toDataset(node.namespace, node.dataset), node.dataset)];
-    return file ? [file, h("span.quiet", " (", dataset, ")")] : dataset;
+    return file ? [file, h("div.quiet", dataset)] : dataset;
   };
   const groups = [...Map.groupBy(ends, (node) => JSON.stringify([node.namespace, node.dataset, node.file, node.sheet]))];
   const discards = new Map(nodes.flatMap((node) => (node.discards ?? []).map((each) => [`${rowId(node)} ${each.job} ${each.reason}`, [node, each]])));
@@ -73,6 +73,8 @@ async function answer(params, indirect, signal) {
   const [trace, whole] = await Promise.all([ask("trace", asked, signal), ask("trace", { ...row, limit: 1 }, signal)]);
   const way = (text, isDown) => h("a", { href: changed({ down: isDown, limit: null }), "aria-current": isDown === down ? "true" : null }, text);
   const hasSteps = trace.nodes.length > 1;
+  const isPictured = hasSteps && !trace.truncated && trace.nodes.length <= PICTURED;
+  const ending = h("div.stack", outcome(trace, down));
   const isCut = trace.nodes.some((node) => node.end === "limit" && node.type !== "rowset");
   return [
     subject(trace.nodes[0], whole.nodes[0], params),
@@ -86,7 +88,7 @@ async function answer(params, indirect, signal) {
     ),
     gapNotice(trace.gaps),
     !trace.exact && h("p.notice", "Rows marked “possibly” could have had a part in it, but need not have."),
-    h("div.beside", hasSteps && trace.nodes.length <= PICTURED && picture(asked), h("div.stack", outcome(trace, down))),
+    h("div.beside", isPictured && picture(asked), ending.firstChild && ending),
     hasSteps && steps(trace, pick(params, "down", "indirect")),
     isCut && h("p.notice", `The first ${number(trace.nodes.length)} are shown. `, link(changed({ limit: asked.limit * 10 }), "Show more")),
   ];

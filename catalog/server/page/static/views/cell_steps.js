@@ -7,7 +7,7 @@ import { badge, downloadButton, link, slot, table, value } from "../parts.js";
 import { bearing, capital, count, distinct, place } from "../words.js";
 import { pager, rowGrid } from "./rows.js";
 
-const PAGE = 20;
+const PAGE = 10;
 const ENDS = {
   source: ["Starts here", "good"],
   generated: ["Made by a job", "plain"],
@@ -28,18 +28,18 @@ function rowSet(cells, more) {
       const page = await ask("rows", { ...asked, offset, limit: PAGE }, signal);
       return [rowGrid(page, { lit: node.column, more }), h("div.bar", pager(page, PAGE, turn))];
     });
-  const show = h("button", { "aria-expanded": false, onclick: flip }, "Show the rows");
+  const show = h("button", { onclick: flip }, "Show the rows");
   members.hidden = true;
   function flip() {
     members.hidden = !members.hidden;
-    show.setAttribute("aria-expanded", !members.hidden);
+    show.textContent = members.hidden ? "Show the rows" : "Hide the rows";
     if (!members.firstChild) turn(0);
   }
   const columns = distinct(cells.map((each) => each.column));
   return [
     h(
       "div.bar",
-      h("p.grow", h("span.figure", count(node.count, "row")), columns.length > 0 && h("span.quiet", ` by their ${columns.join(", ")}`)),
+      h("p.grow", h("span.figure", count(node.count, "row")), columns.length > 0 && h("span.quiet", ` (${columns.length > 1 ? "columns" : "column"} ${columns.join(", ")})`)),
       show,
       downloadButton("Download as CSV", "rows", { ...asked, limit: 0, format: "csv" }, `${node.dataset}.csv`),
     ),

@@ -25,7 +25,7 @@ function columns(about) {
     h("p.quiet", "Choose a column to see where it comes from, and where it goes."),
     table("Columns", about.columns, [
       ["Name", trace],
-      ["Type", ({ type }) => type && h("code", type)],
+      ["Type", ({ type }) => type && h(type.length > 24 ? "code" : "code.whole", type)],
       ["About", (column) => [column.description && h("div", column.description), column.tags.map(tag), column.inherited.map(inheritedTag)]],
       ["Origin", (column) => h("span.quiet.whole", ORIGINS[column.origin])],
       ["Without it", impact],

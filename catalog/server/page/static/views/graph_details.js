@@ -1,10 +1,9 @@
 // What the map's panel tells of a box, or of the column whose path is lit.
 
 import { changed, here, toColumn, toDataset, toJob } from "../address.js";
-import { h } from "../dom.js";
+import { breakable, h } from "../dom.js";
 import { action, badge, code, facts, gapNotice, jobLink, link, list, tag } from "../parts.js";
 import { bearing, capital, count, distinct, kind, number } from "../words.js";
-import { breakable } from "./heading.js";
 
 const STATES = { failed: ["Last run failed", "bad"], stale: ["Stale", "warning"], dropped: ["Dropped", "bad"] };
 const SINCE = { added: "Added since", removed: "Removed since", changed: "Changed since" };
@@ -24,7 +23,7 @@ const part = (title, items, make) => items.length > 0 && h("section", h("h3", ti
 function ofNode(graph, places, node) {
   const { namespace, name } = node;
   const isDataset = node.type === "dataset";
-  const beside = (near, far) => graph.edges.filter((edge) => edge[near] === node.id).map((edge) => places.get(edge[far]).node);
+  const beside = (near, far) => graph.edges.filter((edge) => edge[near] === node.id).map((edge) => places.get(edge[far]).node).sort((a, b) => (b.type === "group") - (a.type === "group"));
   const choice = (other) => link(changed(other.type === "group" ? { ungroup: [...here().ungroup, other.id] } : { chosen: other.id }), breakable(other.name));
   const to = (view) => (isDataset ? toDataset : toJob)(namespace, name, view);
   return [

@@ -1,7 +1,7 @@
 // The top of a dataset's or a job's page: its name, and the tabs of its views.
 
 import { toDataset, toJob } from "../address.js";
-import { h } from "../dom.js";
+import { breakable, h } from "../dom.js";
 
 const OF_DATASET = {
   dataset: "Summary",
@@ -12,20 +12,12 @@ const OF_DATASET = {
 };
 const OF_JOB = { job: "What it does", graph: "Map", runs: "Runs" };
 
-/** A long name may break after each of its parts. */
-export const breakable = (name) => name.split(/(?<=[./])/).map((part, n) => [n > 0 && h("wbr"), part]);
-
 export const heading = (above, name, ...below) =>
   h("div.heading", h("p.above", above), h("h1", breakable(name)), below);
 
 function tabs(names, current, url) {
   const tab = ([view, name]) => h("a", { href: url(view), "aria-current": view === current ? "page" : null }, name);
-  const nav = h("nav.tabs", { "aria-label": "Views" }, Object.entries(names).map(tab));
-  requestAnimationFrame(() => {
-    const { offsetLeft, offsetWidth } = nav.querySelector("[aria-current]");
-    nav.scrollLeft = offsetLeft + (offsetWidth - nav.clientWidth) / 2;
-  });
-  return nav;
+  return h("nav.tabs", { "aria-label": "Views" }, Object.entries(names).map(tab));
 }
 
 const within = (what, namespace) => (namespace ? `${what} in ${namespace}` : what);

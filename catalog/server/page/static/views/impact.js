@@ -3,13 +3,15 @@
 import { change, go, pick, toNode, toRun } from "../address.js";
 import { ask } from "../api.js";
 import { Canvas } from "../canvas.js";
-import { announce, h } from "../dom.js";
+import { announce, breakable, h, joined } from "../dom.js";
 import { badge, card, downloadButton, empty, folded, gapNotice, link, list, slot, table } from "../parts.js";
 import { count, kind, number, place } from "../words.js";
 import { columnChoice } from "./choices.js";
-import { breakable, datasetHeading, heading } from "./heading.js";
+import { datasetHeading, heading } from "./heading.js";
 
 const LIMIT = 2000; // entries on the page; a report has all
+const SMALL = 15; // up to so many, their picture says more than their list, and comes first
+const FEW = 2;
 const CHANGES = { values: "has other values", drop: "is removed", rename: "is renamed", retype: "gets another type" };
 const NEEDS = { rename: "New name", retype: "New type" };
 // Worst first: the tone of each effect, and what to say of one entry and of several.
@@ -47,7 +49,21 @@ function owners(affected) {
   return groups.some(([owner]) => owner) && card("Whom to tell", list(groups, line));
 }
 
+/** Columns go under their dataset where it has the same effect, so that they do not bury the rest. */
 function entries(effect, affected, names) {
+  const home = (entry) => JSON.stringify([entry.namespace, entry.dataset]);
+  const datasets = new Set(affected.filter((entry) => entry.type === "dataset").map(home));
+  const columnsOf = Map.groupBy(affected.filter((entry) => entry.type === "column" && datasets.has(home(entry))), home);
+  const tucked = (entry) => {
+    const own = columnsOf.get(home(entry)) ?? [];
+    return own.length > FEW ? own : [];
+  };
+  const listed = affected.filter((entry) => entry.type !== "column" || !tucked(entry).length);
+  const name = (entry) => {
+    const own = entry.type === "dataset" ? tucked(entry) : [];
+    const links = own.map((each) => h("a", { href: toNode(each), title: each.why }, each.column));
+    return [link(toNode(entry), breakable(entry.name)), own.length > 0 && folded(`and ${own.length} of its columns`, h("p", joined(links)))];
+  };
   const why = (entry) => [
     entry.why,
     entry.file && h("span.quiet", ` (${place(entry)})`),
@@ -55,29 +71,30 @@ function entries(effect, affected, names) {
   ];
   const title = { breaks: "What breaks", changes: "What changes", unknown: "What may be affected", safe: "What is safe" }[effect];
   const columns = [
-    ["Name", (entry) => link(toNode(entry), breakable(entry.name))],
+    ["Name", name],
     ["Kind", (entry) => h("span.quiet.whole", entry.type === "row" && entry.column ? "Cell" : kind(entry.type))],
     ["State", (entry) => entry.status && badge(STATUSES[entry.status] ?? entry.status)],
     ["Why", why],
     ["Owners", (entry) => entry.owners.join(", ")],
   ];
-  return card([title, badge(number(affected.length), EFFECTS[effect][0])], table(title, affected, columns, { page: 25, style: "reflow.effects" }));
+  return card([title, badge(number(affected.length), EFFECTS[effect][0])], table(title, listed, columns, { page: 25, style: "reflow.effects" }));
 }
 
-function picture(asked, all) {
+function picture(frame, asked, all) {
   const canvas = new Canvas("Picture of what is affected", (part) => {
     const { id, namespace, dataset } = part.dataset;
     const node = all.find((each) => each.id === id) ?? (dataset && { type: "dataset", namespace, name: dataset });
     if (node) go(toNode(node));
   });
-  requestAnimationFrame(() => canvas.show("impact", { ...asked, limit: 300 }));
-  return h("div.short", canvas.element);
+  requestAnimationFrame(() => canvas.show("impact", { ...asked, limit: LIMIT }));
+  return h(frame, canvas.element);
 }
 
 async function answer(params, signal) {
   const asked = pick(params, "namespace", "dataset", "column", "change", "row", "job", "run");
   const { start, affected, gaps, truncated } = await ask("impact", { ...asked, limit: LIMIT }, signal);
   const groups = byEffect(affected);
+  const isSmall = affected.length <= SMALL;
   const all = [...start, ...affected];
   const names = new Map(all.map((node) => [node.id, node.name]));
   const file = `impact-${params.dataset ?? params.job}${params.column ? `-${params.column}` : ""}`;
@@ -90,7 +107,11 @@ async function answer(params, signal) {
     gapNotice(gaps),
     truncated && h("p.notice", `Only the first ${number(affected.length)} are counted here. The report has them all.`),
     affected.length
-      ? [h("div.beside", picture(asked, all), owners(affected)), groups.map(([effect, each]) => entries(effect, each, names))]
+      ? [
+          h("div.beside", isSmall && picture("div.short", asked, all), owners(affected)),
+          groups.map(([effect, each]) => entries(effect, each, names)),
+          !isSmall && picture("div.explorer", asked, all),
+        ]
       : empty("Nothing known depends on it", h("p", "That covers only what this catalog has been told about.")),
   ];
 }

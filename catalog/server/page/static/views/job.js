@@ -16,7 +16,7 @@ function summary(about) {
     const all = about.datasets.filter(({ access }) => access === wanted);
     return joined([...all.slice(0, FEW).map(datasetLink), ...(all.length > FEW ? [`and ${all.length - FEW} more`] : [])]);
   };
-  const [last] = about.runs;
+  const last = about.runs.find((run) => run.state !== "declared");
   return [
     about.description && h("p.prose", about.description),
     facts(

@@ -2,18 +2,24 @@
 
 import { toNode } from "../address.js";
 import { ask } from "../api.js";
-import { h } from "../dom.js";
+import { breakable, h } from "../dom.js";
 import { badge, card, empty, link, loaded, table, tag } from "../parts.js";
 import { reason } from "../search.js";
 import { count, kind } from "../words.js";
 
 const LIMIT = 500;
+
+function about(match) {
+  const text = (match.matched !== "tag" && reason(match)) || match.description;
+  return text && h("span.clipped", text);
+}
+
 const COLUMNS = [
-  ["Name", (match) => link(toNode(match), match.name)],
+  ["Name", (match) => link(toNode(match), breakable(match.name))],
   ["Kind", (match) => badge(kind(match.type))],
   ["Kept in", (match) => h("span.quiet", match.namespace)],
   ["Tags", (match) => match.tags.map(tag)],
-  ["About", (match) => (match.matched !== "tag" && reason(match)) || match.description],
+  ["About", about],
 ];
 
 export function matches({ text = "" }) {

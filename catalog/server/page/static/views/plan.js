@@ -3,10 +3,9 @@
 import { change, changed, pick, toDataset } from "../address.js";
 import { ask } from "../api.js";
 import { Canvas } from "../canvas.js";
-import { fill, h } from "../dom.js";
+import { breakable, fill, h } from "../dom.js";
 import { card, code, empty, facts, gapNotice, link, list, refill, slot, table } from "../parts.js";
 import { bearing, capital, count, lastPart } from "../words.js";
-import { breakable } from "./heading.js";
 
 const TYPES = { read: "Reads", write: "Writes", transform: "Transforms" };
 const PROPERTIES = {
@@ -25,7 +24,7 @@ const PROPERTIES = {
 
 const resultOf = (operation) => [operation.schema, operation.outputs, operation.inputs].find((each) => each.length) ?? [];
 const nameOf = ({ type, dataset, name }) => (dataset && type !== "transform" ? `${capital(type)} ${lastPart(dataset)}` : name);
-const title = (operation) => `${operation.position}. ${nameOf(operation)}`;
+const title = (operation) => `${operation.position}. ${nameOf(operation).replace(/^\d+: /, "")}`;
 const toOperation = (operation) => link(changed({ operation: operation.position }), title(operation));
 
 function fields(name, items) {

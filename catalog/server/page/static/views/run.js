@@ -13,10 +13,10 @@ const rows = (each) => each.rows != null && number(each.rows);
 
 function transfers({ read, wrote, attempted }) {
   const did = (what, items) => items.map((each) => ({ ...each, what }));
-  const all = [...did("Read", read), ...did("Wrote", wrote), ...did("Did not get to write", attempted)];
+  const all = [...did("Read", read), ...did("Written", wrote), ...did("Not written", attempted)];
   const columns = [
     ["Dataset", datasetLink],
-    ["What it did", (each) => [each.what, each.mode && each.mode !== "unknown" && h("span.quiet", ` (${each.mode})`)]],
+    ["What happened", (each) => [each.what, each.mode && each.mode !== "unknown" && h("span.quiet", ` (${each.mode})`)]],
     ["Rows", rows],
     ["Bytes", (each) => each.bytes != null && number(each.bytes)],
     ["Partitions", (each) => each.partitions?.join(", ")],

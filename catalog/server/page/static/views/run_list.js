@@ -6,7 +6,7 @@ import { badge, link, table, when } from "../parts.js";
 import { capital, count, duration, number } from "../words.js";
 
 const TONES = { completed: "good", failed: "bad", aborted: "bad", running: "accent" };
-const STATES = { declared: "Recorded", unknown: "Not reported" };
+const STATES = { unknown: "Not reported" };
 const UUID = /^[0-9a-f]{8}-[0-9a-f-]{27}$/i;
 
 export const hasFailed = (run) => TONES[run.state] === "bad";
