@@ -54,7 +54,11 @@ def delete(step: Step, tree: exp.Expr) -> None:
     for entry, before in zip(entries, states, strict=True):
         scan = ledger.scan(engine, entry)
         drop = Drop(step.statement.shown(find(step.statement.lexemes, 0, ("DELETE", "TRUNCATE"))))
-        hops = [kept(before, survivors(before, scan), drop)] if before else []
+        hops = []
+        if before:
+            old = survivors(before, scan)
+            step.check_count(entry, before, old, adds=False)
+            hops.append(kept(before, old, drop))
         step.write(entry, State(scan.relation(hops), scan))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from sqlglot import exp
 
+from ...records import Column
 from ...sql.text.scanning import closing, dotted_end, find, outermost
 from ..model import Flow, Hop, Positions
 from .engines import Entry, quote
@@ -45,10 +46,10 @@ def select_into(step: Step, tree: exp.Query) -> None:
 def _create(step: Step, query: exp.Expr, text: str, head: str, into: str) -> None:
     engine = step.engine
     _check_order(step)
-    wanted, traced = engine.describe(text), step.trace(query)
-    got = engine.describe(_select(traced, traced.columns))
-    if [each.type for each in wanted] != [each.type for each in got]:
-        raise UntraceableError("tracing it would change the type of a column")
+    wanted = engine.describe(text)
+    step.reading.check_meaning(text, query)
+    traced = step.trace(query)
+    _check_types(step, wanted, traced)
     named = [f"{a} AS {quote(b.name)}" for a, b in zip(traced.columns, wanted, strict=True)]
     with engine.attempt():
         step.outcome = engine.run(head + _select(traced, named, into))
@@ -66,9 +67,12 @@ def insert_query(step: Step, tree: exp.Insert) -> None:
     _check_order(step)
     before, generated = step.ledger.current(engine, entry), engine.generated(entry)
     query, (head, text) = source_of(tree), _halves(step.statement)
-    given = [each.name for each in engine.describe(text)]
+    wanted = engine.describe(text)
+    step.reading.check_meaning(text, query)
+    given = [each.name for each in wanted]
     names = filled(step, tree, before, entry, given)
     traced = step.trace(query)
+    _check_types(step, wanted, traced)
     values = _with_literals(query, traced.columns, engine.dialect)
     named = [f"{value} AS {quote(name)}" for value, name in zip(values, given, strict=True)]
     with engine.attempt():
@@ -86,6 +90,7 @@ def append(
     """Record rows that were added: from nothing, or one for each row of a hop's parent."""
     scan = step.ledger.scan(step.engine, entry)
     old = survivors(before, scan)
+    step.check_count(entry, before, old, adds=True)
     hops = [kept(before, old)]
     if source:
         new = np.flatnonzero(old < 0) if ids is None else located(ids, scan.ids)
@@ -160,5 +165,12 @@ def _select(traced: TracedQuery, values: Sequence[str], into: str = "") -> str:
 
 
 def _check_order(step: Step) -> None:
-    if not step.engine.keeps_order():
-        raise UntraceableError("preserve_insertion_order is off")
+    if setting := step.engine.disorder(storing=True):
+        raise UntraceableError(setting)
+
+
+def _check_types(step: Step, wanted: Sequence[Column], traced: TracedQuery) -> None:
+    got = step.engine.describe(f"SELECT {', '.join(traced.columns)} FROM {traced.table}")
+    for ours, theirs in zip(got, wanted, strict=True):
+        if ours.type != theirs.type and theirs.type != '"NULL"':  # no table can hold that
+            raise UntraceableError("tracing it would change the type of a column")

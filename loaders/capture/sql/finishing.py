@@ -9,12 +9,10 @@ from ..model import Capture, CapturedTable, Flow, Hop, Relation, Snapshot, Unkno
 from .engines import Engine, Entry, quote
 from .ledger import Ledger
 from .model import UntraceableError
-from .queries import trace_query
 from .reading import Reading
 
 
 def finished(engine: Engine, ledger: Ledger) -> Capture:
-    engine.forget()
     books, present = ledger.books, {each for each in engine.entries() if not each.session}
     left: dict[Name, CapturedTable] = {}
     for entry, job in list(books.written.items()):
@@ -74,7 +72,7 @@ def _evaluated(engine: Engine, ledger: Ledger, entry: Entry) -> Snapshot:
         raise UntraceableError("it would advance a sequence")
     names = tuple(each.name for each in columns)
     try:
-        traced = trace_query(view.query, reading, lambda _: at)
+        traced = reading.trace(view.query, lambda _: at)
     except UntraceableError as error:
         scan, table = ledger.snapshot(engine, entry)
         gap = ledger.gap(f"The rows of the view {entry.name} were not followed: {error}.", None)

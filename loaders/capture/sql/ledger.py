@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from pathlib import Path
 
 import numpy as np
 
@@ -60,9 +61,11 @@ class Books:
 class Ledger:
     def __init__(self, namespace: str, file_namespace: str) -> None:
         self.namespace, self.file_namespace = namespace, file_namespace
+        self.root = Path.cwd().resolve()  # files are named by their paths from it
         self.books = Books()
         self.snapshot_seconds = 0.0
         self._epoch = 0
+        self._horizon: object = None
 
     def name(self, entry: Entry) -> Name:
         return Name(self.namespace, entry.dotted)
@@ -70,6 +73,13 @@ class Ledger:
     def expire(self) -> None:
         """Rows' ids may have changed."""
         self._epoch += 1
+
+    def watch(self, engine: Engine) -> object:
+        """Before a statement. If others have committed and it can see that, tables are reread."""
+        then, self._horizon = self._horizon, engine.horizon()
+        if self._horizon != then:
+            self.expire()
+        return self._horizon
 
     def gap(self, message: str, at: str | None) -> Gap:
         gap = Gap("not_captured", message, at)
@@ -128,7 +138,9 @@ class Ledger:
     def left(self, engine: Engine, entry: Entry) -> Snapshot:
         state = self.books.states.get(entry) or self.current(engine, entry)
         scan, table = self.snapshot(engine, entry)
-        return Snapshot(self._again(entry, state, scan).relation, table)
+        return Snapshot(
+            self._again(entry, state, scan).relation, table, partial=engine.hides_rows(entry)
+        )
 
     def snapshot(self, engine: Engine, entry: Entry) -> tuple[Scan, Table]:
         if entry.kind == "table":
@@ -159,7 +171,8 @@ class Ledger:
             return State(scan.relation(unknowns=[Unknown(gap)]), scan)
         scan, table = self.snapshot(engine, entry)
         relation, origin = scan.relation(), self.books.moved.pop(entry, entry)
-        found = Snapshot(relation, replace(table, label=origin.dotted))
+        table = replace(table, label=origin.dotted)
+        found = Snapshot(relation, table, partial=engine.hides_rows(entry))
         self.books.found.setdefault(self.name(origin), (found, engine.primary_key(entry)))
         return State(relation if origin == entry else _copied(relation), scan)
 
@@ -210,5 +223,6 @@ def _table(label: str, columns: tuple[Column, ...], contents: Contents, skip: in
         for position, row in enumerate(islice(every, skip, None), 1):
             yield position, row, text_size(row)
 
-    checksum = hashlib.sha256(repr(columns).encode() + contents.hashes.tobytes()).hexdigest()
-    return Table(None, label, checksum, tuple(each.name for each in columns), columns, rows)
+    checksum, names = hashlib.sha256(repr(columns).encode()), tuple(e.name for e in columns)
+    checksum.update(np.ascontiguousarray(contents.hashes).data)
+    return Table(None, label, checksum.hexdigest(), names, columns, rows)

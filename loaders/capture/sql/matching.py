@@ -14,6 +14,8 @@ def located(ids: Positions, among: Positions) -> Positions:
     if not len(among):
         return nowhere(len(ids))
     if int(among[-1]) - int(among[0]) == len(among) - 1:
+        if among[0] == 0 and ids.min(initial=0) >= -1 and ids.max(initial=0) <= among[-1]:
+            return ids.copy()
         return np.where((ids >= among[0]) & (ids <= among[-1]), ids - among[0], -1)
     places = np.minimum(np.searchsorted(among, ids), len(among) - 1)
     return np.where(among[places] == ids, places, -1)

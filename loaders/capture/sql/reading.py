@@ -1,25 +1,30 @@
 """The database as the tracing of one statement sees it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Literal
 
-import sqlglot
+import numpy as np
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from ...records import Column
+from ...sql.text.lexing import lex
+from ...sql.text.scanning import find
 from ..model import Flow, Hop, Positions, Relation
 from .engines import Engine, Entry
 from .files import file_read, loaded
 from .ledger import Ledger, State
 from .matching import located
-from .model import BaseTable, UntraceableError, View
+from .model import BaseTable, TracedQuery, UntraceableError, View
+from .parsing import parse
+from .queries import trace_query
 from .statements import words_of
 
 TARGET = "target"  # in a table's `meta`: its row's id may be selected
 _CALL = re.compile(r"(\w+)\"?\(")
+_TOKEN = re.compile(r"""(?:'[^']*')+|(?:"[^"]*")+|[\w.]+|[(),]|[^\w\s(),.'"]+""")
 
 
 class Reading:
@@ -29,10 +34,31 @@ class Reading:
         self.engine, self.ledger, self._at = engine, ledger, at
         self._files: dict[str, BaseTable] = {}  # by the helper table that holds each one's rows
         self._copies: dict[str, Entry] = {}  # by the SQL that reads a file
+        self._read: dict[Entry, State] = {}
+        self._horizon = ledger.watch(engine)
 
     @property
     def dialect(self) -> Literal["duckdb", "postgres"]:
         return self.engine.dialect
+
+    def trace(self, query: exp.Expr, place: Callable[[exp.Expr], str]) -> TracedQuery:
+        """Its steps are several queries, so they must all have seen the same rows."""
+        if setting := self.engine.disorder(storing=False):
+            raise UntraceableError(setting)
+        traced = trace_query(query, self, place)
+        if self._horizon is not None and self.engine.horizon() != self._horizon:
+            for entry, state in self._read.items():
+                then, now = state.scan, self.ledger.scan(self.engine, entry)
+                if not np.array_equal((then.ids, then.hashes), (now.ids, now.hashes)):
+                    raise UntraceableError(f"{entry.name} was changed by others while it ran")
+        return traced
+
+    def check_meaning(self, text: str, query: exp.Expr) -> None:
+        """Tracing runs a query as sqlglot writes it, and sqlglot may have misread the text."""
+        again = query.sql(self.dialect, comments=False)
+        is_verbatim = not re.search(r"[$\\]|--|/\*", text) and _tokens(text) == _tokens(again)
+        if not (is_verbatim or self.engine.agree(text, again)):
+            raise UntraceableError("part of its query could not be written out with its meaning")
 
     def resolve(self, table: exp.Table) -> BaseTable | View:
         if table.name in self._files:
@@ -45,7 +71,8 @@ class Reading:
             view = self.view(entry)
             self.ledger.books.views.pop(entry, None)
             return view
-        base = self.base(self.ledger.current(self.engine, entry), entry)
+        self._read[entry] = self.ledger.current(self.engine, entry)
+        base = self.base(self._read[entry], entry)
         return self._with_ids(base) if table.meta_get(TARGET) else base
 
     def _with_ids(self, base: BaseTable) -> BaseTable:
@@ -64,7 +91,9 @@ class Reading:
         return BaseTable(state.relation, state.scan.columns, self.engine.row_id(entry), positions)
 
     def view(self, entry: Entry) -> View:
-        query = self._definition(entry)
+        if why := self.engine.shield(entry):
+            raise UntraceableError(f"the view {entry.name} {why}")
+        query = self._definition(entry, checked=True)
         self.check_calls(query)
         return View(self.engine.columns(entry), self.with_files(query))
 
@@ -118,12 +147,18 @@ class Reading:
                     trees.append(self._definition(entry))
         return trees
 
-    def _definition(self, entry: Entry) -> exp.Expr:
+    def _definition(self, entry: Entry, *, checked: bool = False) -> exp.Expr:
+        text = self.engine.definition(entry)
+        lexemes = lex(text, self.dialect, 1, mends=False)
+        if lexemes and lexemes[0].key == "CREATE":
+            text = text[lexemes[find(lexemes, 0, ("AS",))].end :]
+        text = text.strip().removesuffix(";")
         try:
-            tree = sqlglot.parse_one(self.engine.definition(entry), read=self.dialect)
-        except SqlglotError:
+            [query] = parse(text, self.dialect)
+        except (SqlglotError, ValueError):
             raise UntraceableError(f"the view {entry.name} cannot be parsed") from None
-        query = tree.expression if isinstance(tree, exp.Create) else tree
+        if checked:
+            self.check_meaning(text, query)
         local = {each.alias.lower() for each in query.find_all(exp.CTE)}
         for table in query.find_all(exp.Table):
             is_local = not table.db and table.name.lower() in local
@@ -142,3 +177,8 @@ class Reading:
 
     def integers(self, query: str) -> Sequence[Positions]:
         return self.engine.integers(query)
+
+
+def _tokens(text: str) -> list[str]:
+    found = _TOKEN.findall(text)
+    return [each if each[0] in "'\"" or not each.isascii() else each.upper() for each in found]

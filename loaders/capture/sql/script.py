@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...errors import InputError
@@ -15,7 +16,7 @@ from .engines import Engine, engine_of
 from .model import UntraceableError
 from .statements import Statement, split
 from .tracker import Tracker
-from .transactions import control, lasting_effect
+from .transactions import control, lasting_effect, opening
 
 _OWN_TRANSACTION = re.compile("inside a transaction block|invalid transaction termination")
 _CURE = " Put BEGIN and COMMIT around the other statements, and this one will run by itself."
@@ -58,6 +59,7 @@ def run_script(
     *,
     namespace: str | None = None,
     file_namespace: str | None = None,
+    root: Path | None = None,
     dry_run: bool = False,
     views: bool = False,
     progress: Callable[[str], None] = lambda _: None,
@@ -70,11 +72,12 @@ def run_script(
     is_own = any(control(each) in ("begin", "commit", "rollback") for each in statements)
     files = file_namespace or namespace or DEFAULT_NAMESPACE
     tracker = Tracker(namespace or address.namespace, files, replays=True)
+    tracker.ledger.root = (root or Path.cwd()).resolve()
     with _unless_new(address, keep=not dry_run), _connected(address) as engine:
         at = label
         try:
             if not is_own:
-                tracker.execute(engine, "BEGIN", label)
+                tracker.execute(engine, opening(engine, text), label)
             for number, statement in enumerate(statements, 1):
                 at = statement.at
                 progress(f"Running {at} ({number} of {len(statements)})")
@@ -197,6 +200,4 @@ def _postgres(address: Address) -> Any:
     from sqlalchemy.dialects.postgresql.psycopg import dialect
 
     settings = {"connect_timeout": 5, **dialect().create_connect_args(address.url)[1]}
-    connection = psycopg.connect(**settings, autocommit=True)
-    connection.execute("SET default_transaction_isolation = 'repeatable read'")
-    return connection
+    return psycopg.connect(**settings, autocommit=True)

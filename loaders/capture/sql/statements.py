@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from sqlglot import Dialect, exp
+from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from ...errors import InputError
 from ...sql.text.lexing import Lexeme, lex
 from ...sql.text.redaction import redacted
 from ...sql.text.scanning import key_at
+from .parsing import parse
 
 _NOTHING = re.compile(r"(?:[\s;\ufeff]|--[^\n]*|/\*.*\*/)*+", re.DOTALL)
 _WORD = re.compile(r'"((?:[^"]|"")+)"|([\w$]+)')
@@ -68,10 +69,10 @@ class Statement:
 
     @cached_property
     def tree(self) -> exp.Expr | None:
-        head, dialect = self.literal_head, Dialect.get_or_raise(self.dialect)
+        head = self.literal_head
         text = f"{head} (NULL)" if head else self._parsable()
         try:
-            trees = dialect.parse(text)
+            trees = parse(text, self.dialect)
         except (SqlglotError, RecursionError):
             return None
         return None if len(trees) != 1 or isinstance(trees[0], exp.Command) else trees[0]

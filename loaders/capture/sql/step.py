@@ -7,11 +7,10 @@ import sqlglot
 from sqlglot import exp
 
 from ...records import Name
-from ..model import Flow
+from ..model import Flow, Positions
 from .engines import Engine, Entry, Outcome
 from .ledger import Ledger, State
 from .model import TracedQuery, UntraceableError
-from .queries import trace_query
 from .reading import Reading
 from .statements import Statement
 
@@ -42,7 +41,7 @@ class Step:
         ):
             query = query.this
         query = self.reading.with_files(query.copy())
-        return trace_query(query, self.reading, self.statement.place)
+        return self.reading.trace(query, self.statement.place)
 
     def target(self, node: exp.Expr, *, inserting: bool = False) -> Entry:
         """The table that is written, if a write to it does nothing else."""
@@ -62,6 +61,15 @@ class Step:
     def write(self, entry: Entry, state: State) -> None:
         self.ledger.write(entry, state, self.job)
         self.settled.add(entry)
+
+    def check_count(self, entry: Entry, before: State, old: Positions, *, adds: bool) -> None:
+        """Under READ COMMITTED, others may have written a table while the statement did."""
+        count = self.outcome.rowcount if self.outcome else -1
+        same = int((old >= 0).sum())
+        added, removed = len(old) - same, before.relation.size - same
+        wanted = (count, 0) if adds else (0, count)
+        if count >= 0 and (added, removed) != wanted and self.engine.horizon() is not None:
+            raise UntraceableError(f"{entry.name} was changed by others while it ran")
 
     def spelled(self, name: exp.Expr, names: tuple[str, ...]) -> str:
         """A column's name as its table has it."""

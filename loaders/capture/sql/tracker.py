@@ -62,9 +62,11 @@ class Tracker:
     def run(
         self, engine: Engine, statement: Statement, job: Name | None = None, *, fetch: bool = False
     ) -> Outcome:
-        if self._continues(engine, statement, job):
+        if self._inserts and _continues(first := self._inserts[0], engine, statement, job):
             self._journal.add(statement, job, None)
-            return engine.run(statement.text, fetch=fetch)
+            outcome = engine.run(statement.text, fetch=fetch)
+            first.outcome = Outcome(outcome.rowcount + (first.outcome or outcome).rowcount)
+            return outcome
         self._end_inserts()
         if control(statement):
             return self._control(engine, statement)
@@ -130,6 +132,8 @@ class Tracker:
     def finish(self, engine: Engine, *, views: bool = False) -> Capture:
         """Read what the run left. Any open connection to the database will do."""
         self._end_inserts()
+        if not (self._replays and self._writer is engine):  # or it has seen every change
+            engine.forget()
         with _quiet():
             capture = finished(engine, self.ledger)
         return self.add_views(engine, capture) if views else capture
@@ -277,21 +281,24 @@ class Tracker:
         elif statement.verb == "CREATE" and created(statement) in ("MACRO", "FUNCTION"):
             engine.forget_functions()
 
-    def _continues(self, engine: Engine, statement: Statement, job: Name | None) -> bool:
-        """A dump's INSERTs into one table are looked at together, after the last."""
-        if self._inserts is None:
-            return False
-        first = self._inserts[0]
-        same = first.engine is engine and first.job == job
-        return same and first.statement.literal_head == statement.literal_head
-
     def _end_inserts(self) -> None:
         pending, self._inserts = self._inserts, None
         if pending and not pending[0].engine.aborted():
             step, before = pending
             [entry] = step.settled
-            append(step, entry, before, None)
-            settle(step, _ASIDE)
+            try:
+                append(step, entry, before, None)
+            except UntraceableError as error:
+                step.settled.clear()
+                settle(step, str(error), [entry])
+            else:
+                settle(step, _ASIDE)
+
+
+def _continues(first: Step, engine: Engine, statement: Statement, job: Name | None) -> bool:
+    """A dump's INSERTs into one table are looked at together, after the last."""
+    same = first.engine is engine and first.job == job
+    return same and first.statement.literal_head == statement.literal_head
 
 
 @contextmanager

@@ -1,12 +1,13 @@
 """Statements that open and end transactions, and what a rollback can take back."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
 from ...records import Name
 from ...sql.text.scanning import outermost, words
 from .engines import Engine
-from .statements import Statement
+from .statements import Statement, words_of
 
 Control = Literal["begin", "commit", "rollback", "savepoint", "release", "return"]
 
@@ -20,6 +21,20 @@ _CONTROLS: dict[str, Control] = {
 _SETTINGS = words("SET RESET USE PRAGMA INSTALL LOAD")
 _OF_THE_SESSION = _SETTINGS | words("ATTACH DETACH PREPARE DEALLOCATE CALL")
 _OUTSIDE = {"setval", "dblink", "dblink_exec", "lo_export", "pg_file_write"}
+_LOCKING = re.compile(
+    r"\block\b|advisory_\w*lock|\bfor\s+(no\s+key\s+|key\s+)?(update|share)\b", re.IGNORECASE
+)
+
+
+def opening(engine: Engine, script: str) -> str:
+    """The BEGIN of a script that has none. Whoever waits for a lock must see what came before."""
+    if engine.horizon() is None:
+        return "BEGIN"
+    code, seen = [script], set()
+    while new := words_of(code[-1]) - seen:
+        seen |= new
+        code.append(" ".join(engine.routines(new)))
+    return "BEGIN" if any(map(_LOCKING.search, code)) else "BEGIN ISOLATION LEVEL REPEATABLE READ"
 
 
 def control(statement: Statement) -> Control | None:

@@ -99,7 +99,7 @@ def test_an_error_that_only_tracing_meets_does_not_fail_the_script(bench, monkey
     def failing(query, db, place):
         db.materialize("SELECT CAST(v AS INT) FROM s")
 
-    monkeypatch.setattr("headwater.loaders.capture.sql.step.trace_query", failing)
+    monkeypatch.setattr("headwater.loaders.capture.sql.reading.trace_query", failing)
     script = f"INSERT INTO t VALUES (5); DELETE FROM t WHERE k = 1; {COPY}"
     asked = bench.run(SETUP, script, gaps=1)
     assert asked.gaps("r", 0)

@@ -96,6 +96,10 @@ class Engine(ABC):
     def describe(self, query: str) -> list[Column]: ...
 
     @abstractmethod
+    def agree(self, query: str, other: str) -> bool:
+        """Whether the database reads two queries as the same. Neither is run."""
+
+    @abstractmethod
     def integers(self, query: str) -> Sequence[Positions]: ...
 
     @abstractmethod
@@ -156,6 +160,18 @@ class Engine(ABC):
         """The oids of the tables that share rows with one, as partitions do."""
         return []
 
+    def shield(self, view: Entry) -> str | None:
+        """Why a view's query, run as our own, might not give what the view does."""
+        return None
+
+    def hides_rows(self, entry: Entry) -> bool:
+        """Whether a table may have rows that this login is not shown."""
+        return False
+
+    def horizon(self) -> object:
+        """It changes when others commit. None if their work is hidden until we do."""
+        return None
+
     def forget_functions(self) -> None:
         """One has been made or replaced."""
         return
@@ -164,9 +180,9 @@ class Engine(ABC):
         """Whether it is a constraint's error, which the user's own text would have met too."""
         return False
 
-    def keeps_order(self) -> bool:
-        """Whether rows are stored in the order in which they are given."""
-        return True
+    def disorder(self, *, storing: bool) -> str | None:
+        """The setting, if any, by which rows are sorted or stored in another order than usual."""
+        return None
 
     def spent(self) -> object:
         """It changes with whatever a rollback would not give back."""
@@ -208,8 +224,12 @@ class Engine(ABC):
             yield
         finally:
             helpers, self._helpers = self._helpers, []
-            if helpers and not self.aborted():
-                self.rows(";".join(f"DROP TABLE IF EXISTS {name}" for name in helpers))
+            try:
+                if helpers:
+                    self.rows(";".join(f"DROP TABLE IF EXISTS {name}" for name in helpers))
+            except (UntraceableError, self.error):
+                if not self.aborted():
+                    raise
 
     def refusal(self, error: Exception) -> UntraceableError:
         """The message is left out, since it may quote a value, and gaps are stored."""

@@ -24,17 +24,20 @@ from .base import HELPER, Contents, Engine, Entry, Outcome, quote
 _VERSION = int(duckdb.__version__.partition(".")[0])
 _LENIENT = "SET current_transaction_invalidation_policy = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE'"
 _ENTRIES = """
-    SELECT database_name, schema_name, table_name, 'table', table_oid, temporary
+    SELECT database_name, schema_name, table_name, 'table', table_oid, temporary, has_primary_key
     FROM duckdb_tables()
     UNION ALL
-    SELECT database_name, schema_name, view_name, 'view', view_oid, temporary
+    SELECT database_name, schema_name, view_name, 'view', view_oid, temporary, false
     FROM duckdb_views() WHERE NOT internal
 """
-_PATH = "SELECT current_database(), current_schema(), current_setting('search_path')"
+_SETTINGS = """
+    SELECT current_database(), current_schema(), current_setting('search_path'),
+        current_setting('preserve_insertion_order'), current_setting('default_order')
+"""
 _HERE = "database_name = ? AND schema_name = ?"
-_KEY = f"""
-    SELECT constraint_column_names FROM duckdb_constraints()
-    WHERE {_HERE} AND table_name = ? AND constraint_type = 'PRIMARY KEY'
+_KEYS = """
+    SELECT table_oid, constraint_column_names FROM duckdb_constraints()
+    WHERE constraint_type = 'PRIMARY KEY'
 """
 _FUNCTIONS = """
     SELECT lower(function_name), macro_definition FROM duckdb_functions()
@@ -47,6 +50,14 @@ _AS_TEXT: dict[str, Callable[[str], Any]] = {
     "INTERVAL": lambda text: timedelta(seconds=float(text)),
 }
 _GENERATED = (exp.ComputedColumnConstraint, exp.GeneratedAsIdentityColumnConstraint)
+_READINGS = (
+    "json_serialize_sql(?::VARCHAR)",
+    "json_serialize_plan(?::VARCHAR)",
+    "json_serialize_plan(?::VARCHAR, optimize := true)",
+)
+_WRITE = re.compile(r"(CREATE|INSERT|UPDATE|DELETE|MERGE)\b[^;]*$", re.IGNORECASE)
+_PLACES = re.compile(r'"query_location\w*":\d+,?')
+_LABELS = re.compile(r'"alias":"(?:[^"\\]|\\.)*",?')  # in a plan, columns go by their numbers
 _BLOCK_ROWS = 4096
 
 
@@ -61,7 +72,9 @@ class DuckDB(Engine):
         self._is_lenient = False
 
     def run(self, text: str, *, fetch: bool = False) -> Outcome:
+        stays_lenient = self._is_lenient and _WRITE.match(text) is not None
         self.forget()
+        self._is_lenient = stays_lenient
         result = self.connection.execute(text)
         count, description = result.rowcount, result.description
         if fetch or [each[0] for each in description or ()] == ["Count"]:
@@ -75,8 +88,11 @@ class DuckDB(Engine):
             return self.connection.execute(query, parameters or None).fetchall()
 
     def in_transaction(self) -> bool:
-        ask = "SELECT txid_current()"
-        return self.aborted() or self.rows(ask) == self.rows(ask)
+        try:
+            ids = [self.connection.execute("SELECT txid_current()").fetchall() for _ in range(2)]
+        except duckdb.Error:  # it is in one that has failed
+            return True
+        return ids[0] == ids[1]
 
     def aborted(self) -> bool:
         try:
@@ -99,6 +115,14 @@ class DuckDB(Engine):
     def describe(self, query: str) -> list[Column]:
         return [Column(name, type) for name, type, *_ in self.rows(f"DESCRIBE {query}")]
 
+    def agree(self, query: str, other: str) -> bool:
+        """The surest and cheapest evidence goes first. Optimizing evens out more."""
+        for ask in _READINGS:
+            ours, theirs = self.rows(f"SELECT {ask}, {ask}", query, other)[0]
+            if ours.startswith('{"error":false') and _meaning(ours) == _meaning(theirs):
+                return True
+        return False
+
     def integers(self, query: str) -> Sequence[Positions]:
         with self.attempt():
             return list(map(_integers, _arrow(self.connection.execute(query)).columns))
@@ -106,7 +130,7 @@ class DuckDB(Engine):
     def _list(self) -> list[Entry]:
         return [
             Entry(database, schema, name, kind, oid, self.session * temporary)
-            for database, schema, name, kind, oid, temporary in self.rows(_ENTRIES)
+            for database, schema, name, kind, oid, temporary, _ in self._ask(_ENTRIES)
             if not name.startswith(HELPER)
         ]
 
@@ -128,7 +152,7 @@ class DuckDB(Engine):
         return next((named[each] for each in path if each in named), None)
 
     def _path(self, view: Entry | None) -> list[tuple[str, str]]:
-        [(database, schema, setting)] = self._ask(_PATH)
+        [(database, schema, setting, *_)] = self._ask(_SETTINGS)
         path = [("temp", "main")]
         path += [(view.database, view.schema), (view.database, "main")] if view else []
         path.append((database, schema))
@@ -138,11 +162,17 @@ class DuckDB(Engine):
         return [(a.lower(), b.lower()) for a, b in (*path, (database, "main"))]
 
     def columns(self, entry: Entry) -> tuple[Column, ...]:
-        return tuple(Column(*each[:2]) for each in self._ask(f"DESCRIBE SELECT * FROM {entry.sql}"))
+        """A relation is only bound, which is many times quicker than DESCRIBE."""
+        if (key := ("columns", entry)) not in self._answers:
+            with self.attempt():
+                bound = self.connection.sql(f"SELECT * FROM {entry.sql}")
+                self._answers[key] = list(zip(bound.columns, map(str, bound.types), strict=True))
+        return tuple(Column(*each) for each in self._answers[key])
 
     def primary_key(self, entry: Entry) -> tuple[str, ...]:
-        found = self._ask(_KEY, entry.database, entry.schema, entry.name)
-        return tuple(found[0][0]) if found else ()
+        name = (entry.database, entry.schema, entry.name)
+        keyed = [each[4] for each in self._ask(_ENTRIES) if each[:3] == name and each[-1]]
+        return tuple(dict(self._ask(_KEYS)).get(keyed[0], ())) if keyed else ()
 
     def generated(self, entry: Entry) -> dict[str, str]:
         query = f"SELECT sql FROM duckdb_tables() WHERE {_HERE} AND table_name = ?"
@@ -188,8 +218,11 @@ class DuckDB(Engine):
     def is_violation(self, error: BaseException | None) -> bool:
         return isinstance(error, duckdb.ConstraintException)
 
-    def keeps_order(self) -> bool:
-        return self.rows("SELECT current_setting('preserve_insertion_order')")[0][0]
+    def disorder(self, *, storing: bool) -> str | None:
+        *_, is_kept, order = self._ask(_SETTINGS)[0]
+        if order.upper().startswith("DESC"):
+            return "default_order is DESC"
+        return "preserve_insertion_order is off" if storing and not is_kept else None
 
     def spent(self) -> object:
         query = "SELECT sequence_oid, last_value FROM duckdb_sequences() WHERE last_value NOTNULL"
@@ -228,6 +261,11 @@ class DuckDB(Engine):
 
     def insert(self, statement: str, entry: Entry) -> tuple[Outcome, Positions | None]:
         return self.run(statement), None
+
+
+def _meaning(serialized: str) -> str:
+    text = _PLACES.sub("", serialized)
+    return _LABELS.sub("", text) if text.startswith('{"error":false,"plans"') else text
 
 
 def _arrow(result: Any) -> Any:

@@ -1,6 +1,7 @@
 """PostgreSQL, through psycopg or psycopg2."""
 
 import io
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +17,9 @@ from .base import HELPER, Contents, Engine, Entry, Outcome, quote
 from .postgres_values import SETTINGS, exported, read_contents
 
 _IDLE, _FAILED = 0, 3  # libpq's states of a transaction
+_EXPLAIN = "EXPLAIN (VERBOSE, COSTS OFF)"
+# An operand's value has been cut to these fields already.
+_FIELDS = re.compile(r"(?<='::interval)( (year|month|day|hour|minute|second|to))+(?=\))")
 
 
 class Postgres(Engine):
@@ -80,6 +84,21 @@ class Postgres(Engine):
             self._types.update(self.rows(catalog.TYPES, new))
         return [Column(name, self._types[oid]) for name, oid in found]
 
+    def agree(self, query: str, other: str) -> bool:
+        with self.attempt(undo=True):
+            if self._deparsed(query) == self._deparsed(other):
+                return True
+            # A plan evens out more, such as NOT IN, but leaves lists of VALUES and frames out.
+            ours, theirs = (self._execute(f"{_EXPLAIN} {each}").rows for each in (query, other))
+        plan = " ".join(line for (line,) in ours)
+        is_framed = "WindowAgg" in plan and "range" in query.lower()
+        return ours == theirs and "Values Scan" not in plan and not is_framed
+
+    def _deparsed(self, query: str) -> str:
+        self._execute(f"CREATE OR REPLACE TEMP VIEW {HELPER} AS SELECT FROM ({query}\n) AS q")
+        [(text,)] = self._execute(f"SELECT pg_get_viewdef('{HELPER}'::regclass)").rows
+        return _FIELDS.sub("", text)
+
     def integers(self, query: str) -> Sequence[Positions]:
         with self.attempt():
             return self._integers(query)
@@ -134,6 +153,15 @@ class Postgres(Engine):
 
     def definition(self, view: Entry) -> str:
         return self._ask("SELECT pg_get_viewdef(%s::regclass)", view.sql)[0][0] or ""
+
+    def shield(self, view: Entry) -> str | None:
+        return next((why for (why,) in self._ask(catalog.SHIELD, view.sql)), None)
+
+    def hides_rows(self, entry: Entry) -> bool:
+        return self._ask("SELECT row_security_active(%s::regclass)", entry.sql)[0][0]
+
+    def horizon(self) -> object:
+        return self.rows(catalog.HORIZON)[0][0]
 
     def reactions(self, entry: Entry, *, inserting: bool) -> list[tuple[str, str]]:
         return self._ask(catalog.REACTIONS, entry.sql, inserting)

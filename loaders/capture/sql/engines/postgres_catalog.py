@@ -62,4 +62,31 @@ ROUTINES = """
       AND lanname NOT IN ('c', 'internal') AND pronamespace::regnamespace::text
           NOT IN ('pg_catalog', 'information_schema')
 """
+# A view reads its tables with its owner's rights, and its filters may have to come first.
+SHIELD = """
+    SELECT CASE
+        WHEN o.barrier THEN 'is a security barrier'
+        WHEN NOT has_table_privilege(t.oid, 'SELECT')
+            OR NOT has_schema_privilege(t.relnamespace, 'USAGE')
+            THEN 'reads what this login may not'
+        WHEN t.relrowsecurity AND NOT o.invoker AND pg_get_userbyid(v.relowner) <> current_user
+            THEN 'reads a table with row security as its owner'
+    END
+    FROM pg_class v
+    JOIN pg_rewrite r ON r.ev_class = v.oid AND r.ev_type = '1'
+    JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid
+    JOIN pg_class t ON d.refclassid = 'pg_class'::regclass AND t.oid = d.refobjid,
+    LATERAL (
+        SELECT count(*) FILTER (WHERE option_name = 'security_barrier') > 0,
+               count(*) FILTER (WHERE option_name = 'security_invoker') > 0
+        FROM pg_options_to_table(v.reloptions)
+        WHERE CASE WHEN option_name ~ '^security' THEN option_value::boolean END
+    ) o(barrier, invoker)
+    WHERE v.oid = %s::regclass AND t.relkind <> 'S'
+    ORDER BY 1 LIMIT 1
+"""
+HORIZON = """
+    SELECT CASE WHEN current_setting('transaction_isolation') ~ '^read'
+        THEN txid_current_snapshot()::text END
+"""
 VOLATILE = "SELECT 1 FROM pg_proc WHERE proname = ANY(%s::name[]) AND provolatile = 'v' LIMIT 1"

@@ -81,12 +81,13 @@ def _refuse_unbindable(node: exp.Expr) -> None:
         raise UntraceableError("it picks columns by a pattern or a number, or has a parameter")
     if isinstance(node, exp.Star) and not (node.parent and called(node.parent) == "count"):
         raise UntraceableError("it has a star within an expression")
-    named_by_columns = isinstance(node, exp.Struct) or called(node) in (
-        "struct_pack",
-        "struct_insert",
-        "xmlforest",
-    )
-    if named_by_columns and any(isinstance(each, exp.Column) for each in node.expressions[-1:]):
+    name = called(node)
+    if name in ("alias", "current_query"):
+        raise UntraceableError(f"it calls {name}, which gives part of the query's own text")
+    fields = node.expressions[1:] if name in ("struct_insert", "struct_update") else ()
+    if name in ("struct", "struct_pack", "union_value", "xmlforest", "xmlattributes"):
+        fields = node.expressions
+    if any(isinstance(unwrapped(each), exp.Column | exp.Dot) for each in fields):
         raise UntraceableError("it names a struct's fields after columns")
 
 
@@ -146,6 +147,8 @@ def _nested(ctx: Context, node: exp.Expr, scope: Scope) -> exp.Expr | None:
     inner = Scope((), scope, scope.tables, via=scope.via, repeated=True)
     bound = ctx.query(query, inner)
     if not bound.plan.free:
+        if test == "EXISTS":
+            ctx.functions.refuse_effects("EXISTS")
         bound = bound._replace(plan=shared(bound.plan, () if test == "EXISTS" else bound.columns))
     operands = []
     if operand:

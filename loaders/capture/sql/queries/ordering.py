@@ -52,6 +52,7 @@ def sorted_plan(ctx: Context, node: exp.Expr, plan: Plan, keys: list[tuple[str, 
     clauses = [each for each in (limit, offset) if each]
     if not clauses:
         return Sort(plan, names, order) if keys else plan
+    ctx.functions.refuse_effects("LIMIT")
     read = (it for each in clauses for it in each.find_all(exp.Query, exp.Column))
     if any(each.name.upper() != "ALL" for each in read):
         raise UntraceableError("its LIMIT or OFFSET is computed from data")
