@@ -1,11 +1,13 @@
 """Runs as they appear in results."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ...loaders.records import Name, Run, Version
 from ...loaders.times import parse_time
 from ..store import runs as history
 from ..store.ids import run_key
+from ..store.rows.loads import Load
+from ..store.rows.reading import RowReader
 from ..store.view.model import DatasetInfo
 from ..store.view.reader import View
 from .shapes import RunName, RunSummary
@@ -17,6 +19,9 @@ def named(job: Name, run: str) -> RunName:
 
 def of_runs(view: View, runs: Sequence[Run]) -> list[RunSummary]:
     failed = history.failed_parts(view, runs) if runs else {}
+    ids = (each.id for run in runs for each in (*run.reads, *run.writes) if each.id)
+    added = RowReader(view).loads(ids)
+    whole = {key: load for key, load in added.items() if load.series is None}
     return [
         {
             **named(run.job, run.id),
@@ -26,8 +31,8 @@ def of_runs(view: View, runs: Sequence[Run]) -> list[RunSummary]:
             "duration": _duration(run),
             "error": run.error,
             "failed_children": failed.get(history.key_of(run), 0),
-            "rows_read": _rows(run.reads),
-            "rows_written": _rows(run.writes),
+            "rows_read": _rows(run.reads, whole),
+            "rows_written": _rows(run.writes, added),
         }
         for run in runs
     ]
@@ -44,8 +49,10 @@ def of_dataset(
     return list(summaries.values()), summaries.get(failed[0]) if failed else None
 
 
-def _rows(versions: Sequence[Version]) -> int | None:
-    known = [each.rows for each in versions if each.rows is not None]
+def _rows(versions: Sequence[Version], loads: Mapping[str, Load]) -> int | None:
+    """As the run reported them, or as many as were loaded for the version."""
+    counts = (loads[each.id].rows if each.id in loads else each.rows for each in versions)
+    known = [each for each in counts if each is not None]
     return sum(known) if known else None
 
 

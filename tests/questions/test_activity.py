@@ -1,7 +1,7 @@
 """The latest and the failed runs, stale datasets and open gaps."""
 
 from events import DB, copy, dataset, event, time
-from support import write
+from support import csv, write
 
 
 def jobs(runs):
@@ -59,6 +59,11 @@ def test_runs_stale_datasets_and_gaps_now_and_then(catalog, cli):
 
     catalog.receive([copy(9, "ab", "a", "b"), copy(10, "bc", "b", "c")])
     assert catalog.activity()["stale"] == []
+
+
+def test_a_load_of_rows_is_a_run_with_a_count(catalog):
+    catalog.rows.load(csv("a.csv", "x", "1", "2"), "a")
+    assert [run["rows_written"] for run in catalog.activity()["runs"]] == [2]
 
 
 def test_runs_of_one_moment_are_in_the_same_order_under_any_limit(catalog):
