@@ -51,7 +51,7 @@ def of_dataset(
 
 def _rows(versions: Sequence[Version], loads: Mapping[str, Load]) -> int | None:
     """As the run reported them, or as many as were loaded for the version."""
-    counts = (loads[each.id].rows if each.id in loads else each.rows for each in versions)
+    counts = (loads.get(each.id or "", each).rows for each in versions)
     known = [each for each in counts if each is not None]
     return sum(known) if known else None
 
