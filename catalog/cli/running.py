@@ -1,5 +1,6 @@
 """The command that runs a job."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from contextlib import redirect_stdout
@@ -53,6 +54,8 @@ def run(
     keys: dict[str, list[str]] = {}
     for table, columns in key:
         keys.setdefault(table, []).extend(each.strip() for each in columns.split(","))
+    # A job may set up logging, and would then show the driver's account of each retry.
+    logging.getLogger("neo4j").setLevel(logging.ERROR)
     with redirect_stdout(sys.stderr if output == "json" else sys.stdout):
         results = catalog.run(job, key=keys, **given)
     receipt(results, output, *(line for result in results for line in _lines(result)))
@@ -69,6 +72,8 @@ def _lines(result: "RunReceipt") -> Iterator[str]:
         rows = counted(each["rows"], "row")
         rows += {"append": " added", "upsert": " added or changed"}.get(each["mode"] or "", "")
         known = "" if each["ingest"] == stored else " (already stored)"
+        if known and each["mode"] != "replace":
+            rows = "unchanged"
         yield f"  {each['dataset']}: {rows}, version {each['version']}{known}"
     for table in () if stored else result["tables"]:
         verb = "written" if table["access"] == "write" else "read"

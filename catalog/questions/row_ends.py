@@ -95,10 +95,12 @@ class RowEnds:
                 batches = self._rows.state(edge.target).batches
                 reads = list(self._reads(batches, edge.target))
                 reads = [e for e in reads if self._view.names.dataset(e.dataset) == dataset]
-                if reads or (edge.target == dataset and any(e.captured for e in batches)):
+                inherited = {self._view.names.dataset(e) for b in batches for e in b.inherits}
+                is_own = edge.target == dataset and any(e.captured for e in batches)
+                if reads or is_own or dataset in inherited:
                     found += [(edge, gap) for gap in dict.fromkeys(e.gap for e in reads) if gap]
                 elif not self._is_read_through(edge.target, dataset):
-                    found.append((edge, None))
+                    found.append((edge._replace(source=dataset), None))
                 elif edge.target not in seen:
                     seen.add(edge.target)
                     pending += self._view.edges_from[edge.target]
@@ -115,7 +117,7 @@ class RowEnds:
             return False
         return any(
             source in self._inputs([b for b in self._rows.state(each).batches if b.captured], each)
-            for each in reachable([between], onward)
+            for each in reachable([between], onward) - {source}
         )
 
     def _users(self, dataset: str) -> Iterator[Load]:

@@ -29,6 +29,7 @@ class RowTrace:
         self._origins = origins
         self._cells = CellSteps(rows, down=down, indirect=indirect)
         self._current: set[RowRef] = set()
+        self._own: set[RowRef] = set()  # the starts, in each version that has them
         self._crowds: dict[RowRef, SetContents] = {}  # sets that pass the limit, and stay unread
         self.ends = RowEnds(rows, self._cells)
 
@@ -36,9 +37,18 @@ class RowTrace:
         """`key` is that of the starts, where they are current and were chosen by it."""
         if key is not None and bounds.depth is None:
             self._read_ahead(starts[0].row, key, bounds)
-        found = self._found(self._walk(starts, bounds))
-        if self._down and starts[0].row in self._current:
-            found.gaps += self._earlier_rows(starts)
+        if not (self._down and self._rows.current([starts[0].row])):
+            return self._found(self._walk(starts, bounds))
+        # What was made from a row before its table was stored anew still comes from that row.
+        selves = self._rows.selves([cell.row for cell in starts])
+        self._own = {cell.row for cell in starts}.union(selves)
+        columns = dict.fromkeys(cell.column for cell in starts)
+        earlier = [Cell(row, column) for row in selves for column in columns]
+        if earlier:
+            walked = self._walk(earlier, bounds)
+            earlier = [cell for cell in earlier if walked.steps[cell] or cell in walked.cut]
+        found = self._found(self._walk([*starts, *earlier], bounds))
+        found.gaps += self._earlier_rows(starts)
         return found
 
     def _earlier_rows(self, starts: Sequence[Cell]) -> Iterator[Gap]:
@@ -47,7 +57,8 @@ class RowTrace:
         if not rows.loads[starts[0].row.batch].key:
             return
         earlier = rows.earlier(dataset, [cell.row for cell in starts], _EARLIER_ROWS)
-        walked = self._walk([Cell(row, None) for row in earlier], Bounds(limit=2 * _EARLIER_ROWS))
+        cells = [Cell(row, None) for row in earlier if row not in self._own]
+        walked = self._walk(cells, Bounds(limit=2 * _EARLIER_ROWS))
         feeding = [cell.row for cell in walked.starts if walked.steps[cell] or cell in walked.cut]
         if versions := sorted({rows.loads[row.batch].version or 0 for row in feeding}):
             name, latest = nodes.label(self._view, dataset), versions[-1]
@@ -133,6 +144,8 @@ class RowTrace:
         for edge in edges:
             is_implied = cell.column is None and edge.far in direct
             if edge.influence and (is_implied or not self._indirect):
+                continue
+            if edge.is_copy and edge.far in self._own:
                 continue
             skips_steps = edge.absolute and not edge.sole
             if (edge.far if self._down else cell.row).is_set:  # between a set and its member

@@ -133,6 +133,7 @@ def test_a_table_that_is_changed_in_place_stores_only_the_change(catalog, run):
     trace = catalog.trace("paid", where={"id": 4}, column="amount")
     assert [node["depth"] for node in trace["nodes"]] == [0, 1, 2]  # not a step for each version
     assert sources(catalog, "paid", where={"id": 2}, column="amount") == {"orders[2].amount"}
+    assert catalog.trace("orders", key=4, down=True)["gaps"] == []
     [gone] = [n for n in catalog.trace("orders", key=1, down=True)["nodes"] if n["depth"]]
     assert "id = 1" in gone["discards"][0]["reason"]
 
@@ -408,6 +409,28 @@ def test_a_row_that_comes_on_a_later_night_is_no_longer_discarded(catalog, run):
         outside(f"INSERT INTO open VALUES ('{region}')")
         run(job)
         assert catalog.trace("orders", key=4, down=True)["nodes"][0]["end"] == end
+
+
+@pytest.mark.parametrize("source", ["orders", "paid"])
+def test_a_row_that_outlasts_a_purge_still_reaches_what_was_made_from_it(catalog, run, source):
+    run("CREATE TABLE paid AS FROM orders", "paid.sql", key={"paid": "id"})
+    run(f"CREATE TABLE first AS SELECT amount FROM {source} WHERE id = 1", "first.sql")
+    for doomed in (2, 3):
+        outside(f"DELETE FROM {source} WHERE id = {doomed}")
+        run(f"CREATE OR REPLACE TABLE last AS SELECT amount FROM {source} WHERE id = 1")
+    down = catalog.trace(source, key=1, column="amount", down=True)
+    assert {"first[1].amount", "last[1].amount"} <= short(names(down))
+    assert down["gaps"] == []
+    assert short(effects(catalog.impact(source, key=1)))["first[1]"] == "changes"
+    assert len(catalog.trace("last", key=1)["nodes"]) == {"orders": 2, "paid": 4}[source]
+
+
+@pytest.mark.parametrize(
+    "pivot", ["FROM (PIVOT orders ON email USING sum(amount))", "PIVOT orders ON email"]
+)
+def test_no_sql_pivot_makes_names_of_values_that_are_left_out(catalog, run, pivot):
+    run(f"CREATE TABLE wide AS {pivot}", omit="email")
+    assert catalog.search("example.com")["matches"] == []
 
 
 def test_what_one_run_left_out_the_next_does_too_under_any_name(catalog, run, driver):

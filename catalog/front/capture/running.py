@@ -29,6 +29,8 @@ def run_job(
     kind = _kind(target) if isinstance(target, Path) else "python"
     if kind == "sql" and on is None:
         raise InputError(f"Say where to run {target}, as in --on duckdb:///shop.duckdb.")
+    if on is not None and Path(on).suffix in (".duckdb", ".db") and not is_url(on):
+        raise InputError(f"--on takes a URL. Write it as duckdb:///{on}.")
     if kind != "sql" and on is not None:
         raise InputError("--on is for a SQL file. Other jobs make their own connections.")
     if kind == "sql" and arguments:

@@ -7,6 +7,8 @@ from ....loaders.capture.composing import Lineage, compose_one
 from ....loaders.capture.homes import ancestry
 from ....loaders.capture.model import CapturedTable, Flow, Hop, Relation, Snapshot
 from ....loaders.errors import quoted, suggest
+from ....loaders.formats.rows import CHUNK_ROWS
+from ....loaders.formats.tables import key_text
 from ....loaders.records import Name
 from ...questions.tags import describes_values, inherited_by
 from ...store.ids import is_column
@@ -53,6 +55,19 @@ class Withholding:
             labels = Relation(parent.size, ("",), (Hop(parent, cells={"": (Flow(column),)}),))
             lineage = compose_one(labels, list(self._tables.values()))
             if any(True for _ in self._fed(lineage, self._columns)):
+                return True
+        return relations != () and self._has_values_as_names(table.dataset)
+
+    def _has_values_as_names(self, dataset: Name) -> bool:
+        """For a table that was made in an unknown way, the values themselves must be compared."""
+        read = [(side.dataset, self._snapshot(*side)) for side in self._lineage[dataset].unsure]
+        old = {header for _, snapshot in read for header in snapshot.table.headers}
+        names = [each for each in self._snapshot(dataset, "left").table.headers if each not in old]
+        starts = {name[: cut.start()] for name in names for cut in re.finditer("(?<=.)(_|$)", name)}
+        for name, table in ((name, snapshot.table) for name, snapshot in read if names):
+            places = [n for n, each in enumerate(table.headers) if each in self.of(name)]
+            rows = (row for chunk in table.chunks(CHUNK_ROWS) for row in chunk.rows)
+            if places and any(key_text(row[n]) in starts for row in rows for n in places):
                 return True
         return False
 

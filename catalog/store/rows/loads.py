@@ -57,6 +57,7 @@ class Load:
     loose: bool = False  # its values are as pandas gave them
     partial: bool = False  # a job read just these of the table's rows or columns
     withheld: tuple[str, ...] = ()  # columns whose values later runs leave out too
+    inherits: tuple[Name, ...] = ()  # what the rows that it has copies of point into
     job_given: bool = True
     run_given: bool = False
     rows: int = 0
@@ -96,7 +97,7 @@ class Load:
         known = {**node, **json.loads(node["_details"])}
         load = cls(**{each.name: known[each.name] for each in fields(cls) if each.name in known})
         load.at, load.key, load.columns = node["_at"], tuple(load.key), tuple(load.columns)
-        load.withheld = tuple(load.withheld)
+        load.withheld, load.inherits = tuple(load.withheld), tuple(Name(*e) for e in load.inherits)
         load.job, load.dataset = Name(*load.job), load.dataset and Name(*load.dataset)
         load.reads = tuple(
             Read(
@@ -123,6 +124,7 @@ _DETAILS = (
     "loose",
     "partial",
     "withheld",
+    "inherits",
     "toward",
     "dataset",
     "series",

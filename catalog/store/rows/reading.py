@@ -31,6 +31,7 @@ class RowEdge(NamedTuple):
     confidence: float | None = None
     influence: str | None = None  # how the parent bore on the row, if it gave it nothing
     flow: int | None = None  # which of its load's `flows` it carries
+    is_copy: bool = False  # between two versions of the very same row
 
 
 class Notes(NamedTuple):
@@ -141,6 +142,13 @@ class RowReader:
         found = [RowRef(*each) for each in self._tx.values("rows/earlier", limit=limit, **given)]
         return sorted(set(found) - self.current(found))
 
+    def selves(self, rows: Sequence[RowRef]) -> list[RowRef]:
+        """The same rows in earlier versions, where something was made from them."""
+        handles = [row.handle for row in rows if (self.loads[row.batch].version or 0) > 1]
+        found = self._tx.values("rows/selves", handles=handles) if handles else []
+        selves = {RowRef(*each) for each in found} - set(rows)
+        return sorted(row for row in selves if self.loads.get(row.batch))
+
     def touching(self, batch: str) -> list[Load]:
         """The batches that point into this one, by their own pointers or through links."""
         return read_loads(self._tx, "rows/touching", batch=batch, at=self.view.at)
@@ -209,6 +217,7 @@ class RowReader:
                         edge.get("confidence"),
                         edge.get("subtype"),
                         edge.get("_flow"),
+                        edge.get("copy", False),
                     )
                 )
         for handle in unread:

@@ -56,7 +56,7 @@ class Address:
         text = str(getattr(error, "orig", None) or error)
         for secret in self.secrets:
             text = text.replace(secret, "***")
-        return text.strip().partition("\n")[0].rstrip(".") or type(error).__name__
+        return text.strip().partition("\n")[0].rstrip(".!") or type(error).__name__
 
     def chosen(self, known: Sequence[str], given: Sequence[str]) -> list[str]:
         """The schemas to read, as the database spells them."""

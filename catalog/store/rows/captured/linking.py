@@ -31,8 +31,10 @@ class Linker:
         rows = own.new[own.old[own.new] >= 0]
         pairs = Pairs(rows, own.old[rows])
         properties = {"basis": "captured", "exact": True, "copy": True}
-        self._edges("rows/stage_copies", own.rows.handles, own.base.handles, pairs, properties)
-        self._bind(own.base.batches, pairs.far)
+        query = "rows/stage_copies" if self._load.captured else "rows/stage_selves"
+        self._edges(query, own.rows.handles, own.base.handles, pairs, properties)
+        if self._load.captured:
+            self._bind(own.base.batches, pairs.far)
 
     def lineage(self, lineage: Lineage, links: Sequence[Link]) -> None:
         for number, link in enumerate(links):

@@ -1,6 +1,5 @@
 """Deciding, before anything is written, which loads a captured run makes."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from hashlib import sha256
 
@@ -81,7 +80,7 @@ class Plan:
             self.holes[side] = [Hole(table.gap, placed.new, contents.table.headers)]
         elif has_lineage:
             placed.load.captured = True
-            placed.load.reads = tuple(_own_read(table.dataset, placed))
+            _note_copies(table.dataset, placed.load, placed)
             why = f"Something that was not captured put it in {name}, or changed it."
             self.holes[side] = [Hole(Gap("changed_outside", why), unknown, contents.table.headers)]
             if len(unknown):
@@ -137,7 +136,7 @@ class Plan:
         else:
             placed.add(replace(load, captured=True), lineage.follows, anew=not found)
             assert placed.load
-            placed.load.reads = tuple(_own_read(table.dataset, placed))
+            _note_copies(table.dataset, placed.load, placed)
 
     def _drops_new_rows(self, lineage: Lineage, before: State) -> bool:
         """If so, a load with no rows is still wanted, to say why it has none."""
@@ -167,7 +166,9 @@ class Plan:
         )
 
 
-def _own_read(dataset: Name, placed: Placed) -> Iterator[Read]:
+def _note_copies(dataset: Name, load: Load, placed: Placed) -> None:
     if (placed.old[placed.new] >= 0).any():
-        latest = placed.before.latest
-        yield Read(dataset, "lookup", latest.id, latest.version or 0)
+        before = placed.before
+        load.reads = (Read(dataset, "lookup", before.latest.id, before.latest.version or 0),)
+        read = {each.dataset for batch in before.batches for each in batch.reads}
+        load.inherits = tuple(sorted(read.union(*(batch.inherits for batch in before.batches))))

@@ -45,7 +45,7 @@ def store_captured(db: Database, run: CapturedRun, progress: Progress) -> Stored
                 continue
             progress(f"Linking the rows of {side.dataset.name}")
             linker = Linker(lease_of(side), placed.load, placed, plan.placed)
-            if placed.load.captured and side not in unknown:
+            if side not in unknown:
                 linker.copies()
             if side.when == "left":
                 linker.lineage(run.lineage[side.dataset], stored_links(run.lineage[side.dataset]))
