@@ -63,8 +63,10 @@ def _hits(
 ) -> Iterable[Hit]:
     if isinstance(info, ColumnInfo) and info.position is None:
         return
+    name = info.name if isinstance(info, ColumnInfo) else info.name.name
+    tails = [name.rpartition(mark)[2] for mark in "./"] if isinstance(info, DatasetInfo) else []
     places: dict[Place, Iterable[str]] = {
-        "name": [info.name if isinstance(info, ColumnInfo) else info.name.name],
+        "name": [name, *tails],  # people know shop.public.orders as orders
         "alias": [each.name for each in info.aliases] if isinstance(info, DatasetInfo) else [],
         "tag": info.tags,
         "owner": () if isinstance(info, ColumnInfo) else info.owners,

@@ -356,3 +356,10 @@ def test_an_access_of_unknown_type_is_unknown_in_an_impact(catalog):
         ["unknown_access"],
     )
     assert not catalog.trace("b")["exact"]
+
+
+def test_search_knows_a_dataset_by_the_last_part_of_its_name(catalog):
+    names = ["shop.main.customers", "/lake/customer"]
+    declare(catalog, datasets=[{"name": name, "columns": ["customer_id"]} for name in names])
+    found = [each["name"] for each in catalog.search("customer")["matches"]]
+    assert found[:2] == ["/lake/customer", "shop.main.customers"]
