@@ -16,7 +16,7 @@ def main() -> None:
         bench.headwater("demo")
         with serving(bench.environment) as url, chromium() as browser:
             page = browser.new_page(
-                viewport={"width": 1200, "height": 750}, device_scale_factor=1.5
+                viewport={"width": 1200, "height": 742}, device_scale_factor=1.5
             )
             page.goto(f"{url}/?view=rows&namespace=demo&dataset=billing_report")
             page.get_by_role("link", name="150", exact=True).click()

@@ -168,7 +168,7 @@ def test_to_a_downloaded_impact_report(site, visitor, page):
     page.get_by_label("New name").fill("cost")
     page.keyboard.press("Enter")
     expect(page.locator("section", has_text="What breaks")).to_contain_text("charges.amount")
-    expect(page.locator("section", has_text="Whom to tell")).to_contain_text("billing3 break")
+    expect(page.locator("section", has_text="Whom to tell")).to_contain_text("billing3 would break")
     visitor.audit()
     name, report = visitor.download("Download the report")
     assert name == "impact-staging-price.html"
@@ -249,6 +249,7 @@ def test_with_the_keyboard_alone(site, visitor, page):
         pytest.fail(f"Tab never reaches {target}")
 
     visitor.open(site)
+    visitor.settle()
     page.keyboard.type("/billing_rep")
     expect(page.get_by_role("option").first).to_contain_text("billing_report")
     page.keyboard.press("ArrowDown")

@@ -3,12 +3,14 @@
 import { query } from "./address.js";
 import { askForToken, token } from "./token.js";
 
-export class Problem extends Error {
+class Problem extends Error {
   constructor(status, message) {
     super(message);
     this.status = status;
   }
 }
+
+export const noAnswer = () => new Problem(0, "Check your connection, and that Headwater is still running.");
 
 async function request(question, params, signal) {
   for (;;) {
@@ -19,7 +21,7 @@ async function request(question, params, signal) {
       response = await fetch(`api/v1/${question}${query(params)}`, { headers, signal });
     } catch (error) {
       if (signal?.aborted) throw error;
-      throw new Problem(0, "Check your connection, and that Headwater is still running.");
+      throw noAnswer();
     }
     if (response.ok) return response;
 

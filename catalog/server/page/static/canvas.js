@@ -49,7 +49,7 @@ export class Canvas {
       button("−", "Zoom out", () => this.viewport.zoomBy(1 / ZOOM)),
       button("Fit", "Fit the whole picture", () => this.viewport.fit()),
     );
-    this.element = h("div.canvas", h("div.stage", this.frame, zoom, this.cover), this.legend);
+    this.element = h("div.canvas", h("div.stage", this.frame, this.cover), h("div.foot", this.legend, zoom));
 
     this.frame.addEventListener("click", (event) => this.#use(event.target.closest(PARTS)));
     this.frame.addEventListener("keydown", (event) => this.#key(event));

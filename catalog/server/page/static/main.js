@@ -1,37 +1,35 @@
 // Shows the view that the URL names.
 //
-// A view takes the URL's parameters and gives {title, content, update}. If it has `update`, that
-// is called for its first URL and for each later one with the same subject, and keeps its place.
+// A module's `view` takes the URL's parameters and gives {title, content, update}.
+// Any `update` is called for the first URL, and for each later one with the same subject.
 
 import { go, here } from "./address.js";
+import { noAnswer } from "./api.js";
 import { fill, h } from "./dom.js";
-import { empty } from "./parts.js";
+import { empty, failure } from "./parts.js";
 import { startSearch } from "./search.js";
-import { browse } from "./views/browse.js";
-import { cell } from "./views/cell.js";
-import { dataset } from "./views/dataset.js";
-import { graph } from "./views/graph.js";
-import { history as past } from "./views/history.js";
-import { home } from "./views/home.js";
-import { impact } from "./views/impact.js";
-import { job, runs } from "./views/job.js";
-import { matches } from "./views/matches.js";
-import { rows } from "./views/rows.js";
-import { run } from "./views/run.js";
 
-const VIEWS = new Map(
-  Object.entries({ home, browse, search: matches, dataset, graph, rows, cell, impact, history: past, job, runs, run }),
-);
+// Each is in views/NAME.js, which is fetched when it is first wanted.
+const VIEWS = ["home", "browse", "search", "dataset", "graph", "rows", "cell", "impact", "history", "job", "runs", "run"];
 const main = document.querySelector("main");
 let shown = null;
+let turns = 0;
 
 const nowhere = () => ({
   title: "No such page",
   content: [h("h1", "No such page"), empty("The link may be cut short.", h("a", { href: "?" }, "Go to the home page"))],
 });
 
+// A browser remembers that a module failed, so only a reload can try again.
+const lost = () => ({
+  content: [h("h1.unseen", "No answer"), failure(noAnswer(), () => location.reload())],
+});
+
+const find = async (name) => (VIEWS.includes(name) ? import(`./views/${name}.js`).then((module) => module.view, () => lost) : nowhere);
+
 function focusHeading() {
   const heading = main.querySelector("h1");
+  if (!heading) return;
   heading.tabIndex = -1;
   heading.focus({ preventScroll: true });
 }
@@ -41,19 +39,25 @@ function entitle({ title }, params) {
   document.title = text ? `${text} · Headwater` : "Headwater";
 }
 
-function show(event) {
+async function show(event) {
+  const turn = ++turns;
   const params = here();
   const name = params.view ?? "home";
   const subject = JSON.stringify([params.namespace, params.dataset, params.job, params.run]);
   if (shown?.view.update && shown.name === name && (shown.subject === subject || event.detail?.stay)) {
     shown.subject = subject;
+    main.removeAttribute("aria-busy");
     entitle(shown.view, params);
     shown.view.update(params);
     return;
   }
+  main.setAttribute("aria-busy", true);
+  const make = await find(name);
+  if (turn !== turns) return;
+  main.removeAttribute("aria-busy");
   const before = shown;
   const wasOnTab = main.querySelector(".tabs")?.contains(document.activeElement);
-  const view = (VIEWS.get(name) ?? nowhere)(params);
+  const view = make(params);
   shown = { name, subject, view };
   entitle(view, params);
   main.className = view.wide ? "wide" : "";

@@ -36,7 +36,7 @@ function sections(catalog, text) {
   return wanted ? empty(`Nothing is named like “${text}”`) : howToFill();
 }
 
-export function browse() {
+export function view() {
   const body = slot();
   const narrow = () => change({ text: input.value }, { replace: true });
   const input = h("input", { type: "search", oninput: narrow });

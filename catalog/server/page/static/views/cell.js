@@ -94,7 +94,7 @@ async function answer(params, indirect, signal) {
   ];
 }
 
-export function cell(first) {
+export function view(first) {
   const body = slot();
   const indirect = indirectSwitch();
   let start;

@@ -13,12 +13,14 @@ export function columnChoice(none, onchange, label = (name) => name) {
     fill(select, h("option", { value: "" }, none), all.map((name) => h("option", { value: name }, label(name))));
     select.value = column ?? "";
   }
-  async function update(params) {
+  /** The columns are asked for once `first`, which matters more, has come. */
+  async function update(params, first) {
     const subject = pick(params, "namespace", "dataset");
     const isNew = JSON.stringify(subject) !== known;
     if (isNew) [names, known] = [[], JSON.stringify(subject)];
     offer(params.column);
     if (!isNew || !params.dataset) return;
+    await first;
     // If this fails, so does the view's own question, which says why.
     const about = await ask("show", subject).catch(() => null);
     if (JSON.stringify(subject) !== known) return;

@@ -71,7 +71,7 @@ function summary(about) {
   ];
 }
 
-export const dataset = (params) => ({
+export const view = (params) => ({
   title: params.dataset,
   content: [
     datasetHeading(params, "dataset"),

@@ -16,7 +16,7 @@ function headingOf(params) {
 const titleOf = ({ dataset, job, column }) =>
   dataset || job ? `Map of ${dataset ?? job}${column ? `.${column}` : ""}` : "Map";
 
-export function graph() {
+export function view() {
   const map = explorer();
   const top = h("div");
   function redraw(changes) {
@@ -41,8 +41,7 @@ export function graph() {
       reachField.hidden = !params.dataset && !params.job;
       reach.value = params.up ?? 2;
       indirect.update(params);
-      map.show(params);
-      column.update(params);
+      column.update(params, map.show(params));
     },
   };
 }

@@ -47,7 +47,7 @@ function differences(title, items) {
   return card(title, items.length ? list(items, line) : h("p.quiet", "Nothing has changed."));
 }
 
-export function history(first) {
+export function view(first) {
   const map = explorer();
   const [told, changes] = [h("p.quiet"), slot("div.grid")];
   const input = h("input", { type: "datetime-local", step: 1, required: true });

@@ -58,7 +58,7 @@ function overview(activity, isLong) {
   ];
 }
 
-export const home = ({ more }) => ({
+export const view = ({ more }) => ({
   content: [
     h("h1.hero", "Where does this number come from?"),
     loaded(async (signal) => {

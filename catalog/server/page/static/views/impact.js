@@ -14,12 +14,12 @@ const SMALL = 15; // up to so many, their picture says more than their list, and
 const FEW = 2;
 const CHANGES = { values: "has other values", drop: "is removed", rename: "is renamed", retype: "gets another type" };
 const NEEDS = { rename: "New name", retype: "New type" };
-// Worst first: the tone of each effect, and what to say of one entry and of several.
+// Worst first: the tone of each effect, and its words for a change and for a run that has happened.
 const EFFECTS = {
-  breaks: ["bad", "breaks", "break"],
-  changes: ["warning", "changes", "change"],
+  breaks: ["bad", "would break", "broken"],
+  changes: ["warning", "would change", "affected"],
   unknown: ["plain", "may be affected", "may be affected"],
-  safe: ["good", "is safe", "are safe"],
+  safe: ["good", "safe", "safe"],
 };
 const STATUSES = {
   stale: "Stale",
@@ -30,7 +30,7 @@ const STATUSES = {
   rewritten: "Written since",
 };
 
-const verb = (effect, n) => EFFECTS[effect][n === 1 ? 1 : 2];
+const verb = ([entry]) => EFFECTS[entry.effect][entry.status ? 2 : 1];
 
 function byEffect(entries) {
   const groups = Map.groupBy(entries, (entry) => entry.effect);
@@ -44,7 +44,7 @@ function owners(affected) {
     h(
       "div.line",
       owner ? h("strong", owner) : h("span.quiet", "No owner is named"),
-      h("span.aside", byEffect(entries).map(([effect, { length }]) => badge(`${number(length)} ${verb(effect, length)}`, EFFECTS[effect][0]))),
+      h("span.aside", byEffect(entries).map(([effect, each]) => badge(`${number(each.length)} ${verb(each)}`, EFFECTS[effect][0]))),
     );
   return groups.some(([owner]) => owner) && card("Whom to tell", list(groups, line));
 }
@@ -99,7 +99,7 @@ async function answer(params, signal) {
   const names = new Map(all.map((node) => [node.id, node.name]));
   const file = `impact-${params.dataset ?? params.job}${params.column ? `-${params.column}` : ""}`;
   const report = (label, format, suffix = format) => downloadButton(label, "impact", { ...asked, format }, `${file}.${suffix}`);
-  const tile = ([effect, { length }]) => h(`p.tile.${EFFECTS[effect][0]}`, h("span.figure", number(length)), ` ${verb(effect, length)}`);
+  const tile = ([effect, each]) => h(`p.tile.${EFFECTS[effect][0]}`, h("span.figure", number(each.length)), ` ${verb(each)}`);
   announce(`${count(affected.length, "thing")} affected`);
   return [
     params.row && h("p.lead", "If ", link(toNode(start[0]), start[0].name), " is wrong:"),
@@ -154,7 +154,7 @@ function changeForm() {
   return { content: [element, body], update };
 }
 
-export function impact(first) {
+export function view(first) {
   const { content, update } = changeForm();
   const run = { ...first, id: first.run };
   const top = first.run

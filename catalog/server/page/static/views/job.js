@@ -1,13 +1,12 @@
-// A job: what it does, and its runs.
+// A job: what it reads and writes, and how.
 
 import { pick } from "../address.js";
 import { ask } from "../api.js";
 import { h, joined } from "../dom.js";
-import { card, datasetLink, empty, facts, loaded, tag } from "../parts.js";
-import { count } from "../words.js";
+import { datasetLink, facts, loaded, tag } from "../parts.js";
 import { jobHeading } from "./heading.js";
 import { planViewer } from "./plan.js";
-import { runTable, runTime, state } from "./run_list.js";
+import { runTime, state } from "./run_list.js";
 
 const FEW = 5;
 
@@ -30,7 +29,7 @@ function summary(about) {
   ];
 }
 
-export function job(first) {
+export function view(first) {
   let details;
   const plan = planViewer(() => details?.datasets ?? []);
   const about = loaded(async (signal) => {
@@ -40,14 +39,3 @@ export function job(first) {
   });
   return { title: first.job, content: [jobHeading(first, "job"), about, plan.element], update: plan.update };
 }
-
-function runList({ runs, run_count }) {
-  if (!runs.length) return empty("No run has been reported", h("p", "The catalog knows this job from its code or its description."));
-  const total = count(run_count, "run");
-  return card(run_count > runs.length ? `The latest ${runs.length} of ${total}` : total, runTable(runs));
-}
-
-export const runs = (params) => ({
-  title: `Runs of ${params.job}`,
-  content: [jobHeading(params, "runs"), loaded(async (signal) => runList(await ask("show", pick(params, "namespace", "job"), signal)))],
-});

@@ -76,7 +76,7 @@ async function page(params, signal) {
   ];
 }
 
-export function rows(first) {
+export function view(first) {
   const body = slot();
   const input = h("input", { type: "search", "aria-label": "Text to find" });
   const filter = () => change({ text: input.value, column: column.select.value, offset: null });

@@ -57,7 +57,7 @@ const summary = (run) => [
   run.sql && card("SQL", code(run.sql)),
 ];
 
-export function run(first) {
+export function view(first) {
   let [latest, details] = [first, null];
   const plan = planViewer(() => [...details.read, ...details.wrote, ...details.attempted]);
   const about = loaded(async (signal) => {

@@ -22,7 +22,7 @@ const COLUMNS = [
   ["About", about],
 ];
 
-export function matches({ text = "" }) {
+export function view({ text = "" }) {
   const title = text.startsWith("tag:") ? `Tagged “${text.slice(4)}”` : `Matches for “${text}”`;
   const found = loaded(async (signal) => {
     const { matches, truncated } = await ask("search", { text, limit: LIMIT }, signal);
