@@ -2,7 +2,7 @@
 
 import { go, query, toNode } from "./address.js";
 import { ask } from "./api.js";
-import { announce, fill, h } from "./dom.js";
+import { announce, breakable, fill, h } from "./dom.js";
 import { badge } from "./parts.js";
 import { count, kind } from "./words.js";
 
@@ -19,8 +19,8 @@ export function reason(match) {
 
 function marked(name, text) {
   const at = name.toLowerCase().lastIndexOf(text.toLowerCase());
-  if (at < 0) return name;
-  return [name.slice(0, at), h("mark", name.slice(at, at + text.length)), name.slice(at + text.length)];
+  if (at < 0) return breakable(name);
+  return [breakable(name.slice(0, at)), /[./]/.test(name[at - 1]) && h("wbr"), h("mark", name.slice(at, at + text.length)), name.slice(at + text.length)];
 }
 
 export function startSearch(form) {

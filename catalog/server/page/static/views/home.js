@@ -14,7 +14,7 @@ export function howToFill() {
   const way = (title, text, command) => h("section.card", h("h2", title), h("p.quiet", text), code(command));
   const server = new URL(".", location).href.replace(/\/$/, "");
   return [
-    h("p.lead", "This catalog is empty. Run one of these in a terminal, and then reload this page."),
+    h("p.lead", "This catalog is empty. Fill it in one of these ways, and then reload this page."),
     h(
       "div.grid",
       way("Look around first", "A small clinic's billing, from a spreadsheet to a report.", "headwater demo"),
