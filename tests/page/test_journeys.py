@@ -223,6 +223,7 @@ def test_the_map_keeps_its_place_and_the_back_button_retraces_each_step(site, vi
     expect(box(page, "staging")).to_have_count(0)
     page.go_forward()
     expect(box(page, "staging")).to_have_count(1)
+    visitor.audit()
 
 
 def test_many_neighbours_are_grouped_and_fit_a_phone(site, visitor, page):
@@ -274,6 +275,7 @@ def test_with_the_keyboard_alone(site, visitor, page):
     page.keyboard.press("Enter")
     expect(lit_columns(page)).to_have_count(6)
     expect(page.locator(".hw-column[data-name=total]")).to_be_focused()
+    visitor.audit()
 
 
 def test_hostile_names_stay_text(site, visitor, page):
@@ -296,6 +298,7 @@ def test_hostile_names_stay_text(site, visitor, page):
         visitor.follow(link)
         is_harmless()
     expect(page.locator(".figure")).to_have_text(VALUE)
+    visitor.audit()
 
 
 def test_a_late_reply_does_not_replace_a_newer_one(site, visitor, page):

@@ -34,19 +34,23 @@ export function go(url, { replace = false, stay = false } = {}) {
 export const changed = (changes) => query({ ...here(), ...changes });
 export const change = (changes, options) => go(changed(changes), options);
 
-export const pick = (params, ...names) => Object.fromEntries(names.map((name) => [name, params[name]]));
+export const pick = (params, ...names) =>
+  Object.fromEntries(names.map((name) => [name, params[name]]));
 
 export const toDataset = (namespace, dataset, view = "dataset", more = {}) =>
   query({ view, namespace, dataset, ...more });
 
-export const toJob = (namespace, job, view = "job", more = {}) => query({ view, namespace, job, ...more });
+export const toJob = (namespace, job, view = "job", more = {}) =>
+  query({ view, namespace, job, ...more });
 
 export const toRun = (run, view = "run") => toJob(run.namespace, run.job, view, { run: run.id });
 
-export const toColumn = (namespace, dataset, column) => toDataset(namespace, dataset, "graph", { column });
+export const toColumn = (namespace, dataset, column) =>
+  toDataset(namespace, dataset, "graph", { column });
 
 /** A cell's id is that of its row, and then its column. */
-export const rowId = (node) => (node.column == null ? node.id : node.id.slice(0, node.id.lastIndexOf(":")));
+export const rowId = (node) =>
+  node.column == null ? node.id : node.id.slice(0, node.id.lastIndexOf(":"));
 
 export const toCell = (node, column, more = {}) =>
   toDataset(node.namespace, node.dataset, "cell", { row: rowId(node), column, ...more });
@@ -54,7 +58,10 @@ export const toCell = (node, column, more = {}) =>
 /** Where a node of a search, a trace or an impact has its page. */
 export function toNode(node) {
   if (node.type === "row") return toCell(node, node.column);
-  if (node.type === "rowset") return toDataset(node.namespace, node.dataset, "rows", { set: rowId(node) });
+  if (node.type === "rowset")
+    return toDataset(node.namespace, node.dataset, "rows", { set: rowId(node) });
   if (node.type === "column") return toColumn(node.namespace, node.dataset, node.column);
-  return node.type === "dataset" ? toDataset(node.namespace, node.name) : toJob(node.namespace, node.name);
+  return node.type === "dataset"
+    ? toDataset(node.namespace, node.name)
+    : toJob(node.namespace, node.name);
 }

@@ -10,7 +10,8 @@ class Problem extends Error {
   }
 }
 
-export const noAnswer = () => new Problem(0, "Check your connection, and that Headwater is still running.");
+export const noAnswer = () =>
+  new Problem(0, "Check your connection, and that Headwater is still running.");
 
 async function request(question, params, signal) {
   for (;;) {
@@ -34,7 +35,8 @@ async function request(question, params, signal) {
   }
 }
 
-export const ask = async (question, params, signal) => (await request(question, params, signal)).json();
+export const ask = async (question, params, signal) =>
+  (await request(question, params, signal)).json();
 
 export const draw = async (question, params, signal) =>
   (await request(question, { ...params, format: "svg" }, signal)).text();

@@ -16,11 +16,18 @@ const HELP =
 // The only markup that the page ever parses.
 const policy = window.trustedTypes?.createPolicy("drawing", { createHTML: (text) => text });
 const parse = (text) =>
-  new DOMParser().parseFromString(policy?.createHTML(text) ?? text, "image/svg+xml").documentElement;
+  new DOMParser().parseFromString(policy?.createHTML(text) ?? text, "image/svg+xml")
+    .documentElement;
 
 function legendEntry(entry) {
   const sample = document.createElementNS(SVG, "svg");
-  const attributes = { class: "hw-drawing", viewBox: "-1 -1 34 18", width: 34, height: 18, "aria-hidden": true };
+  const attributes = {
+    class: "hw-drawing",
+    viewBox: "-1 -1 34 18",
+    width: 34,
+    height: 18,
+    "aria-hidden": true,
+  };
   for (const [name, value] of Object.entries(attributes)) sample.setAttribute(name, value);
   sample.append(entry.querySelector(".hw-sample"));
   return h("li", sample, entry.dataset.label);
@@ -38,22 +45,34 @@ export class Canvas {
   constructor(name, choose, nothing = "There is nothing to draw.") {
     this.choose = choose;
     this.nothing = nothing;
-    this.frame = h("div.frame.hw-live", { tabindex: 0, role: "application", "aria-label": name, "aria-description": HELP });
+    this.frame = h("div.frame.hw-live", {
+      tabindex: 0,
+      role: "application",
+      "aria-label": name,
+      "aria-description": HELP,
+    });
     this.viewport = new Viewport(this.frame);
     this.cover = h("div.cover");
     this.legend = h("ul.legend", { "aria-label": "Legend" });
-    const button = (text, title, onclick) => h("button", { "aria-label": title, title, onclick }, text);
+    const button = (text, title, onclick) =>
+      h("button", { "aria-label": title, title, onclick }, text);
     const zoom = h(
       "div.zoom",
       button("+", "Zoom in", () => this.viewport.zoomBy(ZOOM)),
       button("−", "Zoom out", () => this.viewport.zoomBy(1 / ZOOM)),
       button("Fit", "Fit the whole picture", () => this.viewport.fit()),
     );
-    this.element = h("div.canvas", h("div.stage", this.frame, this.cover), h("div.foot", this.legend, zoom));
+    this.element = h(
+      "div.canvas",
+      h("div.stage", this.frame, this.cover),
+      h("div.foot", this.legend, zoom),
+    );
 
     this.frame.addEventListener("click", (event) => this.#use(event.target.closest(PARTS)));
     this.frame.addEventListener("keydown", (event) => this.#key(event));
-    this.frame.addEventListener("pointerover", (event) => this.#hover(event.target.closest(".hw-node")));
+    this.frame.addEventListener("pointerover", (event) =>
+      this.#hover(event.target.closest(".hw-node")),
+    );
     this.frame.addEventListener("pointerleave", () => this.#hover(null));
     this.frame.addEventListener("focusin", ({ target }) => {
       if (!target.matches(PARTS)) return;
@@ -96,13 +115,19 @@ export class Canvas {
       const text = await draw(question, params, signal);
       if (signal.aborted) return false;
       this.#replace(parse(text));
-      fill(this.cover, !this.#svg.querySelector(".hw-node") && h("div.empty", h("p", this.nothing)));
+      fill(
+        this.cover,
+        !this.#svg.querySelector(".hw-node") && h("div.empty", h("p", this.nothing)),
+      );
       shown = true;
     } catch (error) {
       if (signal.aborted) return false;
       if (error.status === undefined) reportError(error);
       this.#asked = null;
-      fill(this.cover, failure(error, () => dispatchEvent(new Event("navigated"))));
+      fill(
+        this.cover,
+        failure(error, () => dispatchEvent(new Event("navigated"))),
+      );
     }
     this.hasFailed = !shown;
     this.element.setAttribute("aria-busy", false);
@@ -110,25 +135,37 @@ export class Canvas {
   }
 
   #replace(svg) {
-    const anchor = this.#anchor === false ? null : (this.find(this.#anchor) ?? this.#svg?.querySelector(".hw-node.hw-start"));
+    const anchor =
+      this.#anchor === false
+        ? null
+        : (this.find(this.#anchor) ?? this.#svg?.querySelector(".hw-node.hw-start"));
     this.#anchor ||= null;
     const place = anchor?.getBoundingClientRect();
     const focused = this.#svg?.contains(document.activeElement) && document.activeElement;
 
     fill(this.legend, [...svg.querySelectorAll(".hw-legend-entry")].map(legendEntry));
-    for (const unwanted of svg.querySelectorAll(".hw-legend, .hw-backdrop, :scope > title")) unwanted.remove();
-    for (const name of ["viewBox", "width", "height", "role", "aria-label"]) svg.removeAttribute(name);
+    for (const unwanted of svg.querySelectorAll(".hw-legend, .hw-backdrop, :scope > title"))
+      unwanted.remove();
+    for (const name of ["viewBox", "width", "height", "role", "aria-label"])
+      svg.removeAttribute(name);
     const scene = svg.querySelector(".hw-scene");
     const layer = document.createElementNS(SVG, "g");
     scene.replaceWith(layer);
     scene.removeAttribute("transform");
     layer.append(scene);
     label(svg);
-    this.viewport.hold(layer, { width: Number(scene.dataset.width), height: Number(scene.dataset.height) });
+    this.viewport.hold(layer, {
+      width: Number(scene.dataset.width),
+      height: Number(scene.dataset.height),
+    });
     this.frame.replaceChildren((this.#svg = svg));
 
     const heir = this.find(anchor?.dataset.id);
-    const current = heir ?? svg.querySelector(".hw-start") ?? svg.querySelector(".hw-node.hw-lit") ?? svg.querySelector(".hw-node");
+    const current =
+      heir ??
+      svg.querySelector(".hw-start") ??
+      svg.querySelector(".hw-node.hw-lit") ??
+      svg.querySelector(".hw-node");
     if (heir) {
       const now = heir.getBoundingClientRect();
       this.viewport.panBy(place.left - now.left, place.top - now.top);
@@ -141,7 +178,9 @@ export class Canvas {
 
   #refocus({ dataset }, node) {
     const action = { open: "close", close: "open" }[dataset.action] ?? dataset.action;
-    const twin = node?.querySelector(action ? `[data-action="${action}"]` : `[data-id="${CSS.escape(dataset.id)}"]`);
+    const twin = node?.querySelector(
+      action ? `[data-action="${action}"]` : `[data-id="${CSS.escape(dataset.id)}"]`,
+    );
     (twin ?? node ?? this.frame).focus({ preventScroll: true });
   }
 

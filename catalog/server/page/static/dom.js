@@ -10,23 +10,29 @@ export function h(selector, ...children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (name.startsWith("aria-") && value != null) element.setAttribute(name, value);
-    else if (value != null && value !== false) element.setAttribute(name, value === true ? "" : value);
+    else if (value != null && value !== false)
+      element.setAttribute(name, value === true ? "" : value);
   }
   return fill(element, children);
 }
 
 /** Replaces the children. Lists are flattened, and null, false and "" are left out. */
 export function fill(element, ...children) {
-  const kept = children.flat(Infinity).filter((each) => each != null && each !== false && each !== "");
+  const kept = children
+    .flat(Infinity)
+    .filter((each) => each != null && each !== false && each !== "");
   element.replaceChildren(...kept);
   return element;
 }
 
-export const joined = (items, between = ", ") => items.map((each, n) => (n ? [between, each] : each));
+export const joined = (items, between = ", ") =>
+  items.map((each, n) => (n ? [between, each] : each));
 
 /** A name may break after each of its parts, and a long part after each of its words. */
 export function breakable(name) {
-  const parts = name.split(/(?<=[./])/).flatMap((part) => (part.length > 30 ? part.split(/(?<=_)/) : part));
+  const parts = name
+    .split(/(?<=[./])/)
+    .flatMap((part) => (part.length > 30 ? part.split(/(?<=_)/) : part));
   return parts.map((part, n) => [n > 0 && h("wbr"), part]);
 }
 

@@ -10,14 +10,30 @@ import { empty, failure } from "./parts.js";
 import { startSearch } from "./search.js";
 
 // Each is in views/NAME.js, which is fetched when it is first wanted.
-const VIEWS = ["home", "browse", "search", "dataset", "graph", "rows", "cell", "impact", "history", "job", "runs", "run"];
+const VIEWS = [
+  "home",
+  "browse",
+  "search",
+  "dataset",
+  "graph",
+  "rows",
+  "cell",
+  "impact",
+  "history",
+  "job",
+  "runs",
+  "run",
+];
 const main = document.querySelector("main");
 let shown = null;
 let turns = 0;
 
 const nowhere = () => ({
   title: "No such page",
-  content: [h("h1", "No such page"), empty("The link may be cut short.", h("a", { href: "?" }, "Go to the home page"))],
+  content: [
+    h("h1", "No such page"),
+    empty("The link may be cut short.", h("a", { href: "?" }, "Go to the home page")),
+  ],
 });
 
 // A browser remembers that a module failed, so only a reload can try again.
@@ -25,7 +41,13 @@ const lost = () => ({
   content: [h("h1.unseen", "No answer"), failure(noAnswer(), () => location.reload())],
 });
 
-const find = async (name) => (VIEWS.includes(name) ? import(`./views/${name}.js`).then((module) => module.view, () => lost) : nowhere);
+const find = async (name) =>
+  VIEWS.includes(name)
+    ? import(`./views/${name}.js`).then(
+        (module) => module.view,
+        () => lost,
+      )
+    : nowhere;
 
 function focusHeading() {
   const heading = main.querySelector("h1");
@@ -44,7 +66,11 @@ async function show(event) {
   const params = here();
   const name = params.view ?? "home";
   const subject = JSON.stringify([params.namespace, params.dataset, params.job, params.run]);
-  if (shown?.view.update && shown.name === name && (shown.subject === subject || event.detail?.stay)) {
+  if (
+    shown?.view.update &&
+    shown.name === name &&
+    (shown.subject === subject || event.detail?.stay)
+  ) {
     shown.subject = subject;
     main.removeAttribute("aria-busy");
     entitle(shown.view, params);
@@ -81,7 +107,13 @@ function restoreScroll() {
 
 addEventListener("click", (event) => {
   const url = event.target.closest("a[href^='?']")?.getAttribute("href");
-  const isPlain = !(event.button || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
+  const isPlain = !(
+    event.button ||
+    event.ctrlKey ||
+    event.metaKey ||
+    event.shiftKey ||
+    event.altKey
+  );
   if (!url || !isPlain || event.defaultPrevented) return;
   event.preventDefault();
   go(url);

@@ -72,22 +72,34 @@ export const card = (title, ...content) => h("section.card", h("h2", title), con
 export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, text);
 export const link = (href, ...text) => h("a", { href }, text);
 export const action = (href, text) => h("a.button", { href }, text);
-export const datasetLink = ({ namespace, name }) => link(toDataset(namespace, name), breakable(name));
+export const datasetLink = ({ namespace, name }) =>
+  link(toDataset(namespace, name), breakable(name));
 export const jobLink = ({ namespace, name }) => link(toJob(namespace, name), breakable(name));
-export const tag = (name) => h("a.badge.tag", { href: query({ view: "search", text: `tag:${name}` }) }, name);
+export const tag = (name) =>
+  h("a.badge.tag", { href: query({ view: "search", text: `tag:${name}` }) }, name);
 export const when = (time) => time && h("time", { datetime: time, title: moment(time) }, ago(time));
 export const code = (text) => h("pre", { tabindex: 0 }, text);
 export const folded = (title, ...content) => h("details", h("summary", title), content);
 
 export function value(content) {
   if (content === undefined) return h("span.quiet", "not stored");
-  return content === null || content === "" ? h("span.quiet", content === null ? "no value" : "empty") : String(content);
+  return content === null || content === ""
+    ? h("span.quiet", content === null ? "no value" : "empty")
+    : String(content);
 }
 
 /** Pairs of a name and its content. Those with no content are left out. */
 export function facts(...pairs) {
-  const known = pairs.filter(([, content]) => content != null && content !== false && content.length !== 0);
-  return known.length > 0 && h("dl.facts", known.map(([name, content]) => h("div", h("dt", name), h("dd", content))));
+  const known = pairs.filter(
+    ([, content]) => content != null && content !== false && content.length !== 0,
+  );
+  return (
+    known.length > 0 &&
+    h(
+      "dl.facts",
+      known.map(([name, content]) => h("div", h("dt", name), h("dd", content))),
+    )
+  );
 }
 
 /** Appends `page` items at a time to `holder`, and gives the button that shows more. */
@@ -115,16 +127,36 @@ export function table(label, items, columns, { page = 100, style = "reflow" } = 
   const hasContent = (content) => [content].flat(Infinity).some((each) => each || each === 0);
   const used = columns.filter(([, cell]) => items.some((item) => hasContent(cell(item))));
   const body = h("tbody");
-  const row = (item) => h("tr", used.map(([name, cell]) => h("td", { "data-name": name }, cell(item))));
+  const row = (item) =>
+    h(
+      "tr",
+      used.map(([name, cell]) => h("td", { "data-name": name }, cell(item))),
+    );
   const more = inPages(body, items, row, page);
-  const head = h("thead", h("tr", used.map(([name]) => h("th", { scope: "col" }, name))));
-  return [h("div.scroll", { tabindex: 0, role: "group", "aria-label": label }, h(`table.${style}`, head, body)), more];
+  const head = h(
+    "thead",
+    h(
+      "tr",
+      used.map(([name]) => h("th", { scope: "col" }, name)),
+    ),
+  );
+  return [
+    h(
+      "div.scroll",
+      { tabindex: 0, role: "group", "aria-label": label },
+      h(`table.${style}`, head, body),
+    ),
+    more,
+  ];
 }
 
 export function gapNotice(gaps) {
   if (!gaps.length) return null;
   const title = `This may be incomplete: ${count(gaps.length, "gap")} in what is known`;
-  const line = (gap) => [gap.message, gap.file && h("span.quiet", ` ${gap.file}${gap.line ? `, line ${gap.line}` : ""}`)];
+  const line = (gap) => [
+    gap.message,
+    gap.file && h("span.quiet", ` ${gap.file}${gap.line ? `, line ${gap.line}` : ""}`),
+  ];
   return h("details.notice", h("summary", title), list(gaps, line));
 }
 

@@ -18,12 +18,16 @@ export function label(svg) {
 export function makeCurrent(part) {
   const node = part.closest(".hw-node");
   const column = part.closest(".hw-column") ?? node.querySelector(".hw-column");
-  for (const stop of node.ownerSVGElement.querySelectorAll("[tabindex='0']")) stop.setAttribute("tabindex", -1);
-  for (const stop of [node, column, ...node.querySelectorAll(".hw-control")]) stop?.setAttribute("tabindex", 0);
+  for (const stop of node.ownerSVGElement.querySelectorAll("[tabindex='0']"))
+    stop.setAttribute("tabindex", -1);
+  for (const stop of [node, column, ...node.querySelectorAll(".hw-control")])
+    stop?.setAttribute("tabindex", 0);
 }
 
 export function edgesOf(node) {
-  const ids = [node, ...node.querySelectorAll(".hw-column")].map((each) => CSS.escape(each.dataset.id));
+  const ids = [node, ...node.querySelectorAll(".hw-column")].map((each) =>
+    CSS.escape(each.dataset.id),
+  );
   const selector = ids.map((id) => `[data-source="${id}"], [data-target="${id}"]`).join();
   return [...node.ownerSVGElement.querySelectorAll(selector)];
 }

@@ -20,11 +20,18 @@ export function reason(match) {
 function marked(name, text) {
   const at = name.toLowerCase().lastIndexOf(text.toLowerCase());
   if (at < 0) return breakable(name);
-  return [breakable(name.slice(0, at)), /[./]/.test(name[at - 1]) && h("wbr"), h("mark", name.slice(at, at + text.length)), name.slice(at + text.length)];
+  return [
+    breakable(name.slice(0, at)),
+    /[./]/.test(name[at - 1]) && h("wbr"),
+    h("mark", name.slice(at, at + text.length)),
+    name.slice(at + text.length),
+  ];
 }
 
 export function startSearch(form) {
-  const [input, popup, listbox, note] = ["input", ".popup", "ul", "p"].map((each) => form.querySelector(each));
+  const [input, popup, listbox, note] = ["input", ".popup", "ul", "p"].map((each) =>
+    form.querySelector(each),
+  );
   let urls = [];
   let active = -1;
   let timer, asking;
@@ -39,7 +46,8 @@ export function startSearch(form) {
 
   function offer(options, message) {
     urls = options.map(([url]) => url);
-    const option = ([url, content], n) => h("li", { id: `match-${n}`, role: "option", onclick: () => choose(url) }, content);
+    const option = ([url, content], n) =>
+      h("li", { id: `match-${n}`, role: "option", onclick: () => choose(url) }, content);
     fill(listbox, options.map(option));
     fill(note, message);
     listbox.hidden = !options.length;
@@ -70,10 +78,19 @@ export function startSearch(form) {
       const { matches: found } = await ask("search", { text, limit: 3 * SHOWN }, signal);
       if (signal.aborted) return;
       // A test is named after what it tests, and is seldom what is wanted.
-      const matches = found.toSorted((a, b) => (a.type === "test") - (b.type === "test")).slice(0, SHOWN);
+      const matches = found
+        .toSorted((a, b) => (a.type === "test") - (b.type === "test"))
+        .slice(0, SHOWN);
       const options = matches.map((match) => [
         toNode(match),
-        [h("span", h("span.name", marked(match.name, text)), h("small", reason(match) ?? match.namespace)), badge(kind(match.type))],
+        [
+          h(
+            "span",
+            h("span.name", marked(match.name, text)),
+            h("small", reason(match) ?? match.namespace),
+          ),
+          badge(kind(match.type)),
+        ],
       ]);
       if (found.length > SHOWN) options.push([query({ view: "search", text }), "See all matches"]);
       offer(options, !matches.length && `Nothing matches “${text}”.`);
@@ -95,7 +112,12 @@ export function startSearch(form) {
     if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
     event.preventDefault();
     if (!urls.length) input.dispatchEvent(new Event("input"));
-    else activate(event.key === "ArrowDown" ? (active + 1) % urls.length : (active < 1 ? urls.length : active) - 1);
+    else
+      activate(
+        event.key === "ArrowDown"
+          ? (active + 1) % urls.length
+          : (active < 1 ? urls.length : active) - 1,
+      );
   });
   input.addEventListener("blur", close);
   popup.addEventListener("mousedown", (event) => event.preventDefault()); // the box keeps the focus

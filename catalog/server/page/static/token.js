@@ -49,7 +49,10 @@ export function askForToken(refusal) {
         "form.stack",
         { onsubmit: submit },
         h("h2", { id: "token-title" }, "This catalog needs a token"),
-        h("p.quiet", "Whoever runs Headwater can give you one. It is kept until you close this tab."),
+        h(
+          "p.quiet",
+          "Whoever runs Headwater can give you one. It is kept until you close this tab.",
+        ),
         refusal && h("p.notice.bad", { role: "alert" }, refusal),
         h("label.field", "Token", input),
         h("button.primary", { type: "submit" }, "Continue"),

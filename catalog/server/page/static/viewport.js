@@ -31,8 +31,16 @@ export class Viewport {
   /** Some of the scene always stays in sight. */
   panBy(dx, dy) {
     const { clientWidth, clientHeight } = this.frame;
-    this.x = clamp(this.x + dx, 2 * MARGIN - this.size.width * this.scale, clientWidth - 2 * MARGIN);
-    this.y = clamp(this.y + dy, 2 * MARGIN - this.size.height * this.scale, clientHeight - 2 * MARGIN);
+    this.x = clamp(
+      this.x + dx,
+      2 * MARGIN - this.size.width * this.scale,
+      clientWidth - 2 * MARGIN,
+    );
+    this.y = clamp(
+      this.y + dy,
+      2 * MARGIN - this.size.height * this.scale,
+      clientHeight - 2 * MARGIN,
+    );
     this.#paint();
   }
 
@@ -69,13 +77,17 @@ export class Viewport {
   /** Moves no further than it must. Of something too large, the top left corner shows. */
   reveal(element) {
     const [frame, box] = [this.frame, element].map((each) => each.getBoundingClientRect());
-    const shift = (near, far) => Math.max(frame[near] + MARGIN - box[near], Math.min(0, frame[far] - MARGIN - box[far]));
+    const shift = (near, far) =>
+      Math.max(frame[near] + MARGIN - box[near], Math.min(0, frame[far] - MARGIN - box[far]));
     this.panBy(shift("left", "right"), shift("top", "bottom"));
   }
 
   #fitting() {
     const { clientWidth, clientHeight } = this.frame;
-    const scales = [(clientWidth - MARGIN) / this.size.width, (clientHeight - MARGIN) / this.size.height];
+    const scales = [
+      (clientWidth - MARGIN) / this.size.width,
+      (clientHeight - MARGIN) / this.size.height,
+    ];
     return clamp(Math.min(...scales), 0.001, 1.15);
   }
 
@@ -91,7 +103,11 @@ export class Viewport {
     const unit = event.deltaMode ? 20 : 1;
     const rate = event.ctrlKey ? 0.01 : 0.002; // a pinch on a trackpad comes as small turns with Ctrl
     if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) this.panBy(-event.deltaX * unit, 0);
-    else this.zoomBy(Math.exp(clamp(-event.deltaY * unit * rate, -0.4, 0.4)), { x: event.clientX, y: event.clientY });
+    else
+      this.zoomBy(Math.exp(clamp(-event.deltaY * unit * rate, -0.4, 0.4)), {
+        x: event.clientX,
+        y: event.clientY,
+      });
   }
 
   #followPointers() {
@@ -116,11 +132,18 @@ export class Viewport {
       pointers.set(event.pointerId, now);
       if (!other) return this.panBy(now.x - last.x, now.y - last.y);
       this.panBy((now.x - last.x) / 2, (now.y - last.y) / 2);
-      this.zoomBy(distance(now, other) / (distance(last, other) || 1), { x: (now.x + other.x) / 2, y: (now.y + other.y) / 2 });
+      this.zoomBy(distance(now, other) / (distance(last, other) || 1), {
+        x: (now.x + other.x) / 2,
+        y: (now.y + other.y) / 2,
+      });
     });
     for (const type of ["pointerup", "pointercancel"]) {
       frame.addEventListener(type, (event) => pointers.delete(event.pointerId));
     }
-    frame.addEventListener("click", (event) => dragged && event.detail && event.stopImmediatePropagation(), true);
+    frame.addEventListener(
+      "click",
+      (event) => dragged && event.detail && event.stopImmediatePropagation(),
+      true,
+    );
   }
 }

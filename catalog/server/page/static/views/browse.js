@@ -27,10 +27,13 @@ const SECTIONS = [
 
 function sections(catalog, text) {
   const wanted = text.trim().toLowerCase();
-  const fits = (each) => [each.name, each.namespace, ...each.owners].some((word) => word.toLowerCase().includes(wanted));
+  const fits = (each) =>
+    [each.name, each.namespace, ...each.owners].some((word) => word.toLowerCase().includes(wanted));
   const cards = SECTIONS.flatMap(([title, key, columns]) => {
     const items = catalog[key].filter(fits);
-    return items.length ? [card([title, badge(number(items.length))], table(title, items, columns, { page: 50 }))] : [];
+    return items.length
+      ? [card([title, badge(number(items.length))], table(title, items, columns, { page: 50 }))]
+      : [];
   });
   if (cards.length) return cards;
   return wanted ? empty(`Nothing is named like “${text}”`) : howToFill();

@@ -39,9 +39,19 @@ function rowSet(cells, more) {
   return [
     h(
       "div.bar",
-      h("p.grow", h("span.figure", count(node.count, "row")), columns.length > 0 && h("span.quiet", ` (${columns.length > 1 ? "columns" : "column"} ${columns.join(", ")})`)),
+      h(
+        "p.grow",
+        h("span.figure", count(node.count, "row")),
+        columns.length > 0 &&
+          h("span.quiet", ` (${columns.length > 1 ? "columns" : "column"} ${columns.join(", ")})`),
+      ),
       show,
-      downloadButton("Download as CSV", "rows", { ...asked, limit: 0, format: "csv" }, `${node.dataset}.csv`),
+      downloadButton(
+        "Download as CSV",
+        "rows",
+        { ...asked, limit: 0, format: "csv" },
+        `${node.dataset}.csv`,
+      ),
     ),
     members,
   ];
@@ -50,21 +60,32 @@ function rowSet(cells, more) {
 function rowTable(nodes, edgesAt, more) {
   const rows = [...Map.groupBy(nodes, rowId).values()];
   const isWhole = (node) => node.column == null;
-  const columns = distinct(nodes.flatMap((node) => (isWhole(node) ? Object.keys(node.values ?? {}) : [node.column])));
+  const columns = distinct(
+    nodes.flatMap((node) => (isWhole(node) ? Object.keys(node.values ?? {}) : [node.column])),
+  );
   const cell = (column) => (cells) => {
     const node = cells.find((each) => each.column === column) ?? cells.find(isWhole);
-    return node && link(toCell(node, column, more), isWhole(node) ? value(node.values[column]) : valueOf(node));
+    return (
+      node &&
+      link(toCell(node, column, more), isWhole(node) ? value(node.values[column]) : valueOf(node))
+    );
   };
   const doubts = (cells) => {
     const edges = cells.flatMap((each) => edgesAt.get(each.id) ?? []);
     const only = (test, text) => edges.length > 0 && edges.every(test) && badge(text, "warning");
-    return [only((edge) => !edge.exact, "Possibly"), only((edge) => edge.basis === "inferred", "Guessed"), only((edge) => edge.kind === "indirect", "Indirect")];
+    return [
+      only((edge) => !edge.exact, "Possibly"),
+      only((edge) => edge.basis === "inferred", "Guessed"),
+      only((edge) => edge.kind === "indirect", "Indirect"),
+    ];
   };
   const notes = (cells) => [
     doubts(cells),
     distinct(cells.map((each) => each.end)).map((end) => badge(...ENDS[end])),
     cells[0].current === false && badge("Replaced since"),
-    distinct(cells.flatMap((each) => each.discards ?? []).map((each) => `${each.job}: ${each.reason}`)).map((text) => h("div.quiet", text)),
+    distinct(
+      cells.flatMap((each) => each.discards ?? []).map((each) => `${each.job}: ${each.reason}`),
+    ).map((text) => h("div.quiet", text)),
   ];
   return table(
     `Rows of ${nodes[0].dataset}`,
@@ -72,7 +93,10 @@ function rowTable(nodes, edgesAt, more) {
     [
       ["Row", ([node]) => link(toCell(node, null, more), value(node.key))],
       ...columns.map((column) => [column, cell(column)]),
-      ["Found in", ([node]) => place(node) && h("span.quiet.whole", { title: node.file }, place(node))],
+      [
+        "Found in",
+        ([node]) => place(node) && h("span.quiet.whole", { title: node.file }, place(node)),
+      ],
       ["Notes", notes],
     ],
     { page: 10 },
@@ -82,7 +106,10 @@ function rowTable(nodes, edgesAt, more) {
 export function steps({ nodes, edges, direction }, more) {
   const down = direction === "downstream";
   const edgesAt = Map.groupBy(edges, (edge) => (down ? edge.target : edge.source));
-  const groups = Map.groupBy(nodes.filter((node) => node.depth > 0), (node) => JSON.stringify([node.depth, node.namespace, node.dataset]));
+  const groups = Map.groupBy(
+    nodes.filter((node) => node.depth > 0),
+    (node) => JSON.stringify([node.depth, node.namespace, node.dataset]),
+  );
 
   function step(group) {
     const { depth, namespace, dataset } = group[0];
@@ -90,7 +117,9 @@ export function steps({ nodes, edges, direction }, more) {
     const jobs = distinct(arriving.map((edge) => edge.job));
     const how = distinct(arriving.map((edge) => bearing({ ...edge, exact: true }))).join("; ");
     const formulas = distinct(arriving.map((edge) => edge.expression));
-    const [sets, rows] = ["rowset", "row"].map((type) => group.filter((node) => node.type === type));
+    const [sets, rows] = ["rowset", "row"].map((type) =>
+      group.filter((node) => node.type === type),
+    );
     const total = count(new Set(rows.map(rowId)).size, "row");
     return h(
       "li",
@@ -99,8 +128,18 @@ export function steps({ nodes, edges, direction }, more) {
         "section.card",
         h(
           "div",
-          h("h2", h("span.unseen", `Step ${depth}: `), h("span", down ? "To " : "From ", link(toDataset(namespace, dataset), dataset)), !sets.length && badge(total)),
-          jobs.length > 0 && h("p.quiet", `${capital(how || (down ? "taken" : "used"))} by ${jobs.join(", ")}`, formulas.length > 0 && [": ", joined(formulas.map((each) => h("code", each)))]),
+          h(
+            "h2",
+            h("span.unseen", `Step ${depth}: `),
+            h("span", down ? "To " : "From ", link(toDataset(namespace, dataset), dataset)),
+            !sets.length && badge(total),
+          ),
+          jobs.length > 0 &&
+            h(
+              "p.quiet",
+              `${capital(how || (down ? "taken" : "used"))} by ${jobs.join(", ")}`,
+              formulas.length > 0 && [": ", joined(formulas.map((each) => h("code", each)))],
+            ),
         ),
         [...Map.groupBy(sets, rowId).values()].map((cells) => rowSet(cells, more)),
         rows.length > 0 && rowTable(rows, edgesAt, more),

@@ -10,7 +10,11 @@ export function columnChoice(none, onchange, label = (name) => name) {
   let [names, known] = [[], null];
   function offer(column) {
     const all = column && !names.includes(column) ? [...names, column] : names;
-    fill(select, h("option", { value: "" }, none), all.map((name) => h("option", { value: name }, label(name))));
+    fill(
+      select,
+      h("option", { value: "" }, none),
+      all.map((name) => h("option", { value: name }, label(name))),
+    );
     select.value = column ?? "";
   }
   /** The columns are asked for once `first`, which matters more, has come. */
@@ -31,7 +35,11 @@ export function columnChoice(none, onchange, label = (name) => name) {
 }
 
 export function indirectSwitch() {
-  const input = h("input", { type: "checkbox", role: "switch", onchange: () => change({ indirect: input.checked }) });
+  const input = h("input", {
+    type: "checkbox",
+    role: "switch",
+    onchange: () => change({ indirect: input.checked }),
+  });
   const title = "Also show what filters, joins, groups or sorts, without giving a value";
   return {
     element: h("label.toggle", { title }, input, "Show indirect influences"),

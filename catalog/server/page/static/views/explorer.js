@@ -7,7 +7,19 @@ import { announce, h } from "../dom.js";
 import { slot } from "../parts.js";
 import { details } from "./graph_details.js";
 
-const ASKED = ["namespace", "dataset", "job", "up", "down", "expand", "ungroup", "open", "column", "indirect", "limit"];
+const ASKED = [
+  "namespace",
+  "dataset",
+  "job",
+  "up",
+  "down",
+  "expand",
+  "ungroup",
+  "open",
+  "column",
+  "indirect",
+  "limit",
+];
 
 function operate(action, id) {
   const { open, expand, ungroup } = here();
@@ -32,10 +44,24 @@ export function explorer() {
     if (action || type === "group") return operate(action ?? "ungroup", id);
     if (part === node) return change({ chosen: id }, { replace: true });
     const params = here();
-    if (params.dataset === name && params.column === part.dataset.name) return change({ chosen: null }, { replace: true });
+    if (params.dataset === name && params.column === part.dataset.name)
+      return change({ chosen: null }, { replace: true });
     // The path of a column starts from its own dataset, whose box stays where it is.
     const open = [...new Set([...params.open, id])];
-    go(query({ ...params, view: "graph", as_of: null, job: null, chosen: null, namespace, dataset: name, column: part.dataset.name, open }), { stay: true });
+    go(
+      query({
+        ...params,
+        view: "graph",
+        as_of: null,
+        job: null,
+        chosen: null,
+        namespace,
+        dataset: name,
+        column: part.dataset.name,
+        open,
+      }),
+      { stay: true },
+    );
   }
 
   function graph() {
@@ -58,5 +84,9 @@ export function explorer() {
     return graph;
   }
 
-  return { element: h("div.explorer", canvas.element, panel), show, leavePlace: () => canvas.leavePlace() };
+  return {
+    element: h("div.explorer", canvas.element, panel),
+    show,
+    leavePlace: () => canvas.leavePlace(),
+  };
 }

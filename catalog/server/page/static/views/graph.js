@@ -25,9 +25,16 @@ export function view() {
   }
   const column = columnChoice("None", (name) => redraw({ column: name, chosen: null }));
   const options = Object.entries(REACHES).map(([value, name]) => h("option", { value }, name));
-  const reach = h("select", { onchange: () => redraw({ up: reach.value, down: reach.value }) }, options);
+  const reach = h(
+    "select",
+    { onchange: () => redraw({ up: reach.value, down: reach.value }) },
+    options,
+  );
   const indirect = indirectSwitch();
-  const [columnField, reachField] = [h("label.inline", "Follow a column", column.select), h("label.inline", "How far", reach)];
+  const [columnField, reachField] = [
+    h("label.inline", "Follow a column", column.select),
+    h("label.inline", "How far", reach),
+  ];
   let subject;
   return {
     wide: true,

@@ -16,14 +16,23 @@ export const heading = (above, name, ...below) =>
   h("div.heading", h("p.above", above), h("h1", breakable(name)), below);
 
 function tabs(names, current, url) {
-  const tab = ([view, name]) => h("a", { href: url(view), "aria-current": view === current ? "page" : null }, name);
+  const tab = ([view, name]) =>
+    h("a", { href: url(view), "aria-current": view === current ? "page" : null }, name);
   return h("nav.tabs", { "aria-label": "Views" }, Object.entries(names).map(tab));
 }
 
 const within = (what, namespace) => (namespace ? `${what} in ${namespace}` : what);
 
 export const datasetHeading = ({ namespace, dataset = "" }, current) =>
-  heading(within("Dataset", namespace), dataset, tabs(OF_DATASET, current, (view) => toDataset(namespace, dataset, view)));
+  heading(
+    within("Dataset", namespace),
+    dataset,
+    tabs(OF_DATASET, current, (view) => toDataset(namespace, dataset, view)),
+  );
 
 export const jobHeading = ({ namespace, job = "" }, current) =>
-  heading(within("Job", namespace), job, tabs(OF_JOB, current, (view) => toJob(namespace, job, view)));
+  heading(
+    within("Job", namespace),
+    job,
+    tabs(OF_JOB, current, (view) => toJob(namespace, job, view)),
+  );

@@ -16,7 +16,9 @@ const TONES = { added: "good", removed: "bad", changed: "warning", retyped: "war
 /** As a datetime-local input has it. */
 function localTime(time) {
   const date = new Date(time);
-  return isNaN(date) ? "" : new Date(date - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
+  return isNaN(date)
+    ? ""
+    : new Date(date - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
 }
 
 function own({ type, change, name, column, before, after }) {
@@ -27,23 +29,36 @@ function own({ type, change, name, column, before, after }) {
     edge: `${column} comes from ${name}`,
     influence: `${name} has an influence${column ? ` on ${column}` : ""}`,
   }[type];
-  const how = before && after && [" was ", h("code", making(before)), ", and is now ", h("code", making(after))];
+  const how = before &&
+    after && [" was ", h("code", making(before)), ", and is now ", h("code", making(after))];
   return [change, [subject ?? `${capital(type)} ${name}`, how && h("span.quiet", ":", how)]];
 }
 
 function around(graph) {
   const places = placesIn(graph);
-  const nodes = graph.nodes.filter((node) => node.change && (node.id !== graph.start || node.change !== "changed"));
+  const nodes = graph.nodes.filter(
+    (node) => node.change && (node.id !== graph.start || node.change !== "changed"),
+  );
   // That a new box has new lines goes without saying.
-  const isNews = (edge) => edge.change && [edge.source, edge.target].every((id) => places.get(id).node.change !== edge.change || edge.change === "changed");
+  const isNews = (edge) =>
+    edge.change &&
+    [edge.source, edge.target].every(
+      (id) => places.get(id).node.change !== edge.change || edge.change === "changed",
+    );
   return [
     ...nodes.map((node) => [node.change, `${kind(node.type)} ${node.name}`]),
-    ...graph.edges.filter(isNews).map((edge) => [edge.change, `${places.get(edge.source).name} → ${places.get(edge.target).name}`]),
+    ...graph.edges
+      .filter(isNews)
+      .map((edge) => [
+        edge.change,
+        `${places.get(edge.source).name} → ${places.get(edge.target).name}`,
+      ]),
   ];
 }
 
 function differences(title, items) {
-  const line = ([change, text]) => h("div.marked", badge(capital(change), TONES[change]), h("span", text));
+  const line = ([change, text]) =>
+    h("div.marked", badge(capital(change), TONES[change]), h("span", text));
   return card(title, items.length ? list(items, line) : h("p.quiet", "Nothing has changed."));
 }
 
@@ -62,11 +77,17 @@ export function view(first) {
     h("label.inline", "As it was on", input),
     h("button.primary", { type: "submit" }, "Show"),
     h("button", { onclick: () => travel(null) }, "Before its last change"),
-    Object.entries(AGES).map(([name, days]) => h("button", { onclick: () => travel(Date.now() - days * DAY) }, name)),
+    Object.entries(AGES).map(([name, days]) =>
+      h("button", { onclick: () => travel(Date.now() - days * DAY) }, name),
+    ),
   );
 
   async function compare(params, signal) {
-    const diff = await ask("diff", { ...pick(params, "namespace", "dataset"), from: params.as_of }, signal).catch((error) => {
+    const diff = await ask(
+      "diff",
+      { ...pick(params, "namespace", "dataset"), from: params.as_of },
+      signal,
+    ).catch((error) => {
       map.element.hidden = !signal.aborted;
       throw error;
     });
@@ -75,7 +96,10 @@ export function view(first) {
     told.textContent = `${diff.existed ? "" : "The catalog did not know it yet. "}The marks show what has changed from ${moment(time)} to now.`;
     map.element.hidden = false;
     const graph = await map.show(params, { as_of: time, compare: true });
-    return [differences("Changes to this dataset", diff.changes.map(own)), graph && differences("Changes around it", around(await graph()))];
+    return [
+      differences("Changes to this dataset", diff.changes.map(own)),
+      graph && differences("Changes around it", around(await graph())),
+    ];
   }
 
   return {

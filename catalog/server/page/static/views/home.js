@@ -11,27 +11,47 @@ const FEW = 6;
 const MANY = 200;
 
 export function howToFill() {
-  const way = (title, text, command) => h("section.card", h("h2", title), h("p.quiet", text), code(command));
+  const way = (title, text, command) =>
+    h("section.card", h("h2", title), h("p.quiet", text), code(command));
   const server = new URL(".", location).href.replace(/\/$/, "");
   return [
     h("p.lead", "This catalog is empty. Fill it in one of these ways, and then reload this page."),
     h(
       "div.grid",
-      way("Look around first", "A small clinic's billing, from a spreadsheet to a report.", "headwater demo"),
+      way(
+        "Look around first",
+        "A small clinic's billing, from a spreadsheet to a report.",
+        "headwater demo",
+      ),
       way("Read your code", "SQL files, a dbt project or a database.", "headwater ingest FOLDER"),
-      way("Follow every row", "Runs a SQL, dbt or pandas job, and keeps what it did.", "headwater run job.py"),
-      way("Listen to your tools", "Airflow, Spark and others report through OpenLineage.", `OPENLINEAGE_URL=${server}`),
+      way(
+        "Follow every row",
+        "Runs a SQL, dbt or pandas job, and keeps what it did.",
+        "headwater run job.py",
+      ),
+      way(
+        "Listen to your tools",
+        "Airflow, Spark and others report through OpenLineage.",
+        `OPENLINEAGE_URL=${server}`,
+      ),
     ),
   ];
 }
 
-const entry = (name, aside, below) => [h("div.line", name, aside && h("span.aside", aside)), below && h("div.quiet", below)];
-const runEntry = (run) => entry(link(toRun(run), run.job), [runTime(run), state(run)], firstLine(run.error));
+const entry = (name, aside, below) => [
+  h("div.line", name, aside && h("span.aside", aside)),
+  below && h("div.quiet", below),
+];
+const runEntry = (run) =>
+  entry(link(toRun(run), run.job), [runTime(run), state(run)], firstLine(run.error));
 
-const staleEntry = ({ namespace, dataset, why }) => entry(link(toDataset(namespace, dataset), dataset), null, why);
+const staleEntry = ({ namespace, dataset, why }) =>
+  entry(link(toDataset(namespace, dataset), dataset), null, why);
 
 function gapEntry({ namespace, dataset, job, message }) {
-  const subject = dataset ? link(toDataset(namespace, dataset), dataset) : job && link(toJob(namespace, job), job);
+  const subject = dataset
+    ? link(toDataset(namespace, dataset), dataset)
+    : job && link(toJob(namespace, job), job);
   return entry(subject, null, h("span.clipped", message));
 }
 
@@ -42,18 +62,48 @@ function overview(activity, isLong) {
       h("h2", title, total > 0 && h(`span.badge.${tone}`, number(total))),
       items.length ? list(items, make, 25) : h("p.quiet", none),
       total > items.length &&
-        (isLong ? h("p.quiet", `The first ${items.length} are listed.`) : link(changed({ more: true }), "Show more")),
+        (isLong
+          ? h("p.quiet", `The first ${items.length} are listed.`)
+          : link(changed({ more: true }), "Show more")),
     );
   const { datasets, jobs, failed, stale, runs, gaps } = activity;
   return [
-    h("p.lead", `Search above, or look through the ${count(datasets, "dataset")} and ${count(jobs, "job")} in this catalog.`),
-    h("div.bar", h("a.button.primary", { href: "?view=browse" }, "Browse the datasets"), action("?view=graph", "See the whole map")),
+    h(
+      "p.lead",
+      `Search above, or look through the ${count(datasets, "dataset")} and ${count(jobs, "job")} in this catalog.`,
+    ),
+    h(
+      "div.bar",
+      h("a.button.primary", { href: "?view=browse" }, "Browse the datasets"),
+      action("?view=graph", "See the whole map"),
+    ),
     h(
       "div.grid",
       panel("Failed runs", "bad", failed, activity.failed_count, runEntry, "No run has failed."),
-      panel("Stale datasets", "warning", stale, activity.stale_count, staleEntry, "None is known to be out of date."),
-      panel("Recent runs", "plain", runs, activity.run_count, runEntry, "No run has been reported yet."),
-      panel("Gaps in what is known", "warning", gaps, activity.gap_count, gapEntry, "None. All that came in was understood."),
+      panel(
+        "Stale datasets",
+        "warning",
+        stale,
+        activity.stale_count,
+        staleEntry,
+        "None is known to be out of date.",
+      ),
+      panel(
+        "Recent runs",
+        "plain",
+        runs,
+        activity.run_count,
+        runEntry,
+        "No run has been reported yet.",
+      ),
+      panel(
+        "Gaps in what is known",
+        "warning",
+        gaps,
+        activity.gap_count,
+        gapEntry,
+        "None. All that came in was understood.",
+      ),
     ),
   ];
 }

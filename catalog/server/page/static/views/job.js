@@ -13,7 +13,10 @@ const FEW = 5;
 function summary(about) {
   const datasets = (wanted) => {
     const all = about.datasets.filter(({ access }) => access === wanted);
-    return joined([...all.slice(0, FEW).map(datasetLink), ...(all.length > FEW ? [`and ${all.length - FEW} more`] : [])]);
+    return joined([
+      ...all.slice(0, FEW).map(datasetLink),
+      ...(all.length > FEW ? [`and ${all.length - FEW} more`] : []),
+    ]);
   };
   const last = about.runs.find((run) => run.state !== "declared");
   return [
@@ -37,5 +40,9 @@ export function view(first) {
     details = await ask("show", pick(first, "namespace", "job"), signal).catch(() => null);
     return details?.type === "job" && summary(details);
   });
-  return { title: first.job, content: [jobHeading(first, "job"), about, plan.element], update: plan.update };
+  return {
+    title: first.job,
+    content: [jobHeading(first, "job"), about, plan.element],
+    update: plan.update,
+  };
 }

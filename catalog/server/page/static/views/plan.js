@@ -22,23 +22,42 @@ const PROPERTIES = {
   black_box: "Any output may depend on any input",
 };
 
-const resultOf = (operation) => [operation.schema, operation.outputs, operation.inputs].find((each) => each.length) ?? [];
-const nameOf = ({ type, dataset, name }) => (dataset && type !== "transform" ? `${capital(type)} ${lastPart(dataset)}` : name);
+const resultOf = (operation) =>
+  [operation.schema, operation.outputs, operation.inputs].find((each) => each.length) ?? [];
+const nameOf = ({ type, dataset, name }) =>
+  dataset && type !== "transform" ? `${capital(type)} ${lastPart(dataset)}` : name;
 const title = (operation) => `${operation.position}. ${nameOf(operation).replace(/^\d+: /, "")}`;
-const toOperation = (operation) => link(changed({ operation: operation.position }), title(operation));
+const toOperation = (operation) =>
+  link(changed({ operation: operation.position }), title(operation));
 
 function fields(name, items) {
   const field = (each) => [
-    h("div.line", h("a", { href: changed({ field: each.id }), "aria-current": each.lit ? "true" : null }, each.name), each.type && h("span.aside", each.type)),
+    h(
+      "div.line",
+      h(
+        "a",
+        { href: changed({ field: each.id }), "aria-current": each.lit ? "true" : null },
+        each.name,
+      ),
+      each.type && h("span.aside", each.type),
+    ),
     each.expression && h("code", each.expression),
   ];
   return items.length > 0 && h("section", h("h3", name), list(items, field, 25));
 }
 
 function parameters(given) {
-  const shown = (content) => h("code", typeof content === "string" ? content : JSON.stringify(content));
+  const shown = (content) =>
+    h("code", typeof content === "string" ? content : JSON.stringify(content));
   const pairs = Object.entries(given ?? {}).filter(([, content]) => content != null);
-  return pairs.length > 0 && h("section", h("h3", "Parameters"), facts(...pairs.map(([name, content]) => [name, shown(content)])));
+  return (
+    pairs.length > 0 &&
+    h(
+      "section",
+      h("h3", "Parameters"),
+      facts(...pairs.map(([name, content]) => [name, shown(content)])),
+    )
+  );
 }
 
 function ofOperation(operation, plan, datasets) {
@@ -46,18 +65,29 @@ function ofOperation(operation, plan, datasets) {
   const { namespace } = datasets.find((each) => each.name === dataset) ?? {};
   const made = outputs.filter((field) => field.expression || !schema.length);
   return [
-    h("div", h("p.above", `Operation ${operation.position} of ${plan.operations.length}`), h("h2", breakable(nameOf(operation)))),
+    h(
+      "div",
+      h("p.above", `Operation ${operation.position} of ${plan.operations.length}`),
+      h("h2", breakable(nameOf(operation))),
+    ),
     operation.description && h("p", operation.description),
     facts(
       [TYPES[operation.type], dataset && link(toDataset(namespace, dataset), breakable(dataset))],
       ["Called", nameOf(operation) !== operation.name && operation.name],
-      ["Effect", influence && capital(bearing({ kind: "indirect", subtype: influence, exact: true }))],
-      ["Takes from", operation.follows.map((position) => h("div", toOperation(plan.operations[position - 1])))],
+      [
+        "Effect",
+        influence && capital(bearing({ kind: "indirect", subtype: influence, exact: true })),
+      ],
+      [
+        "Takes from",
+        operation.follows.map((position) => h("div", toOperation(plan.operations[position - 1]))),
+      ],
     ),
     operation.expression && h("section", h("h3", "Expression"), code(operation.expression)),
     operation.type === "transform" && fields("Uses", operation.inputs),
     fields(operation.type === "transform" ? "Computes" : "Fields", made),
-    fields("Fields of its result", schema) || (!made.length && operation.type !== "transform" && fields("Fields", operation.inputs)),
+    fields("Fields of its result", schema) ||
+      (!made.length && operation.type !== "transform" && fields("Fields", operation.inputs)),
     parameters(operation.parameters),
     link(changed({ operation: null }), "All operations"),
   ];
@@ -68,22 +98,40 @@ function ofPlan(plan) {
   const field = all.find((each) => each.id === plan.field);
   const line = (operation) => {
     const formulas = operation.outputs.filter((each) => each.lit && each.expression);
-    return [toOperation(operation), formulas.map((each) => h("div", h("code", `${each.name} = ${each.expression}`)))];
+    return [
+      toOperation(operation),
+      formulas.map((each) => h("div", h("code", `${each.name} = ${each.expression}`))),
+    ];
   };
-  const top = field ? ["The path of the field", field.name] : ["This plan has", count(plan.operations.length, "operation")];
+  const top = field
+    ? ["The path of the field", field.name]
+    : ["This plan has", count(plan.operations.length, "operation")];
   return [
     h("div", h("p.above", top[0]), h("h2", top[1])),
-    list(plan.operations.filter((each) => each.lit || !field), line, 30),
+    list(
+      plan.operations.filter((each) => each.lit || !field),
+      line,
+      30,
+    ),
   ];
 }
 
 function offerFields(select, plan) {
   const seen = new Set();
   const ends = plan.operations.filter((each) => each.type === "write");
-  const groups = [...ends, ...plan.operations.filter((each) => each.type !== "write")].map((operation) => {
-    const fresh = resultOf(operation).filter(({ id }) => !seen.has(id) && seen.add(id));
-    return fresh.length > 0 && h("optgroup", { label: title(operation) }, fresh.map((each) => h("option", { value: each.id }, each.name)));
-  });
+  const groups = [...ends, ...plan.operations.filter((each) => each.type !== "write")].map(
+    (operation) => {
+      const fresh = resultOf(operation).filter(({ id }) => !seen.has(id) && seen.add(id));
+      return (
+        fresh.length > 0 &&
+        h(
+          "optgroup",
+          { label: title(operation) },
+          fresh.map((each) => h("option", { value: each.id }, each.name)),
+        )
+      );
+    },
+  );
   fill(select, h("option", { value: "" }, "None"), groups);
   select.value = plan.field ?? "";
 }
@@ -92,11 +140,17 @@ const sequence = (steps) =>
   steps.length > 0 &&
   card(
     "The normalized sequence",
-    h("p.quiet", "Rows are traced through these steps. Operations share a step where that loses no precision."),
+    h(
+      "p.quiet",
+      "Rows are traced through these steps. Operations share a step where that loses no precision.",
+    ),
     table("Steps", steps, [
       ["Step", (step) => step.position],
       ["Operations", (step) => step.transformations.join(" → ")],
-      ["How it treats rows", (step) => PROPERTIES[step.property] ?? capital(step.property.replaceAll("_", " "))],
+      [
+        "How it treats rows",
+        (step) => PROPERTIES[step.property] ?? capital(step.property.replaceAll("_", " ")),
+      ],
       ["Input", (step) => step.input],
       ["Result kept in", (step) => step.keeps],
     ]),
@@ -111,7 +165,11 @@ export function planViewer(datasets) {
     if (part === node) change({ operation: node.dataset.position }, { replace: true });
     else change({ field: part.dataset.id, operation: null });
   });
-  const tools = h("div.bar.tools", h("label.inline", "Follow a field", select), h("span.quiet", "Choose an operation to see it in detail."));
+  const tools = h(
+    "div.bar.tools",
+    h("label.inline", "Follow a field", select),
+    h("span.quiet", "Choose an operation to see it in detail."),
+  );
   const picture = h("div.explorer", canvas.element, panel);
   let [known, plan, rest] = [null, null, []];
 
@@ -129,13 +187,22 @@ export function planViewer(datasets) {
       offerFields(select, plan);
     }
     if (!plan.operations.length) {
-      return [empty("No operations were reported", h("p", "The map still shows what it reads and writes.")), rest];
+      return [
+        empty(
+          "No operations were reported",
+          h("p", "The map still shows what it reads and writes."),
+        ),
+        rest,
+      ];
     }
     const operation = plan.operations[params.operation - 1];
     refill(panel, operation ? ofOperation(operation, plan, datasets()) : ofPlan(plan));
     panel.scrollTop = 0;
     canvas.show("plan", asked).then(() => {
-      canvas.select(operation && picture.querySelector(`.hw-node[data-position="${operation.position}"]`), { reveal: true });
+      canvas.select(
+        operation && picture.querySelector(`.hw-node[data-position="${operation.position}"]`),
+        { reveal: true },
+      );
     });
     return [tools, picture, rest];
   }

@@ -22,7 +22,9 @@ function withArrows(body) {
   body.addEventListener("keydown", (event) => {
     if (!MOVES[event.key] || event.altKey || event.metaKey) return;
     const [[dx, dy], cell] = [MOVES[event.key], event.target.parentElement];
-    body.rows[cell.parentElement.sectionRowIndex + dy]?.cells[cell.cellIndex + dx]?.firstChild.focus();
+    body.rows[cell.parentElement.sectionRowIndex + dy]?.cells[
+      cell.cellIndex + dx
+    ]?.firstChild.focus();
     event.preventDefault();
   });
   return body;
@@ -30,11 +32,39 @@ function withArrows(body) {
 
 export function rowGrid({ dataset, columns, rows }, { lit, more } = {}) {
   const cell = (row, column) =>
-    h(column === lit ? "td.lit" : "td", link(toCell(row, column, more), value(Object.hasOwn(row.values, column) ? row.values[column] : undefined)));
+    h(
+      column === lit ? "td.lit" : "td",
+      link(
+        toCell(row, column, more),
+        value(Object.hasOwn(row.values, column) ? row.values[column] : undefined),
+      ),
+    );
   const line = (row) =>
-    h("tr", h("th", { scope: "row" }, h("a", { href: toCell(row, null, more), title: place(row) || null }, value(row.key))), columns.map((column) => cell(row, column)));
-  const head = h("thead", h("tr", ["Row", ...columns].map((name) => h("th", { scope: "col" }, name))));
-  return h("div.scroll.sheet", h("table", { "aria-label": `Rows of ${dataset}` }, head, withArrows(h("tbody", rows.map(line)))));
+    h(
+      "tr",
+      h(
+        "th",
+        { scope: "row" },
+        h("a", { href: toCell(row, null, more), title: place(row) || null }, value(row.key)),
+      ),
+      columns.map((column) => cell(row, column)),
+    );
+  const head = h(
+    "thead",
+    h(
+      "tr",
+      ["Row", ...columns].map((name) => h("th", { scope: "col" }, name)),
+    ),
+  );
+  return h(
+    "div.scroll.sheet",
+    h(
+      "table",
+      { "aria-label": `Rows of ${dataset}` },
+      head,
+      withArrows(h("tbody", rows.map(line))),
+    ),
+  );
 }
 
 export function pager({ offset, rows, total, more }, size, turn) {
@@ -43,17 +73,25 @@ export function pager({ offset, rows, total, more }, size, turn) {
   return [
     h("span.quiet.grow", range),
     (offset > 0 || more) && [
-      h("button", { disabled: !offset, onclick: () => turn(Math.max(0, offset - size)) }, "Previous"),
+      h(
+        "button",
+        { disabled: !offset, onclick: () => turn(Math.max(0, offset - size)) },
+        "Previous",
+      ),
       h("button", { disabled: !more, onclick: () => turn(offset + size) }, "Next"),
     ],
   ];
 }
 
 function none({ text, offset }) {
-  if (text || offset) return empty("No rows match", link(changed({ text: null, offset: null }), "Show all rows"));
+  if (text || offset)
+    return empty("No rows match", link(changed({ text: null, offset: null }), "Show all rows"));
   return empty(
     "No rows are kept for this dataset",
-    h("p", "Headwater can follow single rows and cells once a job has been run through it, or its files loaded:"),
+    h(
+      "p",
+      "Headwater can follow single rows and cells once a job has been run through it, or its files loaded:",
+    ),
     code("headwater run JOB\nheadwater rows load FILE --dataset NAME"),
   );
 }
@@ -65,13 +103,23 @@ async function page(params, signal) {
   const found = await ask("rows", { ...asked, offset: params.offset, limit: PAGE }, signal);
   if (!found.rows.length) return none(params);
   return [
-    params.set && h("p.notice", "These are only the rows behind one result. ", link(changed({ set: null, offset: null }), "Show all rows")),
+    params.set &&
+      h(
+        "p.notice",
+        "These are only the rows behind one result. ",
+        link(changed({ set: null, offset: null }), "Show all rows"),
+      ),
     h("p.quiet", "Choose a cell to see where its value comes from, and where it goes."),
     rowGrid(found),
     h(
       "div.bar",
       pager(found, PAGE, (offset) => change({ offset: offset || null })),
-      downloadButton("Download as CSV", "rows", { ...asked, limit: 0, format: "csv" }, `${params.dataset}.csv`),
+      downloadButton(
+        "Download as CSV",
+        "rows",
+        { ...asked, limit: 0, format: "csv" },
+        `${params.dataset}.csv`,
+      ),
     ),
   ];
 }
@@ -80,7 +128,11 @@ export function view(first) {
   const body = slot();
   const input = h("input", { type: "search", "aria-label": "Text to find" });
   const filter = () => change({ text: input.value, column: column.select.value, offset: null });
-  const column = columnChoice("any column contains", () => input.value && filter(), (name) => `${name} is`);
+  const column = columnChoice(
+    "any column contains",
+    () => input.value && filter(),
+    (name) => `${name} is`,
+  );
   const submit = (event) => {
     event.preventDefault();
     filter();

@@ -16,7 +16,13 @@ function transfers({ read, wrote, attempted }) {
   const all = [...did("Read", read), ...did("Written", wrote), ...did("Not written", attempted)];
   const columns = [
     ["Dataset", datasetLink],
-    ["What happened", (each) => [each.what, each.mode && each.mode !== "unknown" && h("span.quiet", ` (${each.mode})`)]],
+    [
+      "What happened",
+      (each) => [
+        each.what,
+        each.mode && each.mode !== "unknown" && h("span.quiet", ` (${each.mode})`),
+      ],
+    ],
     ["Rows", rows],
     ["Bytes", (each) => each.bytes != null && number(each.bytes)],
     ["Partitions", (each) => each.partitions?.join(", ")],
@@ -27,7 +33,15 @@ function transfers({ read, wrote, attempted }) {
 function files(loads) {
   const columns = [
     ["File", (load) => h("span", { title: load.file }, lastPart(load.file))],
-    ["Holds", (load) => ({ rows: `Rows of ${load.dataset}`, link: "Links between rows", discard: "Rows that were left out" })[load.kind]],
+    [
+      "Holds",
+      (load) =>
+        ({
+          rows: `Rows of ${load.dataset}`,
+          link: "Links between rows",
+          discard: "Rows that were left out",
+        })[load.kind],
+    ],
     ["Rows", rows],
   ];
   return loads.length > 0 && card("Files", table("Files", loads, columns));
@@ -43,16 +57,25 @@ const summary = (run) => [
       ["Took", duration(run.duration)],
       ["Part of", run.parent && link(toRun(run.parent), run.parent.job)],
     ),
-    run.error && h("div.notice.bad", firstLine(run.error), folded("The whole error", code(run.error))),
+    run.error &&
+      h("div.notice.bad", firstLine(run.error), folded("The whole error", code(run.error))),
     h(
       "div.bar",
-      action(toRun(run, "impact"), hasFailed(run) ? "What is stale because of it?" : "What if its data was bad?"),
+      action(
+        toRun(run, "impact"),
+        hasFailed(run) ? "What is stale because of it?" : "What if its data was bad?",
+      ),
       action(toJob(run.namespace, run.job, "runs"), "All runs of this job"),
     ),
   ),
   transfers(run),
   run.children.length > 0 &&
-    card(run.child_count > run.children.length ? `${run.children.length} of its ${number(run.child_count)} parts` : "Its parts", runTable(run.children, { jobs: true })),
+    card(
+      run.child_count > run.children.length
+        ? `${run.children.length} of its ${number(run.child_count)} parts`
+        : "Its parts",
+      runTable(run.children, { jobs: true }),
+    ),
   files(run.loads.filter((load) => load.file)),
   run.sql && card("SQL", code(run.sql)),
 ];

@@ -11,7 +11,8 @@ const UUID = /^[0-9a-f]{8}-[0-9a-f-]{27}$/i;
 
 export const hasFailed = (run) => TONES[run.state] === "bad";
 export const state = (run) => badge(STATES[run.state] ?? capital(run.state), TONES[run.state]);
-export const firstLine = (error) => error && h("span.clipped", error.trim().split("\n")[0].slice(0, 400));
+export const firstLine = (error) =>
+  error && h("span.clipped", error.trim().split("\n")[0].slice(0, 400));
 export const runTime = (run) => when(run.ended ?? run.started);
 
 /** The end of a UUID, because runs of the same moment share its beginning. */
@@ -22,7 +23,13 @@ const rows = (n) => n != null && number(n);
 export const runTable = (runs, { jobs = false } = {}) =>
   table("Runs", runs, [
     [jobs ? "Job" : "Run", (run) => link(toRun(run), jobs ? run.job : runName(run))],
-    ["State", (run) => [state(run), run.failed_children > 0 && badge(`${count(run.failed_children, "part")} failed`, "bad")]],
+    [
+      "State",
+      (run) => [
+        state(run),
+        run.failed_children > 0 && badge(`${count(run.failed_children, "part")} failed`, "bad"),
+      ],
+    ],
     ["When", runTime],
     ["Took", (run) => duration(run.duration)],
     ["Rows read", (run) => rows(run.rows_read)],

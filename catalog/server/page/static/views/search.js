@@ -27,7 +27,10 @@ export function view({ text = "" }) {
   const found = loaded(async (signal) => {
     const { matches, truncated } = await ask("search", { text, limit: LIMIT }, signal);
     if (!matches.length) {
-      const hint = h("p", "Search looks at names, tags, owners and descriptions. To find a value, open a dataset's rows.");
+      const hint = h(
+        "p",
+        "Search looks at names, tags, owners and descriptions. To find a value, open a dataset's rows.",
+      );
       return empty("Nothing matches", hint, link("?view=browse", "Browse the datasets"));
     }
     const total = count(matches.length, "match", "matches");
