@@ -30,6 +30,7 @@ def run_dbt(
         folder,
         arguments=arguments,
         namespace=given.namespace_in(project_of(folder.resolve())),
+        root=project_of(folder.resolve()).root,
         run=options.run,
         dry_run=options.dry_run,
         views=options.views,

@@ -6,6 +6,7 @@ from pathlib import Path
 from ....loaders.capture.sql import ScriptError, run_script, target_of
 from ....loaders.records import Name, Script
 from ..ingesting import store_gathered
+from ..project import project_of
 from ..readers import Readers, read_sql
 from ..receipts import RunReceipt
 from ..session import Session
@@ -25,6 +26,7 @@ def run_sql(session: Session, path: Path, url: str, options: CaptureOptions) -> 
             url,
             namespace=job.namespace,
             file_namespace=session.name("job", job.name, options.namespace).namespace,
+            root=project_of(path.resolve().parent).root,
             dry_run=options.dry_run,
             views=options.views,
             progress=session.progress,

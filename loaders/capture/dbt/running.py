@@ -32,6 +32,7 @@ def run_project(
     *,
     arguments: Sequence[str] = (),
     namespace: str | None = None,
+    root: Path | None = None,
     run: str | None = None,
     dry_run: bool = False,
     views: bool = False,
@@ -44,7 +45,7 @@ def run_project(
             "--dry-run is not for dbt, which commits each model before it builds the next. "
             "To try a project out, give it another target, as in `-- build --target dev`."
         )
-    watch = Watch(namespace)
+    watch = Watch(namespace, (root or folder).resolve())
     with chdir(folder), watch.attached():
         succeeded = invoke(folder, command)
         progress("Reading the tables that dbt left")

@@ -25,7 +25,8 @@ class Watch:
     tracker: Tracker
     namespace: str
 
-    def __init__(self, namespace: str | None) -> None:
+    def __init__(self, namespace: str | None, root: Path) -> None:
+        self._root = root
         self._given = namespace
         self._undo = ExitStack()
 
@@ -69,6 +70,7 @@ class Watch:
         self.adapter, manager = adapter, adapter.connections
         self.namespace = self._given or _namespace(adapter.config, self.target)
         self.tracker = Tracker(self.namespace, self._given or DEFAULT_NAMESPACE, replays=True)
+        self.tracker.ledger.root = self._root
         open_plain, submit_plain = manager.open, adapter.submit_python_job
 
         def open_watched(connection: Any) -> Any:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from pandas.api.extensions import no_default
 
 from ..model import Relation
+from .holdings import State
 from .ledger import Ledger
 from .shadows import FRAMES, Cell, Shadow, unknown_cell
 from .sites import Site
@@ -64,6 +65,7 @@ class Call:
     answers: dict[int, Any] = field(default_factory=dict)  # what each callback returned
     inner: list[tuple[str, tuple[Any, ...], dict[str, Any]]] = field(default_factory=list)
     touched: dict[Relation, None] = field(default_factory=dict)  # by the user's functions
+    held: State | None = None  # what those functions held before they were run
 
     @property
     def name(self) -> str:
@@ -113,7 +115,7 @@ class Call:
     def lost(self, size: int, what: str | None = None) -> Cell:
         """A column that is not followed, in rows that are."""
         if what:
-            reads = [*self.ledger.leaked, *self.ledger.reduced, *self.touched]
+            reads = [*self.ledger.left(), *self.touched]
             return unknown_cell(size, self.site.gap(what), reads)
         gap = self.site.gap(f"A column from {self.name} is not followed")
         return unknown_cell(size, gap, self.reads())

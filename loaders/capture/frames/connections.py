@@ -12,6 +12,7 @@ import sqlalchemy
 from ...records import Name
 from ...sql.live.address import parse_url
 from ...sql.live.platforms import platform_of
+from .borrowing import borrowed
 from .journal import Place
 
 
@@ -134,14 +135,8 @@ def database(given: Any) -> Iterator[Database]:
         if isinstance(given, str):
             given = sqlalchemy.create_engine(given)
             stack.callback(given.dispose)
-        if isinstance(given, sqlalchemy.Engine):
-            yield _Alchemy(stack.enter_context(given.connect()))
-        elif isinstance(given, sqlalchemy.Connection):
-            if not given.in_transaction():  # or pandas would leave the commit to the user
-                stack.callback(given.rollback)
-            elif given.dialect.name == "postgresql":  # where any error ends the transaction
-                stack.callback(given.begin_nested().rollback)
-            yield _Alchemy(given)
+        if isinstance(given, sqlalchemy.Engine | sqlalchemy.Connection):
+            yield _Alchemy(stack.enter_context(borrowed(given)))
         elif isinstance(given, sqlite3.Connection):
             yield _Sqlite(given)
         elif type(given).__name__ == "DuckDBPyConnection":

@@ -1,7 +1,6 @@
 """Turns a run's reads and writes into its datasets."""
 
 import logging
-from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,18 @@ from ...formats.tables import Table, open_table
 from ...formats.tables.frame import read_frame
 from ...formats.tables.table import Rows
 from ...records import Gap, Name
-from ...repair.inputs import stem_of
-from ..model import Capture, CapturedTable, Flow, Hop, Positions, Relation, Snapshot, Unknown
+from ..model import (
+    Capture,
+    CapturedTable,
+    Flow,
+    Hop,
+    Origin,
+    Positions,
+    Relation,
+    Snapshot,
+    Unknown,
+)
+from ..naming import file_dataset
 from .aligning import Alignment, aligned, by_content, frame_of, lines_of, without_lines
 from .journal import Copy, Journal, Place, Read, Scratch, Write, flattened
 from .reaching import gaps_behind
@@ -30,15 +39,16 @@ class _Dataset:
     key: tuple[str, ...] = ()
     found: Snapshot | None = None
     left: Snapshot | None = None
+    origin: Origin | None = None
 
 
-def captured(journal: Journal, namespace: str, root: Path | None) -> Capture:
+def captured(journal: Journal, namespace: str, root: Path) -> Capture:
     replay = _Replay(journal.scratch, _names(journal, namespace, root), root)
     for event in journal.events:
         if event.pieces:
             replay.apply(event)
     tables = [
-        CapturedTable(name, each.found, each.left, _key(each))
+        CapturedTable(name, each.found, each.left, _key(each), origin=each.origin)
         for name, each in replay.datasets.items()
         if each.found or each.left
     ]
@@ -51,24 +61,19 @@ def _key(dataset: _Dataset) -> tuple[str, ...]:
     return dataset.key if all(each.issuperset(dataset.key) for each in headers) else ()
 
 
-def _names(journal: Journal, namespace: str, root: Path | None) -> dict[Place, Name]:
-    """A file goes by its stem, unless the run has another with that stem."""
-    paths = {each.place.path for each in journal.events if each.place.path}
-    stems = Counter(stem_of(path) for path in paths)
-
+def _names(journal: Journal, namespace: str, root: Path) -> dict[Place, Name]:
     def name(place: Place) -> Name:
         if place.path is None:
             assert place.dataset
             return Name(place.dataset.namespace or namespace, place.dataset.name)
-        stem = stem_of(place.path)
-        text = stem if stems[stem] == 1 else shown(place.path, root)
+        text = file_dataset(place.path, root)
         return Name(namespace, f"{text}.{place.sheet}" if place.sheet else text)
 
     return {each.place: name(each.place) for each in journal.events}
 
 
 class _Replay:
-    def __init__(self, scratch: Scratch, names: dict[Place, Name], root: Path | None) -> None:
+    def __init__(self, scratch: Scratch, names: dict[Place, Name], root: Path) -> None:
         self._scratch, self._names, self._root = scratch, names, root
         self.datasets: dict[Name, _Dataset] = {}
         self.gaps: list[Gap] = []
@@ -110,7 +115,9 @@ class _Replay:
 
     def _read(self, read: Read, dataset: _Dataset) -> None:
         flat, now = _stacked([each.flat for each in read.pieces]), dataset.left or dataset.found
-        self.gaps += [read.gap] if read.gap else []
+        if read.origin:
+            dataset.origin = read.origin
+            self.gaps.append(read.origin.gap)
         if opened := self._opened(read.copy, read.place):
             table, lines = opened
             rows = without_lines(lines, read.skipped)
@@ -120,14 +127,16 @@ class _Replay:
             if found and now and now.table.checksum == table.checksum:
                 return _link(read, now.relation, found)
         if now is None:
-            dataset.found = _loose(flat, Relation(len(flat), tuple(flat.columns)))
+            dataset.found = _loose(flat, partial=read.partial or read.unfinished)
             return _link(read, dataset.found.relation, _in_order(flat))
         if found := _found_again(flat, now, read):
             return _link(read, now.relation, found)
         if read.fallback and not dataset.left:
             own = self.datasets[read.fallback] = _Dataset()
             what = "Another query read other rows or columns of this table, so this is kept apart"
-            return self._read(replace(read, gap=read.site.gap(what), fallback=None), own)
+            origin = Origin(read.site.gap(what), (self._names[read.place],))
+            apart = replace(read, origin=origin, fallback=None, partial=False)
+            return self._read(apart, own)
         what = "These rows cannot be matched with those that the run saw there before"
         return _lose(read, read.site.gap(what), (now.relation,))
 
@@ -148,7 +157,7 @@ class _Replay:
             left = Snapshot(Relation(size, table.headers), table)
         else:
             whole = _stacked([frame_of(old.table), flat]) if old else flat
-            left = _loose(whole, Relation(len(whole), tuple(whole.columns)))
+            left = _loose(whole, partial=write.partial or bool(old and old.partial))
             found = Alignment(np.arange(start, len(whole)), list(flat.columns))
         names, at, unknowns = dict(zip(flat.columns, found.columns, strict=True)), 0, []
         for piece, own in zip(write.pieces, flats, strict=True):
@@ -171,13 +180,13 @@ class _Replay:
                 raise InputError("the file that they were added to cannot be read")
             before = Snapshot(Relation(len(opened[1]), opened[0].headers), opened[0])
         elif write.before is not None:
-            flat = flattened(write.before)[0]
-            before = _loose(flat, Relation(len(flat), tuple(flat.columns)))
+            before = _loose(flattened(write.before)[0], partial=False)
         else:
             return None
         seen = dataset.found
         if seen and seen.table.checksum == before.table.checksum:
-            return seen
+            dataset.found = replace(seen, partial=False)
+            return dataset.found
         if seen:
             _derive(seen, before, write)
         dataset.found = before
@@ -235,8 +244,9 @@ def _complete(relation: Relation, hops: tuple[Hop, ...], unknowns: tuple[Unknown
     object.__setattr__(relation, "unknowns", unknowns)
 
 
-def _loose(flat: Any, relation: Relation) -> Snapshot:
-    return Snapshot(relation, read_frame(flat), loose=True)
+def _loose(flat: Any, *, partial: bool) -> Snapshot:
+    relation = Relation(len(flat), tuple(flat.columns))
+    return Snapshot(relation, read_frame(flat), loose=True, partial=partial)
 
 
 def _in_order(flat: Any) -> Alignment:

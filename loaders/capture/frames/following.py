@@ -1,5 +1,6 @@
 """Runs the real call between the two halves of its rule. No fault of a rule reaches the user."""
 
+import ast
 import inspect
 import logging
 import warnings
@@ -11,7 +12,9 @@ from types import FrameType
 from typing import Any
 
 from .calls import RULES, Call, Rule
-from .journal import Journal
+from .holdings import State
+from .journal import Chunks, Journal
+from .labelling import label_sources, labelled
 from .ledger import Ledger
 from .shadows import FRAMES, NotFollowed, Shadow, unknown
 from .sites import NUMPY, PANDAS, Site, key_of, users_frame
@@ -28,6 +31,7 @@ _OPEN = (
     "__getattr__",
     "__setattr__",
 )  # pandas' own callers that are followed
+_APPLYING = ("apply", "map", "applymap", "agg", "aggregate", "transform")
 _SUBJECTS = {"str": ("_orig",), "dt": ("orig", "_parent")}
 _OWN_FRAMES = 3  # between the user's and pandas': the wrapper, `follow` and `Site.call`
 
@@ -93,6 +97,10 @@ class Follower:
         self._running, self._references = call, references
         try:
             call.result = self.site(blamed).call(blamed, real, args, kwargs, method in SCOPED)
+        except StopIteration:
+            if args and isinstance(chunks := self.ledger.kept(args[0]), Chunks):
+                chunks.read.unfinished = False
+            raise
         finally:
             self._running = self._references = None
         with self.thought():
@@ -120,6 +128,20 @@ class Follower:
             return None
         count, self._references = self._references, None
         return count
+
+    def measured(self, frame: Any, caller: FrameType, by_len: bool) -> None:
+        """The user has asked for a frame's size."""
+        if self.thinking or not isinstance(shadow := self.ledger.kept(frame), Shadow):
+            return
+        if self.thread != get_ident() or not _is_users(caller):
+            return
+        self.ledger.glimpse([shadow.rows])
+        if self._running:
+            self._running.touched[shadow.rows] = None
+        elif by_len:
+            match node := self.site(caller).node:
+                case ast.Call(func=ast.Name(id="len")):
+                    self.ledger.lengths[node] = shadow
 
     def note(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         if self._running and self.thread == get_ident():
@@ -155,7 +177,12 @@ class Follower:
             call.touched |= dict.fromkeys(shadow.relations())
 
     def _prepare(self, call: Call, rule: Rule) -> None:
+        self.ledger.begin(call.caller)
         call.subject = _subject(call.owner, call.args)
+        if call.method in _APPLYING:
+            tables = dict if call.method == "map" else ()  # these are only looked up
+            given = (*call.args[1:], *call.kwargs.values())
+            call.held = State(tuple(each for each in given if not isinstance(each, tables)))
         call.inplace = rule.changes or call.kwargs.get("inplace") is True
         if call.subject is not None and call.method != "__init__":
             call.me = self.ledger.look(call.subject, call.site)
@@ -211,7 +238,8 @@ class Follower:
         gap = call.site.gap(f"{use} is not followed")
         try:
             if isinstance(call.made, FRAMES):
-                self.ledger.put(call.made, unknown(call.made, gap, call.reads()))
+                shadow = unknown(call.made, gap, call.reads())
+                self.ledger.put(call.made, labelled(shadow, label_sources(call)))
             elif call.method.startswith("to_") or call.owner == "ExcelWriter":
                 self.journal.gaps.append(gap)
             elif hasattr(call, "me"):

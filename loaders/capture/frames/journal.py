@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 import weakref
+from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +15,7 @@ from ...formats.tables import ReadOptions, key_text, to_value
 from ...formats.tables.limits import MAX_HEADER
 from ...formats.tables.names import fold, trim
 from ...records import Gap, Name
-from ..model import Relation
+from ..model import Origin, Relation
 from .memory import frozen
 from .shadows import Cell, Shadow, assembled, column_names, width_of
 from .sites import Site
@@ -22,7 +23,7 @@ from .sites import Site
 
 @dataclass(frozen=True)
 class Place:
-    """A dataset that has its name, or a file that gets one when all the run's files are known."""
+    """A dataset that has its name, or a file that gets one from its path."""
 
     dataset: Name | None = None
     path: Path | None = None
@@ -51,9 +52,12 @@ class Read:
     site: Site
     copy: Copy | None = None
     whole: bool = True  # false: it may have stopped before the end
+    partial: bool = False  # it asked for only some of the rows or columns
+    unfinished: bool = False  # it comes in chunks, and their end has not been reached
     skipped: Any = ()  # lines, from 0
     converted: bool = False  # its values need not look like the file's
-    gap: Gap | None = None
+    origin: Origin | None = None  # of a query that is a dataset of its own
+    aliases: Mapping[str, str] = field(default_factory=dict)  # to the table's own names
     fallback: Name | None = None  # its name, if it does not fit another read of its dataset
     pieces: list[Piece] = field(default_factory=list)
 
@@ -62,8 +66,16 @@ class Read:
         width, depth = width_of(frame), frame.index.nlevels
         shadow, names = assembled(len(frame), width, depth), column_names(width, depth)
         flat, places = flattened(frame, levels)
+        flat.columns = [self.aliases.get(each.lower(), each) for each in flat.columns]
         self.pieces.append(Piece(flat, shadow.rows, [names[each] for each in places]))
         return shadow
+
+
+class Chunks(NamedTuple):
+    """What the ledger keeps for a reader that gives a file in chunks."""
+
+    read: Read
+    has_index: bool
 
 
 @dataclass
@@ -74,6 +86,7 @@ class Write:
     appends: bool = False
     before: Any = None  # what it adds to, if the run has not written that: a Copy or a frame
     converted: bool = False
+    partial: bool = False  # it may add to rows that cannot be seen
     pieces: list[Piece] = field(default_factory=list)
 
     def add(self, frame: Any, shadow: Shadow, levels: bool = False) -> None:

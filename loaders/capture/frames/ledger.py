@@ -1,14 +1,16 @@
 """The side table: the shadow of each living frame, and what has left frames as plain values."""
 
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from types import FrameType
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..model import Relation
+from ..model import Hop, Relation
+from .holdings import LIBRARIES, Trace, locals_of
 from .memory import Guard, columns_of, shared
 from .shadows import Cell, NotFollowed, Shadow, labels_of, unknown, unknown_cell, width_of
 from .sites import Site
@@ -24,7 +26,9 @@ class Ledger:
         self.sites: dict[Any, Site] = {}
         self.leaked: dict[Relation, None] = {}  # their values have been taken out of pandas
         self.reduced: dict[Relation, None] = {}  # single values have been taken from these
-        self.seen: set[Any] = set()  # those values
+        self.glimpsed: dict[Relation, None] = {}  # sizes, texts and the like have been taken
+        self.lengths: dict[Any, Shadow] = {}  # what each `len(...)` of the script last counted
+        self.early: dict[tuple[str, int], Trace] | None = None  # variables before the first frame
         self.arrays: dict[Any, list[Shadow]] = {}  # the Series that a NumPy call was given
         self._scalars: dict[int, tuple[Any, Cell]] = {}
         self._guards: list[Guard] = []
@@ -69,17 +73,31 @@ class Ledger:
         self.set_cell(frame, place, unknown_cell(shadow.size, site.gap(what), [shadow.rows]))
 
     def leak(self, shadow: Shadow) -> None:
-        self.leaked |= dict.fromkeys(shadow.relations())
-        while len(self.leaked) > _MOST_READS:
-            del self.leaked[next(iter(self.leaked))]
+        _note(self.leaked, shadow.relations())
+
+    def glimpse(self, relations: Iterable[Relation]) -> None:
+        _note(self.glimpsed, relations)
+
+    def left(self) -> list[Relation]:
+        """All that a plain value may have been taken from."""
+        return [*self.leaked, *self.reduced, *self.glimpsed]
+
+    def begin(self, frame: FrameType | None) -> None:
+        """Notes the script's variables, when none of them can have come from a frame yet."""
+        if self.early is not None:
+            return
+        self.early = {}
+        while frame:
+            if not frame.f_code.co_filename.startswith(LIBRARIES):
+                for name, value in [*frame.f_globals.items(), *locals_of(frame).items()]:
+                    if not (callable(value) or name == "__builtins__"):
+                        key = name, id(value)
+                        self.early[key] = self.early.get(key) or Trace(value)
+            frame = frame.f_back
 
     def put_scalar(self, value: Any, cell: Cell) -> None:
         """Known by identity, so only for kinds of which each result is a new object."""
-        self.reduced |= dict.fromkeys(part.relation for part in cell)
-        while len(self.reduced) > _MOST_READS:
-            del self.reduced[next(iter(self.reduced))]
-        if isinstance(value, str | float | int | np.number) and not isinstance(value, bool):
-            self.seen.add(value)
+        _note(self.reduced, (part.relation for part in cell))
         if isinstance(value, np.number | pd.Timestamp | pd.Timedelta) or (
             type(value) is float and value == value
         ):
@@ -115,6 +133,15 @@ class Ledger:
                     for place, column in enumerate(columns_of(other)):
                         if shared(guard.array, column):
                             self.lose_cell(other, place, guard.site, what)
+
+
+def _note(known: dict[Relation, None], relations: Iterable[Relation]) -> None:
+    """Too many are put behind one, since each gap lists them and none may be forgotten."""
+    known |= dict.fromkeys(relations)
+    if len(known) > _MOST_READS:
+        hops = tuple(Hop(each, parents=np.zeros(0, np.int64)) for each in known)
+        known.clear()
+        known[Relation(0, (), hops)] = None
 
 
 def _fits(frame: Any, shadow: Shadow) -> bool:

@@ -2,6 +2,8 @@
 
 import ast
 import inspect
+from functools import partial
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,8 @@ from pandas.api.extensions import ExtensionArray
 
 from ..model import Hop, Relation
 from .calls import Call
+from .holdings import is_own, keeps_state, locals_of, outer_names
+from .origins import counted_rows, expressions, origin_of
 from .shadows import (
     FRAMES,
     VALUE,
@@ -17,6 +21,7 @@ from .shadows import (
     NotFollowed,
     Shadow,
     cell_of,
+    counted,
     deciding,
     derived,
     hop,
@@ -29,6 +34,8 @@ from .sites import text_of
 
 _COLLECTIONS = (list, tuple, set, frozenset, dict)
 _ARRAYS = (np.ndarray, pd.Index, ExtensionArray)
+_DEEPEST = 3
+_MOST_ITEMS = 50  # of a collection whose items are looked at one by one
 _OUTSIDE = "Values that come through NumPy, a list or a variable are not followed"
 
 
@@ -51,7 +58,7 @@ def column(call: Call, value: Any, index: Any, node: ast.expr | None = None) -> 
             return derived(_choice(call, node, len(index)), text_of(node))
         except NotFollowed:
             pass
-    return constant(call, value, len(index))
+    return constant(call, value, len(index), node)
 
 
 def columns(call: Call, value: Any, index: Any, labels: Any, down: bool = False) -> list[Cell]:
@@ -80,46 +87,66 @@ def repeated(cell: Cell, size: int) -> Cell:
     return cell_of(Relation(size, (VALUE,), tuple(hops))) if cell else ()
 
 
-def constant(call: Call, value: Any, size: int, depth: int = 0) -> Cell:
-    """Nothing, unless the value is from data or may be."""
+def constant(
+    call: Call,
+    value: Any,
+    size: int,
+    node: ast.expr | None = None,
+    func: FunctionType | None = None,
+    depth: int = 0,
+) -> Cell:
+    """Nothing, unless the value is from data or may be. `func` has it as its variable `node`."""
     ledger = call.ledger
     if (cell := ledger.scalar(value)) is not None:
         return repeated(cell, size)
+    if value is None or isinstance(value, type | ModuleType | pd.RangeIndex):
+        return ()
     if isinstance(value, (*FRAMES, *_ARRAYS)):
-        doubtful = not isinstance(value, pd.RangeIndex)
-    elif isinstance(value, np.number):
-        doubtful = bool(ledger.reduced or ledger.leaked)
-    elif isinstance(value, str | int | float):
-        doubtful = value in ledger.seen and not call.site.spells(value)
-    elif isinstance(value, _COLLECTIONS) and value and not call.site.spells(value):
-        doubtful = bool(ledger.leaked)
-        if not doubtful and ledger.reduced and depth < 3:
-            items = value.values() if isinstance(value, dict) else value
-            return inexact(merged(constant(call, each, size, depth + 1) for each in items))
-    elif inspect.isfunction(value) or inspect.ismethod(value) or inspect.isbuiltin(value):
-        held = _held(value) if depth < 3 else []
-        return merged(constant(call, each, size, depth + 1) for each in held)
-    else:
-        doubtful = False
-    return call.lost(size, _OUTSIDE) if doubtful else ()
+        if isinstance(value, FRAMES) and (shadow := ledger.kept(value)):
+            ledger.glimpse(shadow.relations())
+        return call.lost(size, _OUTSIDE)
+    if inspect.isroutine(value) or isinstance(value, partial):
+        return _held(call, value, size, depth + 1) if depth < _DEEPEST else ()
+    if not func and (rows := counted_rows(call, value, node)):
+        count = hop(rows.rows, {VALUE: counted(rows, call.text)}, rows=np.zeros(value, np.int64))
+        return repeated(cell_of(Relation(1, (VALUE,), (count,))), size)
+    origin = origin_of(call, value, node, func)
+    shadows = list(filter(None, map(ledger.kept, origin.frames)))
+    if not (shadows or (origin.unclear and ledger.left())):
+        return ()
+    if isinstance(value, _COLLECTIONS) and len(value) <= _MOST_ITEMS and depth < _DEEPEST:
+        items = [*value, *value.values()] if isinstance(value, dict) else value
+        inner = node if func else None
+        return inexact(merged(constant(call, e, size, inner, func, depth + 1) for e in items))
+    ledger.glimpse(each for shadow in shadows for each in shadow.relations())
+    return call.lost(size, _OUTSIDE)
 
 
 def function(call: Call, func: Any, size: int) -> Cell:
     """What a function of the user's brings in besides its argument."""
     if call.touched:
         return call.lost(size, "A function that reads another frame is not followed")
+    if call.held and keeps_state(call.held):
+        call.ledger.leak(call.me)
+        return call.lost(size, "A function that keeps something between its calls is not followed")
     extra = [*(call.arg("args") or ()), *call.kwargs.values()]
-    return merged(constant(call, each, size) for each in (func, *extra) if each is not None)
+    return merged(constant(call, each, size) for each in (func, *extra))
 
 
-def _held(func: Any) -> list[Any]:
-    if not inspect.isfunction(func):
-        return [getattr(func, "__self__", None)]
-    if str(func.__module__).partition(".")[0] in ("pandas", "numpy"):
-        return []
-    found = inspect.getclosurevars(func)
-    held = (*found.nonlocals.values(), *found.globals.values(), *(func.__defaults__ or ()))
-    return [each for each in held if each is not func]
+def _held(call: Call, func: Any, size: int, depth: int) -> Cell:
+    if isinstance(func, partial):
+        held = [func.func, *func.args, *func.keywords.values()]
+        return merged(constant(call, each, size, depth=depth) for each in held)
+    if not isinstance(func, FunctionType):
+        owner, node = getattr(func, "__self__", None), next(iter(expressions(call, func)), None)
+        return constant(call, owner, size, node, depth=depth)
+    if not is_own(func):
+        return ()
+    named = [(ast.Name(name, ast.Load()), each) for name, each in outer_names(func).items()]
+    named += [(None, each) for each in func.__defaults__ or ()]
+    return merged(
+        constant(call, each, size, node, func, depth) for node, each in named if each is not func
+    )
 
 
 def _choice(call: Call, node: ast.expr, size: int) -> Cell:
@@ -135,7 +162,7 @@ def _choice(call: Call, node: ast.expr, size: int) -> Cell:
         elif isinstance(getattr(each, "operand", each), ast.Constant):
             cells.append(())
         elif isinstance(value := _looked_up(call, each), str | int | float | np.number):
-            cells.append(constant(call, value, size))
+            cells.append(constant(call, value, size, each))
         elif given and given[0].size == size and len(given[0].cells) == 1:
             cells.append(given.pop(0).cells[0])
         else:
@@ -155,4 +182,4 @@ def _looked_up(call: Call, node: ast.expr) -> Any:
 
 
 def variable(call: Call, name: str) -> Any:
-    return call.caller.f_locals.get(name, call.caller.f_globals.get(name))
+    return locals_of(call.caller).get(name, call.caller.f_globals.get(name))

@@ -85,6 +85,11 @@ def _replacements(follower: Follower) -> Iterator[tuple[Any, str, Any]]:
         wanted = f"pandas.{name}" in RULES or name in _FUNCTIONS or name.startswith("read_")
         if wanted and isinstance(real, FunctionType):
             yield pd, name, _wrapper("pandas", name, real)
+    for holder in (pd.DataFrame, pd.Series):
+        yield holder, "__len__", _measurer(holder.__len__, by_len=True)
+        for name in ("shape", "size", "empty"):
+            real = getattr(holder, name)
+            yield holder, name, real.getter(_measurer(real.fget, by_len=False))
     for path, name in _OVERHEARD.items():
         if real := getattr(holder := _found(path), name, None):
             yield holder, name, _listener(name, real)
@@ -108,7 +113,7 @@ def _wrapper(owner: str, method: str, real: Callable[..., Any]) -> Callable[...,
 
     def wrapper(*args: Any, **kwargs: Any) -> Any:
         try:
-            if setter and args[1] != "index":
+            if setter and args[1] != "index" and not _names_columns(*args):
                 return real(*args, **kwargs)
             caller, follower = sys._getframe(1), active[0] if active else None
             internal = caller.f_code.co_filename.startswith(PANDAS)
@@ -130,6 +135,10 @@ def _wrapper(owner: str, method: str, real: Callable[..., Any]) -> Callable[...,
     return _disguised(wrapper, real)
 
 
+def _names_columns(frame: Any, name: str, value: Any) -> bool:
+    return name == "columns" and isinstance(value, pd.Series) and frame.ndim == 2
+
+
 def _listener(name: str, real: Callable[..., Any]) -> Callable[..., Any]:
     def listener(*args: Any, **kwargs: Any) -> Any:
         if active:
@@ -137,6 +146,17 @@ def _listener(name: str, real: Callable[..., Any]) -> Callable[..., Any]:
         return real(*args, **kwargs)
 
     return _disguised(listener, real)
+
+
+def _measurer(real: Callable[..., Any], *, by_len: bool) -> Callable[..., Any]:
+    def measurer(self: Any) -> Any:
+        if active and not active[0].thinking:
+            caller = sys._getframe(1)
+            if not caller.f_code.co_filename.startswith(PANDAS):
+                active[0].measured(self, caller, by_len)
+        return real(self)
+
+    return _disguised(measurer, real)
 
 
 def _disguised(wrapper: Any, real: Callable[..., Any]) -> Callable[..., Any]:

@@ -70,7 +70,7 @@ class Site:
     def _nodes(self) -> tuple[ast.AST | None, ast.AST | None]:
         """The expression that is running, and what holds it."""
         line, last, column, end = next(islice(self._code.co_positions(), self._offset // 2, None))
-        found = _endings("".join(linecache.getlines(self._file))).get((last, end), [])
+        found = _endings(tree_of(self._file)).get((last, end), [])
         exact = [each for each in found if (each[0].lineno, each[0].col_offset) == (line, column)]
         # In a chain over several lines, a call is said to start at its method's name.
         calls = [each for each in found if isinstance(each[0], ast.Call)]
@@ -147,15 +147,24 @@ def key_of(frame: FrameType) -> tuple[CodeType, str, int]:
     return frame.f_code, frame.f_code.co_filename, frame.f_lasti
 
 
+def tree_of(file: str) -> ast.AST:
+    """A file's code, which is empty where it cannot be had."""
+    return _parsed("".join(linecache.getlines(file)))
+
+
 @lru_cache(maxsize=32)
-def _endings(source: str) -> dict[tuple[int | None, int | None], list[tuple[Any, ast.AST]]]:
+def _parsed(source: str) -> ast.AST:
+    with suppress(SyntaxError, ValueError, RecursionError):
+        return ast.parse(source)
+    return ast.parse("")
+
+
+@lru_cache(maxsize=32)
+def _endings(tree: ast.AST) -> dict[tuple[int | None, int | None], list[tuple[Any, ast.AST]]]:
     """Each expression with its holder, by where it ends, from the outermost in."""
     found: dict[tuple[int | None, int | None], list[tuple[Any, ast.AST]]] = {}
-    with suppress(SyntaxError, ValueError, RecursionError):
-        for holder in ast.walk(ast.parse(source)):
-            for node in ast.iter_child_nodes(holder):
-                if isinstance(node, ast.expr | ast.AugAssign):
-                    found.setdefault((node.end_lineno, node.end_col_offset), []).append(
-                        (node, holder)
-                    )
+    for holder in ast.walk(tree):
+        for node in ast.iter_child_nodes(holder):
+            if isinstance(node, ast.expr | ast.AugAssign):
+                found.setdefault((node.end_lineno, node.end_col_offset), []).append((node, holder))
     return found

@@ -24,9 +24,9 @@ _OURS = (__package__ or "").partition(".")[0] + "."
 
 class Watch:
     def __init__(self, namespace: str, root: Path | None) -> None:
-        self._namespace, self._root = namespace, root
+        self._namespace, self._root = namespace, (root or Path.cwd()).resolve()
         self._journal = Journal()
-        self._follower = Follower(self._journal, root)
+        self._follower = Follower(self._journal, self._root)
 
     def finish(self) -> Capture:
         """What was seen so far. It may be called inside the block or after it."""
@@ -45,6 +45,7 @@ class Watch:
     def source(self, frame: Any, name: str | Name, key: Sequence[str] = ()) -> None:
         """Says that a frame, as it is now, holds the rows of a dataset."""
         with self._follower.thought():
+            self._follower.ledger.begin(sys._getframe(1))
             read = Read(self._place(frame, name, key), self._site())
             self._follower.ledger.put(frame, read.add(frame))
             self._journal.events.append(read)
@@ -78,7 +79,7 @@ class Watch:
 
 @contextmanager
 def capturing(namespace: str, *, root: Path | None = None) -> Iterator[Watch]:
-    """Follows pandas in this thread until the block ends. Paths are shown from `root`."""
+    """Follows pandas in this thread until the block ends. Files are named from `root`."""
     if not _OPEN.acquire(blocking=False):
         raise InputError("pandas is already being captured in this process. End that block first.")
     try:

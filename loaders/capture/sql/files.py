@@ -16,6 +16,7 @@ from ...formats.tables.table import Rows
 from ...formats.tables.values import text_size
 from ...records import Name
 from ..model import Flow, Hop, Relation, Snapshot, Unknown
+from ..naming import file_dataset
 from .ledger import Ledger
 
 _READERS = ("read_csv", "read_csv_auto", "read_parquet", "parquet_scan", "read_json")
@@ -43,7 +44,9 @@ def loaded(ledger: Ledger, path: str, names: Sequence[str], got: Table, at: str)
     with ledger.timing():
         file = _spooled(Path(path).expanduser())
         rows = [row for chunk in got.chunks(_CHUNK) for row in chunk.rows]
-        name = Name(ledger.file_namespace, Path(Path(path).name.removesuffix(".gz")).stem)
+        name = Name(
+            ledger.file_namespace, file_dataset(Path(path).expanduser().resolve(), ledger.root)
+        )
         known = ledger.books.found.get(name)
         if file and known and known[0].table.checksum != file.checksum:
             file = None  # another file has its name

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from headwater.loaders.capture.sql import run_script
 from headwater.loaders.formats.tables import open_table
 from headwater.loaders.sql.live import read_database
 
@@ -80,12 +81,14 @@ def test_chunks_are_read_and_appended(run):
 )
 def test_a_written_file_is_what_ingest_reads_and_can_be_read_back(run, file, write, read):
     asked = run(f"orders[::-2].{write}\nout = pd.{read}", orders=ORDERS)
-    [mid] = (each for each in asked.capture.tables if each.dataset.name == "mid")
+    name = file.removesuffix(".csv")
+    short = name.rpartition(".")[2]
+    [mid] = (each for each in asked.capture.tables if each.dataset.name == name)
     with open_table(file) as table:
         assert (mid.left.table.checksum, mid.left.table.headers) == (table.checksum, table.headers)
     assert mid.found is None and asked.capture.gaps == []
-    assert asked.cells("mid", 0, "id") == {("orders", 3, "id")}
-    assert asked.cells("out", 1, "x") == {("mid", 1, "x")}
+    assert asked.cells(short, 0, "id") == {("orders", 3, "id")}
+    assert asked.cells("out", 1, "x") == {(short, 1, "x")}
 
 
 def test_sheets_and_files_with_one_stem_have_names_of_their_own(run):
@@ -99,9 +102,53 @@ def test_sheets_and_files_with_one_stem_have_names_of_their_own(run):
     """
     asked = run(code, orders=ORDERS)
     names = {each.dataset.name for each in asked.capture.tables}
-    assert names == {"orders", "book.first", "book.last", "copy.csv", "copy.parquet"}
+    assert names == {"orders", "book.xlsx.first", "book.xlsx.last", "copy", "copy.parquet"}
     assert asked.cells("last", 0, "y") == {("orders", 3, "x")}
-    assert asked.cells("csv", 0, "y") == {("last", 0, "y")}
+    assert asked.cells("copy", 0, "y") == {("last", 0, "y")}
+
+
+def names(asked):
+    return {each.dataset.name for each in asked.capture.tables}
+
+
+def test_a_files_name_depends_on_the_file_alone(run, tmp_path_factory):
+    outside = tmp_path_factory.mktemp("outside").resolve() / "orders.csv"
+    for folder in ("raw", "clean"):
+        Path(folder).mkdir()
+    ORDERS.to_csv("raw/orders.csv", index=False)
+    first = run("pd.read_csv('raw/orders.csv').to_csv('clean/orders.csv', index=False)")
+    second = run(f"import os; os.chdir('clean'); pd.read_csv('orders.csv').to_csv('{outside}')")
+    assert names(first) == {"raw/orders", "clean/orders"}
+    assert names(second) == {"clean/orders", outside.with_suffix("").as_posix()}
+    sql = "CREATE TABLE t AS SELECT * FROM 'orders.csv'"
+    third = run_script(sql, "job.sql", "duckdb:///t.duckdb", root=Path.cwd().parent)
+    assert {each.dataset.name for each in third.tables if each.found} == {"clean/orders"}
+
+
+@pytest.mark.parametrize(
+    ("read", "partial"),
+    [
+        ("pd.read_sql('SELECT * FROM orders ORDER BY x', DB)", False),
+        ("pd.read_sql('SELECT o.* FROM orders o', DB)", False),
+        ("pd.read_sql_table('orders', DB)", False),
+        ("list(pd.read_sql('orders', DB, chunksize=2))", False),
+        ("pd.read_sql('SELECT * FROM orders WHERE x > 10', DB)", True),
+        ("pd.read_sql('SELECT * FROM orders LIMIT 1', DB)", True),
+        ("pd.read_sql('SELECT x FROM orders', DB)", True),
+        ("pd.read_sql_table('orders', DB, columns=['x'])", True),
+        ("next(pd.read_sql('orders', DB, chunksize=2))", True),
+        ("pd.read_csv('orders.csv', nrows=1)", False),  # the whole file is kept
+        ("pd.read_csv('orders.csv', header=0, names=['a', 'b'])", False),
+        ("list(pd.read_csv('orders.csv', header=None, chunksize=2))", False),
+        ("next(pd.read_csv('orders.csv', header=None, chunksize=2))", True),
+        ("pd.read_csv('orders.csv', header=None, nrows=1)", True),
+        ("pd.read_csv('orders.csv', header=None, usecols=[0])", True),
+        ("pd.read_csv('orders.csv', skiprows=lambda n: n == 2)", True),
+    ],
+)
+def test_a_read_that_may_lack_rows_or_columns_is_partial(run, shop, read, partial):
+    ORDERS.to_csv("orders.csv", index=False)
+    assert run(f"DB = 'sqlite:///shop.db'\n{read}").tables["orders"].found.partial == partial
 
 
 @pytest.fixture

@@ -164,7 +164,7 @@ def test_cells(run, code, column, expected):
         ("o['z'] = o.x.rolling(2).sum()", 1, "window.sum"),
         ("o['z'] = o.y.interpolate()", 1, "Series.interpolate"),
         ("o['z'] = o.apply(lambda row: row.x * r.v.max(), axis=1)", 1, "another frame"),
-        ("for row in o.itertuples():\n    o.at[row.Index, 'z'] = row.c", 2, "cell by cell"),
+        ("for row in o.itertuples():\n    o.at[row.Index, 'z'] = row.c", 2, "a variable"),
         ("o['z'] = o.y\no.update(r.rename(columns={'v': 'z'})[['z']])", 2, "DataFrame.update"),
         ("o['z'] = o.x.astype('Int64') + 1\no['z'].array[0] = 9", 2, "through the array"),
         ("o['z'] = 0\nfor n in range(120):\n    o.at[n % 4, 'z'] = 1", 3, "more than 100 times"),

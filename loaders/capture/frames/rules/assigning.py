@@ -104,10 +104,7 @@ def _set_cells(call: Call, key: Any, rows: Any, labels: Any, how: str) -> Shadow
         else:
             new = columns(call, value, index, labels_of(frame)[across.places], down=True)
     else:
-        cell = constant(call, value, size)
-        if down.single and call.ledger.leaked and not (cell or call.site.spells(value)):
-            cell = call.lost(size, "A value that is set cell by cell is not followed")
-        new = [cell] * len(across.places)
+        new = [constant(call, value, size)] * len(across.places)
     for place, cell in zip(across.places, new, strict=True):
         cells[place] = cell if is_everything(rows) else chosen(call, mask, cell, cells[place], test)
     return me.having(cells)

@@ -13,7 +13,7 @@ import pandas as pd
 
 from ....formats.tables import ReadOptions
 from ..calls import Call, follows
-from ..journal import Copy, Place, Read, Write
+from ..journal import Chunks, Copy, Place, Read, Write
 from ..shadows import FRAMES, NotFollowed, Shadow, listed
 
 _CONVERTING = ("converters", "thousands", "decimal", "float_format", "escapechar", "na_rep")
@@ -32,8 +32,8 @@ def read_text(call: Call) -> Shadow | None:
         read.skipped = set(listed(list(skip) if isinstance(skip, tuple) else skip))
     if isinstance(call.result, FRAMES):
         return read.add(call.result, _has_index(call))
-    read.whole = False
-    call.ledger.keep(call.result, (read, _has_index(call)))
+    read.whole, read.unfinished = False, True
+    call.ledger.keep(call.result, Chunks(read, _has_index(call)))
     return None
 
 
@@ -41,7 +41,9 @@ def read_text(call: Call) -> Shadow | None:
 def read_chunk(call: Call) -> Shadow:
     if not (entry := call.ledger.kept(call.args[0])):
         raise NotFollowed
-    return entry[0].add(call.result, entry[1])
+    if call.method == "read" and call.arg("nrows") is None:
+        entry.read.unfinished = False
+    return entry.read.add(call.result, entry.has_index)
 
 
 @follows("pandas", "read_parquet")
@@ -85,6 +87,7 @@ def write_text(call: Call) -> Generator[None, None, None]:
         place = Place(path=(path := _path(target)))
     except NotFollowed:  # text for the screen or for a buffer is no dataset
         yield
+        call.ledger.glimpse(call.me.relations())
         return
     is_csv, is_open = call.method == "to_csv", hasattr(target, "write")
     options = _text_options(call, call.arg("sep", ",")) if is_csv else ReadOptions("jsonl")
@@ -178,13 +181,25 @@ def _read(call: Call, source: Any, options: ReadOptions | None, sheet: str | Non
     path = _path(source)
     read = Read(Place(path=path, sheet=sheet), call.site, converted=_converts(call))
     read.whole = call.arg("nrows") is None and not call.arg("skipfooter")
+    read.partial = not read.whole or _leaves_out(call)
     if options and path.is_file():
         read.copy = Copy(call.journal.scratch.copy(path), options)
-    partial = not read.whole or call.arg("chunksize") or call.arg("iterator")
-    if partial and any(call.arg(each) not in (None, "error") for each in _SKIPPING):
+    may_stop = not read.whole or call.arg("chunksize") or call.arg("iterator")
+    if may_stop and any(call.arg(each) not in (None, "error") for each in _SKIPPING):
         read.copy = None
     call.journal.events.append(read)
     return read
+
+
+def _leaves_out(call: Call) -> bool:
+    """Lines that are skipped above the header, or in place of it, are no rows."""
+    skip, names = call.arg("skiprows", 0), call.arg("names")
+    header = call.arg("header", "infer")
+    headless = header is None or (header == "infer" and names is not None)
+    if not isinstance(skip, int) or (headless and skip > 1):
+        return True
+    chosen = (call.arg(each) for each in ("usecols", "columns", "filters", "comment"))
+    return any(each is not None for each in chosen) or call.arg("on_bad_lines", "error") != "error"
 
 
 def _path(source: Any) -> Path:

@@ -1,5 +1,6 @@
 """Code of the user's that pandas runs on each row: functions, and the text of `eval`."""
 
+import ast
 import dis
 import inspect
 import re
@@ -9,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from ..calls import Call, follows
+from ..labelling import label_sources, labelled
 from ..operands import column, function, variable
 from ..shadows import Cell, NotFollowed, Shadow, derived, inexact, merged, width_of
 
@@ -29,7 +31,8 @@ def mentioned(call: Call, me: Shadow, text: str) -> Cell:
             value = (call.kwargs.get("local_dict") or {}).get(token["variable"])
             value = variable(call, token["variable"]) if value is None else value
             unclear = isinstance(value, pd.Series | pd.DataFrame)  # aligned, or a set to be in
-            cells.append(call.lost(me.size) if unclear else column(call, value, me.index))
+            node = ast.Name(token["variable"], ast.Load())
+            cells.append(call.lost(me.size) if unclear else column(call, value, me.index, node))
         elif member := token["member"]:
             if not (accessor or member in _WITHIN_A_ROW or member in ("str", "dt")):
                 cells.append(call.lost(me.size))
@@ -80,7 +83,7 @@ def apply(call: Call) -> Shadow:
         read = merged(merged(me.levels) if e is None else me.named(e) for e in labels)
         read = inexact(read) if width_of(made) > 1 or _branches(func) else read
     cell = derived(merged([read, function(call, func, me.size)]), call.text)
-    return me.having([cell] * width_of(made))
+    return labelled(me.having([cell] * width_of(made)), label_sources(call))
 
 
 def _labels_read(func: Any, me: Shadow) -> list[Any] | None:

@@ -6,6 +6,7 @@ import pandas as pd
 from pandas.api.types import is_hashable
 
 from ..calls import Call, follows
+from ..labelling import labelled
 from ..operands import column
 from ..shadows import FRAMES, Cell, NotFollowed, Shadow, derived, listed
 
@@ -16,7 +17,13 @@ from ..shadows import FRAMES, Cell, NotFollowed, Shadow, derived, listed
 def same(call: Call) -> Shadow:
     if not isinstance(call.made, FRAMES):
         raise NotFollowed
+    if call.name == "DataFrame.rename":
+        return _named(call, call.arg("mapper") if call.across() else call.arg("columns"))
     return call.me
+
+
+def _named(call: Call, names: Any) -> Shadow:
+    return labelled(call.me, call.look(names).whole) if isinstance(names, pd.Series) else call.me
 
 
 @follows("DataFrame Series", "astype")
@@ -36,13 +43,13 @@ def some_columns(call: Call) -> Shadow:
 
 @follows("DataFrame Series", "set_axis")
 def set_axis(call: Call) -> Shadow:
-    return call.me if call.across() else _indexed(call, call.arg("labels"))
+    return (_named if call.across() else _indexed)(call, call.arg("labels"))
 
 
 @follows("DataFrame Series", "__setattr__", changes=True)
 def set_labels(call: Call) -> Shadow:
-    """Only `frame.index = ...` comes here."""
-    return _indexed(call, call.args[2])
+    """Only `frame.index = ...` comes here, and `frame.columns = ...` with a Series."""
+    return (_indexed if call.args[1] == "index" else _named)(call, call.args[2])
 
 
 def _indexed(call: Call, labels: Any) -> Shadow:

@@ -16,6 +16,8 @@ def anything_else(call: Call) -> None:
         raise NotFollowed
     if isinstance(call.result, float | np.number) and call.subject is not None:
         call.ledger.put_scalar(call.result, call.lost(1))
+    elif call.result is not None and call.subject is not None:
+        call.ledger.glimpse(call.me.relations())
     several: Any = call.result.values() if isinstance(call.result, dict) else call.result
     if isinstance(call.result, dict | tuple | list):
         for each in several:

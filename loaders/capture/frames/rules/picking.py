@@ -1,5 +1,6 @@
 """Methods that keep some rows, or put them in another order."""
 
+import ast
 from collections.abc import Generator
 from typing import Any
 
@@ -9,6 +10,7 @@ import pandas as pd
 from ..calls import Call, follows
 from ..finding import heard_take, kept, moved
 from ..operands import constant
+from ..origins import expressions
 from ..shadows import (
     Cell,
     NotFollowed,
@@ -107,7 +109,13 @@ def drop(call: Call) -> Shadow:
         return me.having(cells)
     labels = call.arg("index", call.arg("labels"))
     rows = numbered(me.index).drop(labels, level=call.arg("level"), errors="ignore")
-    decides = deciding(constant(call, labels, me.size), "filter", call.text)
+    match expressions(call, labels):
+        case [
+            ast.Subscript(value=ast.Attribute(attr="index"), slice=ast.Constant() | ast.UnaryOp())
+        ]:
+            decides = deciding(merged(me.levels), "filter", call.text)  # as in `df.index[0]`
+        case _:
+            decides = deciding(constant(call, labels, me.size), "filter", call.text)
     return taken(me.having(cells), rows, decides, call.site.drop("the filter"))
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..calls import Call, follows
 from ..finding import levels_of, located, values_of
+from ..labelling import labelled
 from ..shadows import (
     Cell,
     NotFollowed,
@@ -122,4 +123,5 @@ def _pivoted(call: Call, down: Keys, across: Keys, cells: list[Cell]) -> Shadow:
         hops.append(
             hop(me.rows, {name: cell}, rows=rows[parents], parents=parents, incidental=True)
         )
-    return assembled(len(made), len(cells), len(down), hops)
+    found = assembled(len(made), len(cells), len(down), hops)
+    return labelled(found, merged(cell for _, cell in across))

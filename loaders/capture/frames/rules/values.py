@@ -8,6 +8,7 @@ import pandas as pd
 from ...model import Flow, Hop, Relation
 from ..calls import Call, follows
 from ..finding import located
+from ..labelling import labelled
 from ..operands import column, columns, constant, function
 from ..shadows import (
     FRAMES,
@@ -118,7 +119,8 @@ def from_all(call: Call) -> Shadow | None:
     if call.method == "cat":
         given = [each for one in given for each in (one if isinstance(one, list) else [one])]
     cell = merged([me.whole, *(column(call, each, me.index) for each in given)])
-    return me.having([derived(cell, call.text)] * width_of(made))
+    found = me.having([derived(cell, call.text)] * width_of(made))
+    return labelled(found, me.whole) if call.method == "get_dummies" else found
 
 
 @follows("Series", "map")
