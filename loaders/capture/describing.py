@@ -15,8 +15,16 @@ def described(job: Name, capture: Capture, lineage: Mapping[Name, Lineage]) -> l
         if snapshot
     }
     writes = [_write(job, name, each, snapshots) for name, each in lineage.items()]
+    origins = {table.dataset: table.origin for table in capture.tables if table.origin}
+    writes += (
+        Write(job, name, "captured", "overwrite", inputs, gaps=(gap,))
+        for name, (gap, inputs) in origins.items()
+    )
     read = {table.dataset for table in capture.tables if table.found}
-    accesses = [Access(name, "read") for name in read] + [Access(e, "write") for e in lineage]
+    read.update(name for origin in origins.values() for name in origin.inputs)
+    accesses = [Access(name, "read") for name in read] + [
+        Access(e, "write") for e in (*lineage, *origins)
+    ]
     uses = {
         ColumnName(edge.source, edge.column)
         for write in writes

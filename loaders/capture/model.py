@@ -81,6 +81,7 @@ class Relation:
     hops: tuple[Hop, ...] = ()
     unknowns: tuple[Unknown, ...] = ()
     labels_from: tuple[tuple["Relation", str], ...] = ()  # their values name its columns: a pivot
+    names_from_values: bool = False  # the same, where it is not known whose values
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,13 @@ class Snapshot:
         return self.table.headers[columns.index(column)] if column in columns else column
 
 
+class Origin(NamedTuple):
+    """Some rows come from these datasets, and from which of their rows is not known."""
+
+    gap: Gap
+    inputs: tuple[Name, ...]
+
+
 @dataclass(frozen=True)
 class CapturedTable:
     """A dataset that a run read, wrote or both. Temporary tables and views are none.
@@ -113,7 +121,7 @@ class CapturedTable:
     left: Snapshot | None = None  # after the run, if it wrote it and did not drop it
     key: tuple[str, ...] = ()  # its primary key
     job: Name | None = None  # what wrote it, where a run has several jobs, as dbt's has
-    gap: Gap | None = None  # the rows that were found come from others, and which is not known
+    origin: Origin | None = None  # of the rows that were found, if it is not itself a source
 
 
 @dataclass

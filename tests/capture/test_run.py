@@ -485,6 +485,34 @@ def test_a_read_of_part_of_a_table_never_takes_the_place_of_the_whole(catalog, p
     assert gap_codes(catalog.trace("alike", key=1)) == ["not_captured"]
 
 
+def test_a_query_that_pandas_reads_is_followed_or_has_a_gap_and_keeps_pii_out(
+    catalog, postgres, driver
+):
+    catalog.run(write("make.sql", ORDERS), on=postgres.url, omit="email")
+    engine = sqlalchemy.create_engine(postgres.url.replace("postgres:", "postgresql+psycopg:"))
+    queries = {
+        "plain": "SELECT id, Amount AS cost FROM orders WHERE id > 1 ORDER BY id",
+        "summed": "SELECT region, max(email) AS last FROM orders GROUP BY 1 ORDER BY 1",
+    }
+    for name, query in queries.items():
+        with catalog.capture(name) as run:
+            run.output(name, pd.read_sql(query, engine))
+    engine.dispose()
+    [_, cell] = catalog.trace("plain", key=1, column="cost")["nodes"]
+    assert (cell["key"], cell["values"]) == ("2", {"amount": 25})
+    assert gap_codes(catalog.trace("summed", key=1, column="last")) == ["not_captured"]
+    assert effects(catalog.impact("orders", key=1))["summed"] == "unknown"
+    assert "example.com" not in row_values(driver) and '"EU"' in row_values(driver)
+
+
+def test_a_pivot_that_finds_its_own_values_has_exact_cells(catalog, run):
+    run(
+        "CREATE TABLE wide AS PIVOT orders ON region USING sum(amount) GROUP BY status",
+        key={"wide": "status"},
+    )
+    assert sources(catalog, "wide", key="paid", column="US") == {"orders[4].amount"}
+
+
 def test_the_hash_by_which_a_row_is_known_does_not_change(catalog, driver):
     row = {"Text": ["é"], "whole": [7], "part": [0.1], "none": [None], "flag": [True]}
     with catalog.capture("pin") as run:

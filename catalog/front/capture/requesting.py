@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from ....loaders.capture.composing import compose
 from ....loaders.capture.describing import described
-from ....loaders.capture.model import Capture, CapturedTable
-from ....loaders.records import Gap, Name, Record, Run, Write
+from ....loaders.capture.model import Capture, CapturedTable, Origin
+from ....loaders.records import Gap, Name, Run
 from ...store.rows.captured import CapturedRun, Shape, is_recognised
 from ...store.view.reader import View
 from ..session import Session
@@ -25,7 +25,6 @@ class Requester:
         self._runs = runs
         self._options = options
         self._code_is_known = code_is_known
-        self._records: list[Record] = []
         self.warnings: list[str] = []
 
     def request(self, capture: Capture) -> CapturedRun:
@@ -43,9 +42,8 @@ class Requester:
         if list(map(id, fit)) != list(map(id, tables)):
             return self.request(replace(capture, tables=fit))
         self.warnings += warnings
-        if not self._code_is_known:
-            self._records += described(self._runs[0].job, capture, lineage)
-        return CapturedRun(tables, lineage, shapes, self._runs, self._records)
+        records = () if self._code_is_known else described(self._runs[0].job, capture, lineage)
+        return CapturedRun(tables, lineage, shapes, self._runs, records)
 
     def _fit(
         self, table: CapturedTable, shape: Shape, held: Withholding
@@ -75,6 +73,7 @@ class Requester:
             "columns that were read do not tell its rows apart. Read its key too, or all of it."
         )
         self.warnings.append(f"{own.name}: {why}")
-        self._records.append(Write(job, own, "captured", "overwrite", (name,)))
         whole = replace(table.found, partial=False)
-        return CapturedTable(own, whole, key=table.key, gap=Gap("not_captured", why))
+        return CapturedTable(
+            own, whole, key=table.key, origin=Origin(Gap("not_captured", why), (name,))
+        )

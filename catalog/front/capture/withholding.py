@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from ....loaders.capture.composing import Lineage, compose_one
-from ....loaders.capture.homes import ancestry
+from ....loaders.capture.homes import Side, ancestry
 from ....loaders.capture.model import CapturedTable, Flow, Hop, Relation, Snapshot
 from ....loaders.errors import quoted, suggest
 from ....loaders.formats.rows import CHUNK_ROWS
@@ -56,11 +56,17 @@ class Withholding:
             lineage = compose_one(labels, list(self._tables.values()))
             if any(True for _ in self._fed(lineage, self._columns)):
                 return True
-        return relations != () and self._has_values_as_names(table.dataset)
+        if not relations:
+            return False
+        lineage = self._lineage[table.dataset]
+        sides = set(lineage.unsure)
+        if any(each.names_from_values for each in relations):
+            sides.update(link.parent for link in lineage.links)
+        return self._has_values_as_names(table.dataset, sides)
 
-    def _has_values_as_names(self, dataset: Name) -> bool:
-        """For a table that was made in an unknown way, the values themselves must be compared."""
-        read = [(side.dataset, self._snapshot(*side)) for side in self._lineage[dataset].unsure]
+    def _has_values_as_names(self, dataset: Name, sides: set[Side]) -> bool:
+        """Where it is not known what named the columns, the values themselves are compared."""
+        read = [(side.dataset, self._snapshot(*side)) for side in sides]
         old = {header for _, snapshot in read for header in snapshot.table.headers}
         names = [each for each in self._snapshot(dataset, "left").table.headers if each not in old]
         starts = {name[: cut.start()] for name in names for cut in re.finditer("(?<=.)(_|$)", name)}
@@ -97,6 +103,8 @@ class Withholding:
             set[Column](),
         )
         for name, table in self._tables.items():
+            for source in table.origin.inputs if table.origin else ():
+                personal.update((name, each) for each in self._maybe_personal(view, name, source))
             if (dataset := view.datasets.get(view.names.dataset(name))) is None:
                 continue
             for batch in rows.state(dataset.id).batches if table.found else ():
@@ -115,6 +123,18 @@ class Withholding:
                 f"No values are stored of {', '.join(names[:_LISTED])}{rest}. They are tagged pii, "
                 "were left out before, or come from such. --keep-pii stores them."
             )
+
+    def _maybe_personal(self, view: View, name: Name, source: Name) -> set[str]:
+        """Of a query's result, the columns that are not plainly harmless ones of its source."""
+        if (dataset := view.datasets.get(view.names.dataset(source))) is None:
+            return set()
+        known = {each.name.casefold() for each in view.columns_of[dataset.id]}
+        secret = {c.casefold() for c, verdict in _verdicts(view, dataset) if verdict == "tagged"}
+        batches = RowReader(view).state(dataset.id).batches
+        secret.update(each.casefold() for batch in batches for each in batch.withheld)
+        secret |= known if any(map(_is_pii, dataset.tags)) else set()
+        own = {each.casefold() for each in self._headers[name]}
+        return own - (known - secret) if secret else set()
 
     def _spread(self, start: set[Column], spared: set[Column]) -> set[Column]:
         """These columns, and those that take values from them or may do."""

@@ -1,6 +1,7 @@
 """CREATE TABLE AS, SELECT INTO and INSERT: the query is evaluated once, and its rows are stored."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from sqlglot import exp
@@ -46,6 +47,8 @@ def select_into(step: Step, tree: exp.Query) -> None:
 def _create(step: Step, query: exp.Expr, text: str, head: str, into: str) -> None:
     engine = step.engine
     _check_order(step)
+    if isinstance(query.unnest(), exp.Pivot) and not text.startswith("("):
+        query = query.unnest()
     wanted = engine.describe(text)
     step.reading.check_meaning(text, query)
     traced = step.trace(query)
@@ -59,7 +62,8 @@ def _create(step: Step, query: exp.Expr, text: str, head: str, into: str) -> Non
             raise UntraceableError("its rows could not be found again")
         flows = ((Flow(name),) for name in traced.relation.columns)
         hop = Hop(traced.relation, cells=dict(zip(scan.names, flows, strict=False)))
-        step.write(entry, State(scan.relation([hop]), scan))
+        made = replace(scan.relation([hop]), names_from_values=bool(query.find(exp.Pivot)))
+        step.write(entry, State(made, scan))
 
 
 def insert_query(step: Step, tree: exp.Insert) -> None:

@@ -19,7 +19,7 @@ def parse(text: str, dialect: str) -> list[exp.Expr]:
     """Raises SqlglotError."""
     grammar = Dialect.get_or_raise(dialect)
     vars(grammar).update(NORMALIZE_NOT_NULL=False, to_json_path=lambda path: path)
-    tokens = grammar.tokenize(text)
+    tokens = _with_pivot_enclosed(grammar.tokenize(text))
     trees = [each for each in grammar.parser().parse(tokens, text) if each]
     calls = {node.meta_get("start"): node for tree in trees for node in tree.find_all(exp.Func)}
     marked = [
@@ -37,6 +37,19 @@ def parse(text: str, dialect: str) -> list[exp.Expr]:
             node.set("this", node.name.removeprefix(_MARK))
             _narrow_distinct(node)
     return trees
+
+
+def _with_pivot_enclosed(tokens: list[Token]) -> list[Token]:
+    """sqlglot reads `CREATE TABLE t AS PIVOT ...` only with parentheses around the query."""
+    kinds = [token.token_type for token in tokens]
+    at = kinds.index(TokenType.ALIAS) + 1 if TokenType.ALIAS in kinds else len(kinds)
+    if kinds[:1] != [TokenType.CREATE] or not {TokenType.PIVOT, TokenType.UNPIVOT} & {
+        *kinds[at:][:1]
+    }:
+        return tokens
+    end = len(tokens) - (kinds[-1] == TokenType.SEMICOLON)
+    opening, closing = Token(TokenType.L_PAREN, "("), Token(TokenType.R_PAREN, ")")
+    return [*tokens[:at], opening, *tokens[at:end], closing, *tokens[end:]]
 
 
 def _narrow_distinct(call: exp.Expr) -> None:

@@ -75,9 +75,9 @@ class Plan:
         placed.add(load, placed.old, anew=anew or snapshot.partial or bool(snapshot.table.file))
         assert placed.load
         name, unknown = table.dataset.name, np.flatnonzero(placed.old < 0)
-        if table.gap:
+        if table.origin:
             placed.load.captured = True
-            self.holes[side] = [Hole(table.gap, placed.new, contents.table.headers)]
+            self.holes[side] = [Hole(table.origin.gap, placed.new, contents.table.headers)]
         elif has_lineage:
             placed.load.captured = True
             _note_copies(table.dataset, placed.load, placed)

@@ -36,7 +36,7 @@ def store_captured(db: Database, run: CapturedRun, progress: Progress) -> Stored
             return leases[second.get(side.dataset, own) if side.when == "found" else own]
 
         plan, bound = Plan(db, run), {}
-        unknown = {Side(table.dataset, "found") for table in run.tables if table.gap}
+        unknown = {Side(table.dataset, "found") for table in run.tables if table.origin}
         for side, placed in plan.placed.items():
             generated = _generated(run, plan, side) if side.when == "left" else NONE
             placed.stage(lease_of(side), generated, progress)
