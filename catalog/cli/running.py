@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 @click.argument("job", metavar="FILE.sql|FILE.py|DBT_PROJECT")
 @click.argument("arguments", nargs=-1, metavar="[-- ARGUMENTS]")
 @click.option("--on", metavar="URL", help="The DuckDB or PostgreSQL database to run SQL on.")
+@click.option("--encoding", metavar="NAME", help="The encoding of a SQL file, if not UTF-8.")
 @click.option(
     "--key",
     multiple=True,

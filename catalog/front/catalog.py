@@ -160,6 +160,7 @@ class Catalog(Asking, Exploring):
         job: "Pipeline | str | os.PathLike[str]",
         *,
         on: str | None = None,
+        encoding: str | None = None,
         arguments: Sequence[str] = (),
         key: Mapping[str, Texts] | None = None,
         keys_only: bool = False,
@@ -178,7 +179,7 @@ class Catalog(Asking, Exploring):
         from .capture.running import run_job
 
         stored = keys_of(key), keys_only, texts(omit), keep_pii, views
-        options = CaptureOptions(*stored, dry_run, run, namespace)
+        options = CaptureOptions(*stored, dry_run, run, namespace, encoding)
         return run_job(self._session, job, options, on=on, arguments=texts(arguments), check=check)
 
     def capture(

@@ -280,6 +280,17 @@ def test_a_dry_run_says_what_it_would_write(catalog, run, cli):
     assert (outside("SHOW TABLES"), catalog.ingests()) == ([("orders",)], [])
 
 
+def test_a_script_is_read_as_it_was_saved(cli, tmp_path):
+    text = "-- Städte\rCREATE TABLE t AS SELECT 'Zürich' AS city;\r"
+    (tmp_path / "old.sql").write_bytes(text.encode("cp1252"))
+    cli(f"run old.sql --on {URL} --encoding cp1252")
+    assert outside("FROM t") == [("Zürich",)]
+    (tmp_path / "mixed.sql").write_bytes(b"SELECT 1;\n-- next\rDROP TABLE t;\n")
+    assert "mixed.sql line 2" in cli(f"run mixed.sql --on {URL}", code=2).stderr
+    write("empty.sql", "-- nothing")
+    assert "wrote no table" in cli(f"run empty.sql --on {URL}").stderr
+
+
 def test_a_new_database_is_kept_only_if_the_script_is(cli, tmp_path):
     write("make.sql", ORDERS)
     write("job.sql", REVENUE)

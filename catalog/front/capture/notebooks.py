@@ -50,9 +50,5 @@ def capture_block(session: Session, job: str, options: CaptureOptions) -> Iterat
             record_failure(session, run, error, options)
             raise
     block.receipt = store_frames(session, watch.finish(), run, options)
-    if not any(each["access"] == "write" for each in block.receipt["tables"]):
-        block.receipt["warnings"].append(
-            f"{job} wrote no table. Name its result with output(dataset, frame)."
-        )
     for warning in block.receipt["warnings"]:
         _log.warning(warning)

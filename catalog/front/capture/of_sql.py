@@ -1,9 +1,12 @@
 """Running a SQL file. The reader of SQL gives its column lineage, and the capture its rows."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
 from ....loaders.capture.sql import ScriptError, run_script, target_of
+from ....loaders.errors import InputError
+from ....loaders.formats.tables import ReadOptions
 from ....loaders.records import Name, Script
 from ..ingesting import store_gathered
 from ..project import project_of
@@ -16,8 +19,8 @@ from .storing import after_the_job, begun, ended, failed, record_failure, store_
 
 
 def run_sql(session: Session, path: Path, url: str, options: CaptureOptions) -> list[RunReceipt]:
-    text = read_sql(path, str(path), None)
-    code, job = _as_a_source(path, url, options.namespace or session.namespace)
+    text = _with_line_feeds(read_sql(path, str(path), options.encoding), path)
+    code, job = _as_a_source(path, url, options.namespace or session.namespace, options.encoding)
     run = begun(job, options.run)
     try:
         capture = run_script(
@@ -44,10 +47,25 @@ def run_sql(session: Session, path: Path, url: str, options: CaptureOptions) -> 
         return store_capture(session, capture, [ended(run)], options)
 
 
-def _as_a_source(path: Path, url: str, namespace: str | None) -> tuple[Gathered, Name]:
+def _with_line_feeds(text: str, path: Path) -> str:
+    """A database ends a comment at a lone carriage return, and our reader of SQL does not."""
+    if "\n" not in text:
+        return text.replace("\r", "\n")
+    if comment := re.search(r"--[^\r\n]*\r+[^\r\n]", text):
+        line = text.count("\n", 0, comment.start()) + 1
+        raise InputError(
+            f"{path} line {line}: a comment ends in a lone CR. Save it with LF or CRLF."
+        )
+    return text
+
+
+def _as_a_source(
+    path: Path, url: str, namespace: str | None, encoding: str | None
+) -> tuple[Gathered, Name]:
     """What `ingest` would make of the file, with names as the database completes them."""
     database = target_of(url, namespace=namespace)
-    code = gather([path], Readers(database.namespace, dialect=database.dialect))
+    reading = ReadOptions(encoding=encoding)
+    code = gather([path], Readers(database.namespace, options=reading, dialect=database.dialect))
     [(source, [script])] = code.records.items()
     assert isinstance(script, Script)
     code.records[source] = [replace(script, database=database.database, schema=database.schema)]

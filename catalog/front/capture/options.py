@@ -17,6 +17,7 @@ class CaptureOptions:
     dry_run: bool = False
     run: str | None = None
     namespace: str | None = None
+    encoding: str | None = None  # of a SQL file
 
     def __post_init__(self) -> None:
         for kind, name in (("run", self.run), ("namespace", self.namespace)):

@@ -35,6 +35,8 @@ def run_job(
         raise InputError("--on is for a SQL file. Other jobs make their own connections.")
     if kind == "sql" and arguments:
         raise InputError(f"A SQL file takes no arguments. Run one file at a time, as {target}.")
+    if kind != "sql" and options.encoding:
+        raise InputError("--encoding is for a SQL file.")
     if kind == "python" and options.views:
         raise InputError("--views is for SQL and dbt.")
     if not options.dry_run:

@@ -84,6 +84,8 @@ def store_capture(
     first["gaps"] = [{"code": e.code, "message": e.message, "at": e.at} for e in gaps]
     first["warnings"] += few([": ".join(filter(None, (e.at, e.message))) for e in gaps])
     first["warnings"] += requester.warnings
+    if not any(table.left for table in request.tables):
+        first["warnings"].append(f"{runs[0].job.name} wrote no table whose rows could be stored.")
     for table in request.tables:
         snapshot = table.left or table.found
         receipts[request.run_of(table).job]["tables"].append(
