@@ -287,19 +287,14 @@ REPAIR = {
     "weaker": {"foreign_keys": [], "columns": [], "rows": []},
     **{"notes": ["A file was left out"], "next": "headwater repair data --apply"},
 }
-
-SAMPLES = {
-    "repair": ("repair", REPAIR),
-    "proposal": ("impact", PROPOSAL),
-    "columns": ("trace", COLUMNS),
-    "rows": ("trace", ROWS),
-    "impact": ("impact", IMPACT | {"gaps": [GAP]}),
-    "diff": ("diff", DIFF),
-    "audit": ("audit", AUDIT),
-    "search": ("search", SEARCH),
-    "catalog": ("show", CATALOG),
-    "dataset": ("show", DATASET),
-    "job": ("show", JOB),
-    "run": ("show", RUN),
-    "records": ("records", RECORDS),
+PAGE = {
+    **{"namespace": "clinic", "dataset": "report", "version": 1, "key": [], "omitted": []},
+    **{"columns": ["patient"], "total": 2, "offset": 0, "more": True},
+    "rows": [node("report[Ada]", 0, values={"patient": "Ada Byron"}, **PLACE)],
+}
+ACTIVITY = {
+    **{"datasets": 3, "jobs": 1, "run_count": 9, "failed_count": 1, "stale_count": 1},
+    **{"runs": [RUN_SUMMARY], "failed": [RUN_SUMMARY], "gap_count": 1},
+    "stale": [{"namespace": "clinic", "dataset": "report", "updated": None, "why": "It failed."}],
+    "gaps": [GAP | {"namespace": "clinic", "dataset": "charges", "job": None}],
 }

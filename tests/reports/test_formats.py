@@ -18,10 +18,10 @@ from reports.results import (
     IMPACT,
     RECORDS,
     ROWS,
-    SAMPLES,
     chain,
     report,
 )
+from reports.samples import SAMPLES
 
 
 def lines_of(kind, result):

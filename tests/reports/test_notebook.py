@@ -10,7 +10,8 @@ import pandas as pd
 import pytest
 from headwater.catalog.front.results import as_result
 from reports.parsing import Page
-from reports.results import COLUMNS, SAMPLES, chain, report
+from reports.results import COLUMNS, chain, report
+from reports.samples import SAMPLES
 
 
 @pytest.mark.parametrize("sample", SAMPLES)
@@ -25,6 +26,8 @@ def test_a_result_is_still_its_json(sample):
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_a_frame_is_the_table_of_the_csv(sample):
     kind, plain = SAMPLES[sample]
+    if kind == "rows":
+        plain = plain | {"more": False}  # a file says that it is cut short in a line of its own
     header, *lines = csv.reader(io.StringIO(report(kind, plain, "csv")))
     frame = as_result(plain, kind).to_frame()
     assert (list(frame), len(frame)) == (header, len(lines))

@@ -18,7 +18,6 @@ from reports.results import (
     RECORDS,
     ROWS,
     RUN,
-    SAMPLES,
     SEARCH,
     Terminal,
     affected,
@@ -28,6 +27,7 @@ from reports.results import (
     report,
     trace,
 )
+from reports.samples import SAMPLES
 
 
 def tree(result):

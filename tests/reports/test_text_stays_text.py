@@ -10,7 +10,8 @@ from headwater.catalog.reports import FORMATS, plain
 from hypothesis import given
 from hypothesis import strategies as st
 from reports.parsing import Page, rendered
-from reports.results import SAMPLES, report
+from reports.results import report
+from reports.samples import SAMPLES
 
 LOOKALIKES = [
     '=HYPERLINK("x","y")',
