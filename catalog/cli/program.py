@@ -9,7 +9,20 @@ from typing import Any
 import click
 
 from ...loaders.errors import HeadwaterError, UnreachableError
-from . import asking, exploring, managing, repairing, running, serving, tagging, writing
+from . import (
+    asking,
+    checking,
+    exploring,
+    forgetting,
+    managing,
+    pruning,
+    repairing,
+    running,
+    serving,
+    tagging,
+    transferring,
+    writing,
+)
 from .output import tell
 
 BAD_INPUT, UNREACHABLE, OUR_FAULT, INTERRUPTED, BROKEN_PIPE = 2, 3, 4, 130, 141
@@ -68,6 +81,10 @@ class _Program(click.Group):
         writing.alias,
         managing.ingests,
         managing.undo,
+        pruning.prune,
+        forgetting.forget,
+        transferring.export,
+        transferring.import_,
         serving.serve,
         managing.db,
     ],
@@ -82,6 +99,9 @@ def program() -> None:
     Exit codes: 0 done, 1 a check found something, 2 bad input,
     3 the catalog cannot be reached, 4 a fault in Headwater.
     """
+
+
+managing.db.add_command(checking.check)
 
 
 def main() -> None:

@@ -18,10 +18,14 @@ from . import receipts
 from .aliasing import choose_pair
 from .asking import Asking
 from .capture.options import CaptureOptions, keys_of
+from .checking import Checking
 from .exploring import Exploring
+from .forgetting import Forgetting
+from .pruning import Pruning
 from .results import with_results
 from .rows import Reading, Rows, read_options
 from .session import Session, Texts, checked, count, optional_time, texts
+from .transferring import Transferring
 
 if TYPE_CHECKING:
     from ...loaders.operations import Recorder
@@ -34,7 +38,7 @@ _log = logging.getLogger("headwater")
 
 
 @with_results
-class Catalog(Asking, Exploring):
+class Catalog(Asking, Exploring, Pruning, Forgetting, Transferring, Checking):
     """A lineage catalog. It connects on first use.
 
     With no `neo4j` and no HEADWATER_NEO4J it uses the local server, and starts it if need be.

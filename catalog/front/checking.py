@@ -1,0 +1,7 @@
+"""To be written."""
+
+from .session import Session
+
+
+class Checking:
+    _session: Session
