@@ -39,6 +39,13 @@ def regroup(tx: Transaction, ends: set[str]) -> set[str]:
     """Note which dataset these names, and all that are joined to them, stand for. Returns them."""
     if not ends:
         return set()
+    datasets = grouped(tx, ends)
+    tx.run("aliases/regroup", datasets=datasets)
+    return set(datasets)
+
+
+def grouped(tx: Transaction, ends: set[str]) -> dict[str, str]:
+    """The dataset that each of these names, and each that is joined to them, stands for."""
     pairs = standing_aliases(tx, sorted(ends))
     groups = {name: {name} for pair in pairs for name in pair}
     for other, preferred in pairs:
@@ -52,5 +59,4 @@ def regroup(tx: Transaction, ends: set[str]) -> set[str]:
     for group in {id(group): group for group in groups.values()}.values():
         preferred = name_id(min(group & chosen or group - yielded or group))
         datasets.update(dict.fromkeys(map(name_id, group), preferred))
-    tx.run("aliases/regroup", datasets=datasets)
-    return set(datasets)
+    return datasets

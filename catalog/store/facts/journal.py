@@ -62,19 +62,7 @@ class Journal:
     def add_names(self, names: Iterable[Name]) -> list[Name]:
         """Returns the names that the catalog had not met."""
         by_id = {name_id(name): name for name in sorted(set(names))}
-        nodes = [
-            {
-                "id": key,
-                "namespace": name.namespace,
-                "name": name.name,
-                "prefix": name.name[:INDEXED_LENGTH],
-                "_tail": tail_key(name.name),
-                "_dataset": key,
-                "_spelling": name_id(canonical(name)),
-                "_namespace": digest(name.namespace),
-            }
-            for key, name in by_id.items()
-        ]
+        nodes = list(map(name_node, by_id.values()))
         new = [by_id[key] for key in self.tx.values("facts/add_names", names=nodes)]
         self._rejoined |= aliases.respell(self.tx, {name_id(canonical(name)) for name in new})
         self.new_names += new
@@ -220,6 +208,20 @@ class Journal:
         if joins:
             tx.run("aliases/add_stated", aliases=joins)
             self._rejoined.update(name for each in joins for name in each[1:3])
+
+
+def name_node(name: Name) -> dict[str, str]:
+    """The properties of a name that no alias joins to another."""
+    return {
+        "id": name_id(name),
+        "namespace": name.namespace,
+        "name": name.name,
+        "prefix": name.name[:INDEXED_LENGTH],
+        "_tail": tail_key(name.name),
+        "_dataset": name_id(name),
+        "_spelling": name_id(canonical(name)),
+        "_namespace": digest(name.namespace),
+    }
 
 
 def tail_key(name: str) -> str:

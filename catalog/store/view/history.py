@@ -79,15 +79,11 @@ class History:
     def _node(self, key: str, run: Run, hashed: str) -> Properties:
         node = properties.run(key, run)
         node["properties"]["_hash"] = hashed
-        started, ended = (parse_time(each) if each else None for each in (run.started, run.ended))
-        if run.state == "declared":
-            started = ended = None
-        written = started if ended is None else ended  # a stream writes from its start
+        began, written = times_of(run)
         for version in (*node["writes"], *node["reads"]):
             version.append(self._names.dataset(version[0]))
         for name, *_ in node["writes"]:
             self._changed(name, written)
-        began = started if started is not None and started != written else written and written - 1
         for version in run.reads:
             if version.id is None:
                 use = properties.use(version) | {"_name": name_id(version.dataset), "_at": began}
@@ -108,9 +104,10 @@ class History:
             since[dataset] = min(at, since.get(dataset, at))
         if not since:
             return
+        named = ((self._names.ids(key), at) for key, at in since.items())
         datasets = [
-            {"since": at, "names": (ids := self._names.ids(key)), "unseen": list(map(_unseen, ids))}
-            for key, at in since.items()
+            {"since": at, "names": ids, "unseen": list(map(unseen_version, ids))}
+            for ids, at in named
         ]
         for each in self._tx.run("view/unbind", datasets=datasets, loosened=sorted(self._loosened)):
             self._reads.append(_Read(each["run"], each["use"]))
@@ -133,13 +130,23 @@ class History:
             if position := bisect_right(known, at, key=lambda each: each[0]):
                 bound.append([run, known[position - 1][1], use])
             else:
-                unseen[name] = [name, _unseen(name), dataset]
-                bound.append([run, _unseen(name), use])
+                unseen[name] = [name, unseen_version(name), dataset]
+                bound.append([run, unseen_version(name), use])
         for start in range(0, len(bound), _CHUNK):
             reads = bound[start : start + _CHUNK]
             self._tx.send("view/bind", unseen=[] if start else list(unseen.values()), reads=reads)
 
 
-def _unseen(name: str) -> str:
+def times_of(run: Run) -> tuple[int | None, int | None]:
+    """When a run counts as having read, and as having written."""
+    if run.state == "declared":
+        return None, None
+    started, ended = (parse_time(each) if each else None for each in (run.started, run.ended))
+    written = started if ended is None else ended  # a stream writes from its start
+    began = started if started is not None and started != written else written and written - 1
+    return began, written
+
+
+def unseen_version(name: str) -> str:
     """The id of the version that a dataset had before any run was known to write it."""
     return "u" + name
