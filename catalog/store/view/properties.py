@@ -7,7 +7,7 @@ from ....loaders.records import FAILED_STATES, ForeignKey, Gap, Name, Plan, Run,
 from ....loaders.times import format_time, parse_time
 from ..facts.standing import LATEST
 from ..ids import INDEXED_LENGTH, name_id, run_key
-from .model import ColumnInfo, DatasetInfo, DatasetView, Edge, JobInfo, Occasion
+from .model import ColumnInfo, DatasetInfo, DatasetView, Edge, JobInfo, JobView, Occasion
 
 Properties = dict[str, Any]
 
@@ -87,8 +87,12 @@ def to_column(node: Properties) -> ColumnInfo:
     )
 
 
-def job(info: JobInfo) -> Properties:
-    return _described(info) | {"kind": info.kind, "_gaps": json.dumps(list(map(vars, info.gaps)))}
+def job(view: JobView) -> Properties:
+    return _described(view.info) | {
+        "kind": view.info.kind,
+        "_gaps": json.dumps(list(map(vars, view.info.gaps))),
+        "_edges": digest(view.uses, view.plans),
+    }
 
 
 def to_job(node: Properties) -> JobInfo:

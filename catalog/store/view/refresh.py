@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 
-from ....loaders.records import digest
 from ..ids import dataset_of, is_column
 from ..transaction import Record, Transaction
 from . import properties
@@ -26,7 +25,7 @@ def refresh(
     datasets, readers = writer.datasets(touched["d"], regrouped)
     writer.plans(touched["p"])
     jobs = writer.jobs(touched["j"] | readers)
-    writer.edges(datasets, jobs)
+    writer.maybe_unused |= wire(tx, datasets, jobs)
     History(tx, writer.resolver, added).refresh(touched["r"], regrouped)
     if writer.maybe_unused:
         tx.run("view/remove_strays", columns=sorted(writer.maybe_unused))
@@ -109,39 +108,39 @@ class _Writer:
         views = self.resolver.jobs(ids)
         if gone := sorted(ids - views.keys()):
             self.maybe_unused.update(self._tx.values("view/remove_jobs", ids=gone))
-        nodes = [
-            properties.job(view.info) | {"_edges": digest(view.uses, view.plans)}
-            for view in views.values()
-        ]
+        nodes = list(map(properties.job, views.values()))
         return [views[key] for key in self._tx.values("view/set_jobs", jobs=nodes)]
 
-    def edges(self, datasets: list[DatasetView], jobs: list[JobView]) -> None:
-        tx = self._tx
-        strays: dict[str, ColumnInfo] = {}
-        for view in (*datasets, *jobs):
-            strays |= view.strays
-        if strays:
-            columns = [[dataset_of(key), properties.column(each)] for key, each in strays.items()]
-            tx.run("view/add_strays", columns=columns)
-        if datasets:
-            ids = [view.info.id for view in datasets]
-            self.maybe_unused.update(tx.values("view/remove_edges", ids=ids))
-            groups = defaultdict(list)
-            for edge in (edge for view in datasets for edge in view.edges):
-                label = "column" if is_column(edge.target) else "dataset"
-                groups[f"{label}_{'influences' if edge.indirect else 'edges'}"].append(
-                    [edge.source, edge.target, properties.edge(edge)]
-                )
-            for group, edges in groups.items():
-                tx.run(f"view/add_{group}", edges=edges)
-        if jobs:
-            uses = [
-                {
-                    "id": view.info.id,
-                    "plans": view.plans,
-                    "columns": [use.node for use in view.uses if is_column(use.node)],
-                    "datasets": [[u.node, u.access] for u in view.uses if not is_column(u.node)],
-                }
-                for view in jobs
-            ]
-            self.maybe_unused.update(tx.values("view/set_uses", jobs=uses))
+
+def wire(tx: Transaction, datasets: list[DatasetView], jobs: list[JobView]) -> set[str]:
+    """Replace the relationships of these. Returns the columns that may now be of no use."""
+    loose: set[str] = set()
+    strays: dict[str, ColumnInfo] = {}
+    for view in (*datasets, *jobs):
+        strays |= view.strays
+    if strays:
+        columns = [[dataset_of(key), properties.column(each)] for key, each in strays.items()]
+        tx.run("view/add_strays", columns=columns)
+    if datasets:
+        ids = [view.info.id for view in datasets]
+        loose.update(tx.values("view/remove_edges", ids=ids))
+        groups = defaultdict(list)
+        for edge in (edge for view in datasets for edge in view.edges):
+            label = "column" if is_column(edge.target) else "dataset"
+            groups[f"{label}_{'influences' if edge.indirect else 'edges'}"].append(
+                [edge.source, edge.target, properties.edge(edge)]
+            )
+        for group, edges in groups.items():
+            tx.run(f"view/add_{group}", edges=edges)
+    if jobs:
+        uses = [
+            {
+                "id": view.info.id,
+                "plans": view.plans,
+                "columns": [use.node for use in view.uses if is_column(use.node)],
+                "datasets": [[u.node, u.access] for u in view.uses if not is_column(u.node)],
+            }
+            for view in jobs
+        ]
+        loose.update(tx.values("view/set_uses", jobs=uses))
+    return loose
