@@ -1,1 +1,1 @@
-"""To be written."""
+"""Erasing a person from the rows, and keeping their values from coming back."""

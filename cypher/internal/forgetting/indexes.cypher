@@ -1,0 +1,3 @@
+// Which indexes does forgetting need?
+// Parameters: none
+CREATE INDEX tombstone_name IF NOT EXISTS FOR (n:_Tombstone) ON (n.name);
