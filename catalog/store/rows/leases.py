@@ -11,7 +11,7 @@ import threading
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -23,10 +23,12 @@ T = TypeVar("T")
 Progress = Callable[[str], None]
 
 ATTACHMENTS = "attachments"  # links and discards can span datasets, so they share one lease
+EVERYTHING = "everything"  # nobody works under another lease while this one is held
 
 _LIFETIME_SECONDS = 60
 _POLL_SECONDS = 0.2
 _SWEEP_SIZE = 20_000
+_SWEPT_TOGETHER = 500  # loads
 _SWEEPS = ("links", "rows", "sets", "gaps", "discards", "notes")
 
 _held: set[str] = set()  # this process's live tokens
@@ -37,12 +39,12 @@ class Lease:
         self._db = db
         self._key = key
         self._token = uuid.uuid4().hex
-        self._load: str | None = None
+        self._loads: list[str] = []
 
-    def cover(self, load: str) -> None:
-        """Name the load whose remains are to be deleted unless it ends up published."""
-        self._load = load
-        self.write(lambda tx: tx.run("leases/cover", key=self._key, load=load))
+    def cover(self, *loads: str) -> None:
+        """Name the loads whose remains are to be deleted unless they end up published."""
+        self._loads = list(loads)
+        self.write(lambda tx: tx.run("leases/cover", key=self._key, loads=self._loads))
 
     def write(self, work: Callable[[Transaction], T]) -> T:
         def fenced(tx: Transaction) -> T:
@@ -74,7 +76,7 @@ class Lease:
             if not won:
                 yield False
                 return
-            self._load = won[0]["load"]
+            self._loads = won[0]["loads"]
             with self._heartbeat():
                 try:
                     yield True
@@ -90,15 +92,20 @@ class Lease:
             _held.discard(self._token)
 
     def _release(self, progress: Progress) -> None:
-        if self._load and not self._db.write(lambda tx: tx.run("rows/loads", ids=[self._load])):
-            for part in _SWEEPS:
-                while self._sweep(part):
+        for start in range(0, len(self._loads), _SWEPT_TOGETHER):
+            loads = self._unpublished(self._loads[start : start + _SWEPT_TOGETHER])
+            for part in _SWEEPS if loads else ():
+                while self._sweep(part, loads):
                     progress("Deleting rows that are not published")
         self.write(lambda tx: tx.run("leases/release", key=self._key))
 
-    def _sweep(self, part: str) -> int:
+    def _unpublished(self, loads: list[str]) -> list[str]:
+        published = self._db.write(lambda tx: tx.values("rows/loads", ids=loads))
+        return sorted(set(loads) - {each["id"] for each in published})
+
+    def _sweep(self, part: str, loads: list[str]) -> int:
         query = f"leases/sweep_{part}"
-        return self.write(lambda tx: tx.values(query, load=self._load, size=_SWEEP_SIZE)[0])
+        return self.write(lambda tx: tx.values(query, loads=loads, size=_SWEEP_SIZE)[0])
 
     @contextmanager
     def _heartbeat(self) -> Iterator[None]:
@@ -120,17 +127,38 @@ class Lease:
 def hold_lease(db: Database, key: str, progress: Progress) -> Iterator[Lease]:
     """Wait for a lease, clearing the remains of every dead writer first."""
     while True:
-        for held in db.write(lambda tx: tx.run("leases/held")):
-            if _is_dead(held):
-                with Lease(db, held["key"]).taken_from(held["token"], progress):
-                    pass  # releasing it deletes the remains
         lease = Lease(db, key)
         with lease.taken_from(None, progress) as won:
-            if won:
+            # Each looks after it has taken its own, so of two rivals at least one sees the other.
+            live = live_leases(db, progress)
+            while won and key != EVERYTHING and EVERYTHING in live:
+                progress("Waiting for work on all of the rows, such as an import, to finish")
+                time.sleep(_POLL_SECONDS)
+                live = live_leases(db, progress)
+            if won and (key != EVERYTHING or live <= {key}):
                 yield lease
                 return
-        progress("Waiting for another load to finish")
-        time.sleep(_POLL_SECONDS)
+        if key in live:
+            progress("Waiting for another load to finish")
+            time.sleep(_POLL_SECONDS)
+
+
+def hold_every_lease(db: Database, progress: Progress) -> AbstractContextManager[Lease]:
+    """Wait until no load is running, and keep new ones waiting."""
+    return hold_lease(db, EVERYTHING, progress)
+
+
+def live_leases(db: Database, progress: Progress) -> set[str]:
+    """The keys of the leases that are held, once the remains of dead writers are cleared."""
+    live = set()
+    for held in db.write(lambda tx: tx.run("leases/held")):
+        cleared = False
+        if _is_dead(held):
+            with Lease(db, held["key"]).taken_from(held["token"], progress) as cleared:
+                pass  # releasing it deletes the remains
+        if not cleared:
+            live.add(held["key"])
+    return live
 
 
 @contextmanager

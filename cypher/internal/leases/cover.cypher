@@ -1,3 +1,3 @@
-// Note which load a lease's holder is working on.
-// Parameters: $key, $load
-MATCH (l:_Lease {key: $key}) SET l.load = $load
+// Note which loads a lease's holder is working on.
+// Parameters: $key, $loads
+MATCH (l:_Lease {key: $key}) SET l.loads = $loads

@@ -1,6 +1,6 @@
-// Delete some discards of a load that is not published. How many?
-// Parameters: $load, $size
-MATCH (d:Discard {load: $load})
+// Delete some discards of loads that are not published. How many?
+// Parameters: $loads, $size
+MATCH (d:Discard) WHERE d.load IN $loads
 WITH d LIMIT $size
 DETACH DELETE d
 RETURN count(*)

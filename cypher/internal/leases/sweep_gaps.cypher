@@ -1,6 +1,6 @@
-// Delete some gaps of a load that is not published. How many?
-// Parameters: $load, $size
-MATCH (g:Gap {load: $load})
+// Delete some gaps of loads that are not published. How many?
+// Parameters: $loads, $size
+MATCH (g:Gap) WHERE g.load IN $loads
 WITH g LIMIT $size
 DETACH DELETE g
 RETURN count(*)

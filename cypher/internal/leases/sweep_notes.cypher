@@ -1,6 +1,6 @@
-// Delete some marks of generated rows, of a link load that is not published. How many?
-// Parameters: $load, $size
-MATCH (g:_Generated {load: $load})
+// Delete some marks of generated rows, of link loads that are not published. How many?
+// Parameters: $loads, $size
+MATCH (g:_Generated) WHERE g.load IN $loads
 WITH g LIMIT $size
 DETACH DELETE g
 RETURN count(*)

@@ -1,6 +1,6 @@
-// Delete some row sets of a load that is not published. How many?
-// Parameters: $load, $size
-MATCH (s:RowSet {load: $load})
+// Delete some row sets of loads that are not published. How many?
+// Parameters: $loads, $size
+MATCH (s:RowSet) WHERE s.load IN $loads
 WITH s LIMIT $size
 DETACH DELETE s
 RETURN count(*)

@@ -5,4 +5,4 @@ MERGE (l:_Lease {key: $key})
 SET l.locked = true REMOVE l.locked
 WITH l WHERE coalesce(l.token, '') = coalesce($holder, '')
 SET l += $claim, l.expires = timestamp() + $lifetime
-RETURN l.load AS load
+RETURN coalesce(l.loads, []) AS loads
