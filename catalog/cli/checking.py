@@ -1,8 +1,49 @@
-"""To be written."""
+"""The command that checks the view against the facts."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import click
 
+from . import options
+from .output import counted, receipt
 
-@click.command("check")
-def check() -> None:
-    raise NotImplementedError
+if TYPE_CHECKING:
+    from ..front.catalog import Catalog
+    from ..front.checking import Check
+
+
+@click.command(short_help="Compare the stored graph with the facts.")
+@click.option("--rebuild", is_flag=True, help="Mend what differs, and check again.")
+@options.limit(100, "differences to list")
+@options.output_format()
+@options.with_catalog
+def check(catalog: "Catalog", rebuild: bool, limit: int, output: str) -> None:
+    """Compare the whole catalog's graph with what its facts imply, and count each load's rows.
+
+    It exits with 1 if anything differs. Others may read and write meanwhile.
+    """
+    found = catalog.check(rebuild=rebuild, limit=limit)
+    receipt(found, output, *_lines(found))
+    if found["total"]:
+        click.get_current_context().exit(1)
+
+
+def _lines(found: "Check") -> Iterator[str]:
+    for each in found["differences"]:
+        yield f"{each['kind'].capitalize()} {each['name'] or each['id']}: {each['message']}"
+    if more := found["total"] - len(found["differences"]):
+        yield f"And {more:,} more. Pass --limit 0 for all."
+    if found["before_rebuild"]:
+        yield f"Found {counted(found['before_rebuild'], 'difference')}, and rebuilt the view."
+    checked = ", ".join(counted(n, kinds[:-1]) for kinds, n in found["checked"].items())
+    yield f"Checked {checked}."
+    if not found["total"]:
+        yield "Nothing differs."
+    elif found["before_rebuild"] is None:
+        yield f"{counted(found['total'], 'difference')}. Pass --rebuild to mend the view."
+    else:
+        yield (
+            f"{counted(found['total'], 'difference')} left, which the facts cannot mend. "
+            "Undo a damaged load and load its file again, or import an export."
+        )

@@ -1,7 +1,44 @@
-"""To be written."""
+"""Checking the stored view against the facts, and mending it."""
 
-from .session import Session
+from typing import TypedDict
+
+from .session import Session, count
+
+
+class Difference(TypedDict):
+    kind: str  # of what it is in: a name, dataset, job, plan, run, version, load or other node
+    id: str
+    name: str | None
+    message: str
+
+
+class Check(TypedDict):
+    checked: dict[str, int]  # how many of each kind
+    total: int  # how many differences there are, listed or not
+    differences: list[Difference]
+    before_rebuild: int | None  # how many there were, if the view was rebuilt
 
 
 class Checking:
     _session: Session
+
+    def check(self, *, rebuild: bool = False, limit: int | None = 100) -> Check:
+        """Compare the whole stored view with the facts, and the rows with their loads.
+
+        With `rebuild`, mend the view, and tell what still differs. Others may write meanwhile.
+        """
+        from ..store.checking.comparing import check
+        from ..store.view import rebuilding
+
+        most, progress = count("limit", limit), self._session.progress
+        db, before = self._session.db, None
+        found = check(db, most, progress)
+        if rebuild and (before := found.total):
+            rebuilding.rebuild(db, progress)
+            found = check(db, most, progress)
+        return {
+            "checked": {f"{kind}s": number for kind, number in found.checked.items()},
+            "total": found.total,
+            "differences": [Difference(**each._asdict()) for each in found.differences],
+            "before_rebuild": before,
+        }

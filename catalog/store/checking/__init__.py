@@ -1,1 +1,1 @@
-"""To be written."""
+"""Compares what is stored with what the facts imply, a page at a time."""

@@ -1,0 +1,59 @@
+"""Published loads have their rows, and what is not published is under a lease."""
+
+from collections.abc import Iterator
+
+from ..connection import Database
+from ..rows.loads import read_loads
+from .pages import Difference, Page
+
+
+class LoadPage(Page):
+    kind, size = "load", 20
+
+    def differences(self) -> list[Difference]:
+        loads = self.tx.run("checking/loads", ids=self.ids)
+        self.count = len(loads)
+        found, seen = [], set()
+        for load in loads:
+            key, has_rows = load["id"], load["kind"] == "rows"
+            if key in seen:
+                found.append((key, "It is stored too often."))
+            seen.add(key)
+            if load["rows"] != (said := load["said"] if has_rows else 0):
+                found.append((key, f"It has {load['rows']:,} rows, and should have {said}."))
+            if load["batch"] != has_rows:
+                found.append((key, f"It {'lacks' if has_rows else 'has'} the label Batch."))
+            if not load["ingested"]:
+                found.append((key, "Its ingest is missing, or was undone."))
+        named = read_loads(self.tx, "rows/loads", ids=[key for key, _ in found]) if found else []
+        titles = {load.id: load.summary for load in named}
+        return [Difference(self.kind, key, titles.get(key), message) for key, message in found]
+
+
+class LeftoverPage(Page):
+    kind, size = "leftover", 100
+
+    @classmethod
+    def paged(cls, db: Database) -> Iterator[list[str]]:
+        ids = db.read(lambda tx: tx.values("checking/unpublished"))
+        return (ids[start : start + cls.size] for start in range(0, len(ids), cls.size))
+
+    def uncovered(self) -> dict[str, bool]:
+        """The loads that no lease covers, and whether each was once published.
+
+        Leases come and go without the catalog's lock, so they are read before and after.
+        """
+        leased = self.tx.values("checking/leased")
+        found = self.tx.run("checking/leftovers", ids=self.ids)
+        leased += self.tx.values("checking/leased")
+        return {each["id"]: each["named"] for each in found if each["id"] not in leased}
+
+    def differences(self) -> list[Difference]:
+        return [
+            Difference("load", str(key), None, _LOST if named else _ABANDONED)
+            for key, named in self.uncovered().items()
+        ]
+
+
+_LOST = "Its rows are there and a run refers to them, but its own node is missing."
+_ABANDONED = "It was staged and never published, and no lease covers it."

@@ -1,0 +1,5 @@
+// Part these datasets from the columns that are not theirs.
+// Parameters: $ids
+UNWIND $ids AS id
+MATCH (:Dataset {id: id})-[e:HAS_COLUMN]->(c) WHERE NOT coalesce(c.id STARTS WITH id + '.', false)
+DELETE e

@@ -1,0 +1,5 @@
+// Remove these versions, whatever refers to them.
+// Parameters: $ids
+UNWIND $ids AS id
+MATCH (v:Version {id: id})
+DETACH DELETE v
