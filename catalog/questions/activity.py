@@ -11,33 +11,30 @@ from . import nodes, run_summaries
 from .freshness import newer_inputs
 from .graph_shapes import Activity, OpenGap, Stale
 from .lookup import Scope
-from .shapes import RunSummary
 
 
 def activity(view: View, scope: Scope, limit: int | None) -> Activity:
     census = store.census(view, scope.namespace)
-    dataset_ids, job_ids = store.troubled(view)
-    datasets = [each for each in view.datasets(dataset_ids).values() if scope.admits(each.name)]
+    troubled = store.troubled(view, scope.namespace, limit)
+    datasets = [e for e in view.datasets(troubled.datasets).values() if scope.admits(e.name)]
     datasets = sorted((each for each in datasets if not each.dropped), key=lambda each: each.name)
-    jobs = [each for each in view.jobs(job_ids).values() if scope.admits(each.name)]
+    jobs = [each for each in view.jobs(troubled.jobs).values() if scope.admits(each.name)]
     stale = list(_stale(view, datasets))
     gaps = list(_gaps(datasets, sorted(jobs, key=lambda each: each.name)))
-
-    def runs(*, failed: bool) -> list[RunSummary]:
-        keys = store.latest_runs(view, scope.namespace, limit, failed=failed)
-        return run_summaries.of_runs(view, list(view.resolver.runs(keys).values()))
-
+    latest, failed = store.runs(view, scope.namespace, limit, census.runs)
     return {
         "datasets": census.datasets,
         "jobs": census.jobs,
-        "runs": runs(failed=False),
-        "run_count": census.runs,
-        "failed": runs(failed=True),
-        "failed_count": census.failed,
+        "dataset_count": census.datasets,
+        "job_count": census.jobs,
+        "runs": run_summaries.of_runs(view, latest.newest),
+        "run_count": latest.total,
+        "failed": run_summaries.of_runs(view, failed.newest),
+        "failed_count": failed.total,
         "stale": stale[:limit],
-        "stale_count": len(stale),
+        "stale_count": troubled.stale_count or len(stale),
         "gaps": gaps[:limit],
-        "gap_count": len(gaps),
+        "gap_count": troubled.gap_count or len(gaps),
     }
 
 

@@ -29,6 +29,7 @@ class GraphNode(TypedDict):
     tags: list[str]
     state: State | None
     gaps: int
+    gap_count: int
     column_count: int
     columns: list[GraphColumn] | None  # null: it is closed
     more_up: int  # the neighbours that one more step from here would add
@@ -55,7 +56,8 @@ class ColumnEdge(TypedDict):
 
     source: str
     target: str
-    job: str  # the id of the job that makes it
+    job: str
+    job_id: str  # of the job that makes it
     kind: Literal["direct", "indirect"]
     subtype: str | None
     basis: str
@@ -91,6 +93,7 @@ class PlanOperation(TypedDict):
     position: int
     name: str
     type: Literal["read", "transform", "write"]
+    namespace: str | None  # of its dataset
     dataset: str | None
     inputs: list[PlanField]
     outputs: list[PlanField]
@@ -147,6 +150,8 @@ class Activity(TypedDict):
 
     datasets: int
     jobs: int
+    dataset_count: int
+    job_count: int
     runs: list[RunSummary]  # the latest, newest first
     run_count: int
     failed: list[RunSummary]

@@ -397,6 +397,7 @@ class OperationDetails(TypedDict):
     position: int  # in its plan, from 1
     name: str
     type: Literal["read", "transform", "write"]
+    namespace: str | None  # of its dataset
     dataset: str | None
     inputs: list[FieldDetails]
     outputs: list[FieldDetails]

@@ -229,6 +229,7 @@ def operation_details(plan: Plan, run: Run | None) -> list[shapes.OperationDetai
             "position": position + 1,
             "name": operation.name,
             "type": operation.type,
+            "namespace": operation.dataset.namespace if operation.dataset else None,
             "dataset": operation.dataset.name if operation.dataset else None,
             "inputs": fields(operation.inputs),
             "outputs": fields(operation.outputs),

@@ -37,7 +37,8 @@ def document(activity: Activity) -> Document:
     ]
     if _is_cut(activity):
         blocks.append(Note(CUT_SHORT, "warning"))
-    datasets, jobs = count(activity["datasets"], "dataset"), count(activity["jobs"], "job")
+    datasets = count(activity["dataset_count"], "dataset")
+    jobs = count(activity["job_count"], "job")
     return Document(f"{datasets}, {jobs} and {count(activity['run_count'], 'run')}", blocks)
 
 

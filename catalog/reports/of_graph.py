@@ -69,7 +69,8 @@ def _records(graph: Graph, names: Mapping[str, str]) -> Iterator[Mapping[str, ob
     for edge in graph["edges"]:
         yield {**edge, "record": "edge", **_ends(edge, names)}
     for edge in graph["column_edges"]:
-        yield {**edge, "record": "column_edge", **_ends(edge, names), "job": names.get(edge["job"])}
+        job = names.get(edge["job_id"])
+        yield {**edge, "record": "column_edge", **_ends(edge, names), "job": job}
     yield from gap_rows(graph["gaps"])
     if graph["truncated"]:
         yield notice_row("truncated", CUT_SHORT)
@@ -95,7 +96,8 @@ def _names(graph: Graph) -> dict[str, str]:
 
 def _about(node: GraphNode) -> tuple[Cell, ...]:
     state = node["state"]
-    notes = [node["lit"] and "lit", node["change"], node["gaps"] and count(node["gaps"], "gap")]
+    gaps = node["gap_count"]
+    notes = [node["lit"] and "lit", node["change"], gaps and count(gaps, "gap")]
     more = ((node["more_up"], "upstream"), (node["more_down"], "downstream"))
     return (
         listed(node["owners"]),
@@ -129,7 +131,7 @@ def _column_sections(graph: Graph, names: Mapping[str, str]) -> list[Block]:
         (
             Span(names[each["source"]], "name"),
             Span(names[each["target"]], "name"),
-            names.get(each["job"]),
+            names.get(each["job_id"]),
             each["subtype"],
             Span(one_line(each["expression"]), "code") if each["expression"] else None,
             listed([*["lit"] * each["lit"], *_marks(each)]),

@@ -8,8 +8,8 @@ from .runs import excerpt
 from .wording import count, gap_rows, gap_section, listed, property_name
 
 _COLUMNS = (
-    *("record", "position", "follows", "name", "type", "dataset", "influence", "expression"),
-    *("parameters", "id", "lit", "property", "transformations", "code", "message"),
+    *("record", "position", "follows", "name", "type", "namespace", "dataset", "influence"),
+    *("expression", "parameters", "id", "lit", "property", "transformations", "code", "message"),
 )
 
 

@@ -1,5 +1,9 @@
 """The latest and the failed runs, stale datasets and open gaps."""
 
+import random
+from datetime import UTC, datetime
+
+import pytest
 from events import DB, copy, dataset, event, time
 from support import csv, write
 
@@ -14,7 +18,7 @@ def counts(found):
 
 def test_an_empty_catalog(catalog, cli):
     found = catalog.activity()
-    assert (found["datasets"], found["jobs"], counts(found)) == (0, 0, [0, 0, 0, 0])
+    assert (found["dataset_count"], found["job_count"], counts(found)) == (0, 0, [0, 0, 0, 0])
     assert "0 datasets, 0 jobs and 0 runs" in cli("activity").stdout
 
 
@@ -34,7 +38,7 @@ def test_runs_stale_datasets_and_gaps_now_and_then(catalog, cli):
     catalog.ingest(script, at=time(8))
 
     found = catalog.activity(limit=3)
-    assert (found["datasets"], found["jobs"], counts(found)) == (5, 5, [5, 2, 2, 1])
+    assert (found["dataset_count"], found["job_count"], counts(found)) == (5, 5, [5, 2, 2, 1])
     assert (jobs(found["runs"]), jobs(found["failed"])) == (["slow", "fetch", "bc"], ["slow", "bc"])
     assert [(e["rows_read"], e["rows_written"]) for e in found["runs"][:2]] == [
         (None, None),
@@ -70,3 +74,35 @@ def test_runs_of_one_moment_are_in_the_same_order_under_any_limit(catalog):
     catalog.receive([event("FAIL", 1, f"job{n}") for n in range(6)])
     for part in ("runs", "failed"):
         assert catalog.activity(limit=2)[part] == catalog.activity(limit=0)[part][:2]
+
+
+def test_a_run_that_was_retried_under_its_id_had_failed_until_then(catalog):
+    catalog.receive([event("FAIL", 1, "older")])
+    with pytest.raises(KeyError), catalog.record("job", run="nightly"):
+        raise KeyError
+    with catalog.record("slow"):  # the catalog hears of it only at its end
+        between = datetime.now(UTC)
+    with catalog.record("job", run="nightly") as job:
+        job.write("t", [])
+    assert jobs(catalog.activity()["failed"]) == ["older"]
+    then = catalog.activity(as_of=between, limit=1)
+    assert (jobs(then["runs"]), jobs(then["failed"])) == (["job"], ["job"])
+    assert counts(then) == [2, 2, 0, 0]
+
+
+def test_the_stored_view_and_the_facts_agree_under_any_limit(catalog):
+    rng, tables = random.Random(1), [f"t{n}" for n in range(12)]
+    events = [
+        event(kind, minute, f"job{minute}", rng.sample(tables, 2), rng.sample(tables, 2))
+        for minute, kind in enumerate(["COMPLETE"] * 9 + ["FAIL"])
+    ]
+    events.append(event("COMPLETE", 20, "drop", [], [dataset("t0", change="DROP")]))
+    # A stream writes each dataset from when it first names it, and is no newer than itself.
+    events += [event("RUNNING", 21, "own", ["x"], ["y"]), event("RUNNING", 22, "own", [], ["x"])]
+    catalog.receive(events)
+    script = "".join(f"CREATE TABLE odd{n} AS SELECT * FROM unknown{n};" for n in range(3))
+    catalog.ingest(write("odd.sql", script + "not sql at all;"))
+    everything = catalog.activity(limit=0)
+    assert min(len(everything["stale"]), len(everything["gaps"])) > 3
+    for limit in (0, 1, 3):
+        assert catalog.activity(limit=limit) == catalog.activity(limit=limit, as_of="2999-01-01")

@@ -117,6 +117,10 @@ def test_many_neighbours_are_grouped_and_come_a_page_at_a_time(catalog):
     assert values(graph, "count") == {"20 more datasets": 20}
     assert sum(name.startswith("out") for name in named(graph)) == 160
 
+    whole = catalog.graph(limit=6)
+    assert whole["truncated"] and list(named(whole))[:3] == ["gather", "hub", "in00"]
+    assert whole == catalog.graph(limit=6, as_of=LATER)
+
     lit = catalog.graph("hub", column="x", up=0)
     assert values(lit, "count") == {"135 more datasets": 135}
     assert named(lit)["135 more datasets"]["lit"] and lit["gaps"]

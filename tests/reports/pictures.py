@@ -31,6 +31,7 @@ def box(id, type="dataset", columns=None, **more):
         "lit": False,
         **dict.fromkeys(["state", "change"]),
         **dict.fromkeys(["gaps", "more_up", "more_down", "count"], 0),
+        "gap_count": more.get("gaps", 0),
         **more,
     }
 
@@ -41,7 +42,8 @@ def arrow(source, target, **more):
 
 
 def column_arrow(source, target, job, **more):
-    return arrow(source, target, **{"job": job, "subtype": None, "expression": None, **more})
+    more = {"job": job, **more}
+    return arrow(source, target, **{"job_id": job, "subtype": None, "expression": None, **more})
 
 
 def graph(nodes, edges=(), column_edges=(), **more):
@@ -69,7 +71,7 @@ def operation(position, name, type="transform", **more):
         "lit": False,
         **{key: [] for key in ("inputs", "outputs", "schema", "follows", "traced_as")},
         **dict.fromkeys(
-            ["dataset", "influence", "description", "expression", "time", "parameters"]
+            ["namespace", "dataset", "influence", "description", "expression", "time", "parameters"]
         ),
         **more,
     }

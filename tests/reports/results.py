@@ -293,7 +293,7 @@ PAGE = {
     "rows": [node("report[Ada]", 0, values={"patient": "Ada Byron"}, **PLACE)],
 }
 ACTIVITY = {
-    **{"datasets": 3, "jobs": 1, "run_count": 9, "failed_count": 1, "stale_count": 1},
+    **{"dataset_count": 3, "job_count": 1, "run_count": 9, "failed_count": 1, "stale_count": 1},
     **{"runs": [RUN_SUMMARY], "failed": [RUN_SUMMARY], "gap_count": 1},
     "stale": [{"namespace": "clinic", "dataset": "report", "updated": None, "why": "It failed."}],
     "gaps": [GAP | {"namespace": "clinic", "dataset": "charges", "job": None}],

@@ -1,7 +1,7 @@
 """From what was asked to the nodes that are shown."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -53,7 +53,7 @@ def graph(view: View, question: GraphQuestion) -> Graph:
     choice = Choice(atlas, question.limit, question.ungroup)
     start = _start(views, question)
     if start is None:
-        _choose_everything(atlas, choice, question.scope)
+        _choose_everything(atlas, choice, question.scope, question.limit)
     else:
         choice.admit(start)
         if question.column is not None:
@@ -104,16 +104,20 @@ def _light(
         light.add(view, starts, limit, indirect=question.indirect)
 
 
-def _choose_everything(atlas: Atlas, choice: Choice, scope: Scope) -> None:
+def _choose_everything(atlas: Atlas, choice: Choice, scope: Scope, limit: int | None) -> None:
     """Datasets with the jobs that make them, then what reads them, then jobs that touch none."""
-    found = [moment.view.everything() for moment in atlas.moments]
-    datasets, jobs = (
-        [key for name, key in sorted((atlas.name(e), e) for e in set(ids)) if scope.admits(name)]
-        for ids in ([key for each in found for key in each[kind]] for kind in (0, 1))
-    )
+
+    def by_name(found: Iterable[list[str]]) -> list[str]:
+        ids = {key for each in found for key in each}
+        atlas.describe(ids)
+        return [key for name, key in sorted((atlas.name(e), e) for e in ids) if scope.admits(name)]
+
+    most = limit and limit + 1
+    datasets = by_name(e.links.first_datasets(scope.namespace, most) for e in atlas.moments)
     choice.fill(datasets)
     choice.step([each for each in datasets if each in choice.shown], down=True)
     if not choice.truncated:
+        jobs = by_name(moment.view.everything()[1] for moment in atlas.moments)
         atlas.load(jobs)
         for job in jobs:
             if not (atlas.steps(job, down=False) or atlas.steps(job, down=True)):

@@ -33,6 +33,12 @@ class Links:
         found = self.view.columns_of(self.view.datasets(ids))
         return {key: len(columns) for key, columns in found.items()}
 
+    def first_datasets(self, namespace: str | None, limit: int | None) -> list[str]:
+        """Datasets, among them the first so many of a namespace by name."""
+        if self.view.at != LATEST or limit is None:
+            return list(self.view.datasets(self.view.tx.values("names/datasets")))
+        return self.view.tx.values("read/first_datasets", namespace=namespace, limit=limit)
+
     def _around(self, ids: list[str]) -> dict[str, Around]:
         view = self.view
         if view.at == LATEST:

@@ -25,6 +25,7 @@ def dataset(view: DatasetView) -> Properties:
         "dropped": info.dropped,
         "updated": info.updated and format_time(info.updated.at),
         "_updated": info.updated and info.updated.at,
+        "_writer": info.updated and run_key(info.updated.job, info.updated.run),
         "_failed": bool(info.failed) or None,
         "_occasions": json.dumps([info.updated, info.failed]),
         "stops": list(info.stops),
@@ -245,6 +246,7 @@ def _described(info: DatasetInfo | JobInfo, *aliases: str) -> Properties:
         "tags": list(info.tags),
         "_search": _searched(*words),
         "_has_gaps": bool(info.gaps) or None,
+        "_gap_count": len({(gap.code, gap.message, gap.at) for gap in info.gaps}) or None,
     }
 
 
