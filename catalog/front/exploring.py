@@ -1,5 +1,7 @@
 """The methods of `Catalog` that give a view of it to look around in."""
 
+from numbers import Integral
+
 from ...loaders.errors import InputError
 from ...loaders.times import Time
 from ..questions import plan
@@ -37,8 +39,8 @@ class Exploring:
         """
         if compare and as_of is None:
             raise InputError("--compare marks what has changed since a time. Give it in --as-of.")
-        count("steps up", up)
-        count("steps down", down)
+        if not all(isinstance(steps, Integral) and steps >= 0 for steps in (up, down)):
+            raise InputError("The steps up and down must each be a whole number, 0 or more.")
         question = GraphQuestion(
             self._session.scope(namespace),
             dataset,

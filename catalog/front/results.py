@@ -3,6 +3,7 @@
 They are dictionaries and lists still, and equal to their JSON.
 """
 
+import warnings
 from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -30,8 +31,11 @@ class Result:
         """The table that `--format csv` gives, with its values as they are."""
         import pandas as pd
 
-        # In CSV a last line says that more rows follow. In a frame it would pass for a row.
-        whole = self | {"more": False} if isinstance(self, dict) and self._kind == "rows" else self
+        whole = self
+        if isinstance(self, dict) and self._kind == "rows" and self["more"]:
+            # In CSV a last line says so. In a frame it would pass for a row.
+            warnings.warn("This frame has one page of the rows. limit=0 gives all.", stacklevel=2)
+            whole = self | {"more": False}
         columns, rows = view_of(self._kind, whole, "sheet")
         table = [[row.get(column) for column in columns] for row in rows]
         frame = pd.DataFrame(table, dtype=object)  # pandas would make floats of large integers
@@ -74,7 +78,9 @@ def _dtype(column: Iterable[Any]) -> str:
         return "boolean"
     if kinds == {int} and max(map(abs, values)) < 2**63:
         return "Int64"
-    return "Float64" if kinds in ({float}, {int, float}) else "object"
+    if kinds in ({float}, {int, float}) and all(type(e) is float or abs(e) < 2**53 for e in values):
+        return "Float64"
+    return "object"
 
 
 def _wrapped(method: Callable[..., Any], kind: str) -> Callable[..., Result]:

@@ -144,6 +144,8 @@ def test_states_and_jobs_that_leave_no_lineage(catalog):
     assert values(graph, "state") == {"c": "stale", "d": "failed"}
     assert graph == catalog.graph("b", as_of=LATER)
     assert values(catalog.graph("d", up=1), "state")["mend"] == "failed"
+    own = catalog.graph(job="mend")
+    assert (arrows(own), values(own, "state")) == ({"mend>d"}, {"mend": "failed", "d": "failed"})
     assert not values(catalog.graph("b", as_of=time(3)), "state")
 
 
@@ -180,6 +182,7 @@ def test_bad_questions(chain):
         ({"open": "nothing"}, "no dataset"),
         ({"compare": True}, "--as-of"),
         ({"up": -1}, "whole number"),
+        ({"down": None}, "whole number"),
     ]:
         with pytest.raises(InputError, match=words):
             chain.graph(**given)

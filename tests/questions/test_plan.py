@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from events import copy, dataset, event, run_id, time
+from events import DB, copy, dataset, event, run_id, time
 from headwater.catalog import InputError, NotFoundError, Pipeline
 from support import copy_job, csv, declare, gap_codes, shared, write
 
@@ -62,6 +62,8 @@ def test_a_job_that_reports_only_lineage_has_an_outline(catalog):
         assert plan["operations"][1]["parameters"] == {"filter": ["a.k"]}
         assert gap_codes(plan) == ["no_plan"]
     assert catalog.plan("idle")["operations"] == []
+    catalog.receive([event("COMPLETE", 3, "mirror", ["a"], [dataset("a", namespace="replica")])])
+    assert [e["namespace"] for e in catalog.plan("mirror")["operations"]] == [DB, None, "replica"]
 
 
 def test_a_pipelines_plan_has_its_normalized_sequence(catalog):

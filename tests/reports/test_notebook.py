@@ -38,6 +38,8 @@ def test_a_frame_keeps_values_as_they_are():
     frame = as_result(records, "records").to_frame()
     assert frame.iloc[0].tolist() == list(records[0].values())
     assert frame.iloc[1].isna().all()
+    mixed = [2**53 + 1, 0.5]
+    assert as_result([{"n": n} for n in mixed], "records").to_frame()["n"].tolist() == mixed
     assert as_result([], "records").to_frame().empty
 
 
@@ -79,4 +81,5 @@ def test_each_question_of_the_library_gives_a_result(catalog):
         assert answer == json.loads(json.dumps(answer))
         assert isinstance(answer.to_frame(), pd.DataFrame)
         assert Page(answer._repr_html_()).text.strip()
-    assert catalog.rows.list("orders", limit=1).to_frame()["id"].tolist() == [7]
+    with pytest.warns(UserWarning, match="one page"):
+        assert catalog.rows.list("orders", limit=1).to_frame()["id"].tolist() == [7]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from ....loaders.errors import InputError, NotFoundError, quoted
+from ...store.ids import job_id
 from ...store.view.reader import View, view_at
 from ..graph_shapes import Graph
 from ..lookup import Scope, find_column, find_dataset, find_job
@@ -61,6 +62,8 @@ def graph(view: View, question: GraphQuestion) -> Graph:
             for down, steps in light.steps.items():
                 choice.follow(start, lambda near, steps=steps: list(steps[near]), down=down)
         choice.walk(start, {False: question.up, True: question.down})
+        for failed in _failed_writes(view, start) if question.job and question.down else ():
+            choice.admit(failed)
     _expand(choice, question.expand)
     choice.join()
     opened = {_dataset_id(views, text, question.scope) for text in question.open}
@@ -74,6 +77,14 @@ def _start(views: list[View], question: GraphQuestion) -> str | None:
     if job is not None:
         return _in_any(views, lambda view: find_job(view, job, scope))[0][1].id
     return None
+
+
+def _failed_writes(view: View, job: str) -> list[str]:
+    """What the job's latest run failed to write. It leaves no lineage that would lead there."""
+    runs, _ = view.runs_of(job, 1)
+    names = [each.dataset for run in runs for each in run.attempted]
+    datasets = view.datasets(map(view.names.dataset, names)).values()
+    return sorted(each.id for each in datasets if each.failed and job_id(each.failed.job) == job)
 
 
 def _dataset_id(views: list[View], text: str, scope: Scope) -> str:
