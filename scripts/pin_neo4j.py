@@ -4,9 +4,9 @@ Resolving Neo4j's dependency tree takes over a minute, so it is done here, once,
 users fetch the finished list. The list holds coordinates, sizes and SHA-256 sums.
 """
 
+import argparse
 import hashlib
 import json
-import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -26,7 +26,7 @@ def pin(artifact: Artifact) -> dict[str, str | int]:
     }
 
 
-def main(version: str) -> None:
+def main(version: str, into: Path, without: list[str]) -> None:
     with tempfile.TemporaryDirectory() as cache:
         maven = MavenContext(repo_cache=Path(cache), timeout=120)
         server = maven.project("org.neo4j", "neo4j").at_version(version).artifact()
@@ -36,12 +36,17 @@ def main(version: str) -> None:
             for dependency in needed
             if dependency.scope in ("compile", "runtime") and dependency.type == "jar"
         ]
+        jars = [jar for jar in jars if jar.artifactId not in without]
         with ThreadPoolExecutor(8) as pool:
             pins = {jar["coordinates"]: jar for jar in pool.map(pin, jars)}
     lines = ",\n".join("  " + json.dumps(pins[name]) for name in sorted(pins))
-    PINS.write_text(f'{{"version": "{version}", "jars": [\n{lines}\n]}}\n')
-    print(f"Pinned {len(pins)} jars in {PINS.name}.")
+    into.write_text(f'{{"version": "{version}", "jars": [\n{lines}\n]}}\n')
+    print(f"Pinned {len(pins)} jars in {into.name}.")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("version")
+    parser.add_argument("--into", type=Path, default=PINS, help="another file to write")
+    parser.add_argument("--without", action="append", default=[], help="an artifact to leave out")
+    main(**vars(parser.parse_args()))

@@ -1,15 +1,16 @@
 """A Neo4j that tests may empty. It is never the user's catalog."""
 
+import json
 import os
 import secrets
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
-from headwater.catalog.store.local import Address, LocalServer, settings
-from headwater.catalog.store.local.pins import pinned_release
+from headwater.catalog.store.local import Address, LocalServer, lifecycle, settings
+from headwater.catalog.store.local.pins import Jar, Release, pinned_release
 
 # Planning is most of what a server does for the tests, so each query is planned once: not again
 # when a test has emptied the catalog, nor for a list of another length.
@@ -27,13 +28,32 @@ _JAVA_OPTIONS = (
 )
 
 
-def short_lived():
+def _newest_language():
+    """HEADWATER_TEST_NEWEST asks for the newest Neo4j, and names its default Cypher."""
+    language = os.environ.get("HEADWATER_TEST_NEWEST")
+    if language not in (None, "", "5", "25"):
+        raise RuntimeError("Set HEADWATER_TEST_NEWEST to 5 or 25, the default version of Cypher.")
+    return language
+
+
+def _newest_release():
+    pins = json.loads(Path(__file__).with_name("neo4j-newest.json").read_bytes())
+    return Release(pins["version"], tuple(Jar(**jar) for jar in pins["jars"]))
+
+
+@contextmanager
+def short_lived(conf=""):
     """Within this block, a local server is started with the settings that suit a test run."""
-    return patch.multiple(
-        settings,
-        NEO4J_CONF=settings.NEO4J_CONF + _CONF,
-        JAVA_OPTIONS=(*settings.JAVA_OPTIONS, *_JAVA_OPTIONS),
-    )
+    with ExitStack() as patches:
+        if language := _newest_language():
+            conf += f"db.query.default_language=CYPHER_{language}\n"
+            patches.enter_context(patch.object(lifecycle, "pinned_release", _newest_release))
+        with patch.multiple(
+            settings,
+            NEO4J_CONF=settings.NEO4J_CONF + _CONF + conf,
+            JAVA_OPTIONS=(*settings.JAVA_OPTIONS, *_JAVA_OPTIONS),
+        ):
+            yield
 
 
 @contextmanager
@@ -52,7 +72,7 @@ def disposable_neo4j(local: LocalServer) -> Iterator[Address]:
     """HEADWATER_TEST_NEO4J if set, else a container if Docker runs, else `local`."""
     if uri := os.environ.get("HEADWATER_TEST_NEO4J"):
         server = _named_server(uri)
-    elif _docker_runs_linux():
+    elif not _newest_language() and _docker_runs_linux():
         server = _container()
     else:
         server = _local_server(local)

@@ -227,7 +227,8 @@ def stranger(port=0):
 
 
 @pytest.fixture
-def server(tmp_path):
+def server(tmp_path, monkeypatch):
+    monkeypatch.delenv("HEADWATER_TEST_NEWEST", raising=False)  # users get the pinned version
     server = LocalServer(tmp_path / "home")
     with short_lived():
         yield server
