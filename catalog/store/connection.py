@@ -1,25 +1,27 @@
-"""The connection to Neo4j: finding the server, transactions, and errors in plain words."""
+"""The connection to Neo4j: finding the server, transactions, and what a read is sure to see."""
 
 import logging
 import os
-import re
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from typing import TypeVar
 
 import neo4j
 from neo4j import exceptions
+from neo4j.api import BookmarkManager
 
 from ...loaders.errors import InputError, UnreachableError
+from .drivers import authority_for, checked, is_routed, new_driver
+from .failures import plain_errors
 from .local import Address, LocalServer
 from .transaction import Transaction, perform
 
 T = TypeVar("T")
 
 _RETRY_SECONDS = 10
-_IDLE_SECONDS = 30  # a pooled connection that has lain for longer is tested before use
+_ELECTION_SECONDS = 30  # the driver's default, which gives a cluster time to choose a leader
 _DEADLOCKS = 20
 _OPTIMISTIC_READS = 2
 _CLOSED = "The connection to the catalog has been closed."
@@ -31,6 +33,8 @@ class Database:
     """The user's server if `uri` or HEADWATER_NEO4J names one, else the local one.
 
     Threads may share it. Each transaction has a session of its own, and opening takes turns.
+    The sessions share their bookmarks, so no member of a cluster answers with less than any
+    thread has written or seen.
     """
 
     def __init__(
@@ -46,11 +50,13 @@ class Database:
         self._name = "neo4j"
         if uri:
             self._own = Address(
-                _checked(uri),
+                checked(uri),
                 username or os.environ.get("NEO4J_USERNAME") or "neo4j",
                 password or os.environ.get("NEO4J_PASSWORD", ""),
             )
             self._name = database or os.environ.get("NEO4J_DATABASE") or None
+        self._routed = bool(uri and is_routed(uri))
+        self._authority = authority_for(uri) if uri else None
         self._address: Address | None = None
         self._driver: neo4j.Driver | None = None
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
@@ -96,21 +102,23 @@ class Database:
         if address != self._address:
             self.close()
             self._address = address
-        # A database that was restored from a backup would never reach the old bookmarks.
-        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        seconds = _ELECTION_SECONDS if self._routed else _RETRY_SECONDS
         with self._plain_errors():
-            self._driver = driver = self._driver or neo4j.GraphDatabase.driver(
-                address.uri,
-                auth=(address.username, address.password) if address.password else None,
-                connection_timeout=10,
-                liveness_check_timeout=_IDLE_SECONDS,
-                max_transaction_retry_time=_RETRY_SECONDS,
-                notifications_min_severity="OFF",
-                telemetry_disabled=True,
-                fetch_size=10_000,
-            )
+            self._driver = driver = self._driver or new_driver(address, self._authority, seconds)
             # Fails at once, where a transaction would first spend its time on retries.
             driver.verify_connectivity()
+        if self._routed or self._bookmarks.get_bookmarks():
+            self._catch_up()
+
+    def _catch_up(self) -> None:
+        """Take the leader's bookmark, so that reads see all that anyone has committed so far.
+
+        It replaces ours, which a database that was restored from a backup would never reach.
+        """
+        ours = self._bookmarks.get_bookmarks()
+        with self._session(None) as session:
+            session.execute_write(partial(perform, lambda tx: tx.run("catalog/revision")))
+            self._bookmarks.update_bookmarks(ours, session.last_bookmarks().raw_values)
 
     def close(self) -> None:
         """It does not wait its turn, so that a server that hangs cannot keep a process alive."""
@@ -120,13 +128,29 @@ class Database:
 
     def read(self, work: Callable[[Transaction], T]) -> T:
         """Run `work` in one transaction. It is run again after a passing fault."""
-        with self.session() as session:
-            return session.execute_read(partial(perform, work))
+        return self.read_directly(partial(perform, work))
+
+    def read_directly(self, work: Callable[[neo4j.ManagedTransaction], T]) -> T:
+        """As `read`, with the driver's own transaction."""
+        with self._session(self._bookmarks) as session:
+            with suppress(exceptions.IncompleteCommit):  # the driver repeats none, even of a read
+                return session.execute_read(work)
+            return session.execute_read(work)
 
     def write(self, work: Callable[[Transaction], T]) -> T:
+        """As `read`, but it is not run again if it may have been committed."""
+        try:
+            return self._write(work)
+        except Exception as error:
+            # A rollback leaves no bookmark, and "that is stored already" must hold for reads too.
+            if self._routed and not isinstance(error, UnreachableError):
+                self._catch_up()
+            raise
+
+    def _write(self, work: Callable[[Transaction], T]) -> T:
         # Neo4j may take a long wait for the catalog's lock for a deadlock, and that wait has by
         # then used up the driver's time for retries.
-        with self.session() as session:
+        with self._session(self._bookmarks) as session:
             for _ in range(_DEADLOCKS):
                 try:
                     return session.execute_write(partial(perform, work))
@@ -139,7 +163,8 @@ class Database:
         """Run several reads so that they all see the catalog between the same two publications.
 
         Neo4j's reads see each commit as it lands. So read again if something was published
-        meanwhile, and if writers keep winning, hold them off.
+        meanwhile, and if writers keep winning, hold them off. They are one transaction, and so
+        one member of a cluster answers them all.
         """
 
         def optimistic(tx: Transaction) -> list[T]:
@@ -162,17 +187,13 @@ class Database:
         return self.write(locked)
 
     @contextmanager
-    def session(self, access: str = neo4j.WRITE_ACCESS) -> Iterator[neo4j.Session]:
+    def _session(self, bookmarks: BookmarkManager | None) -> Iterator[neo4j.Session]:
         if (driver := self._driver) is None:
             raise UnreachableError(_CLOSED)
         try:
             with (
                 self._plain_errors(),
-                driver.session(
-                    database=self._name,
-                    default_access_mode=access,
-                    bookmark_manager=self._bookmarks,
-                ) as session,
+                driver.session(database=self._name, bookmark_manager=bookmarks) as session,
             ):
                 yield session
         except UnreachableError:
@@ -183,55 +204,6 @@ class Database:
                 raise UnreachableError(_CLOSED) from error
             raise
 
-    @contextmanager
-    def _plain_errors(self) -> Iterator[None]:
+    def _plain_errors(self) -> AbstractContextManager[None]:
         where = self._address.uri if self._address else "its address"
-        try:
-            yield
-        except exceptions.AuthError as error:
-            raise UnreachableError(
-                f"Neo4j at {where} refused the login. Set NEO4J_USERNAME and NEO4J_PASSWORD."
-            ) from error
-        except exceptions.ConfigurationError as error:
-            raise InputError(f"{where} is not a usable Neo4j address: {error}") from error
-        except exceptions.IncompleteCommit as error:
-            raise UnreachableError(
-                f"Neo4j at {where} went away during a commit. Nothing is half written: "
-                "`headwater ingests` shows whether this one landed, and it is safe to repeat."
-            ) from error
-        except (exceptions.ServiceUnavailable, exceptions.SessionExpired) as error:
-            cure = (
-                "Check that it is running, and that --neo4j or HEADWATER_NEO4J is right."
-                if self._own
-                else "Run the command again, which starts it; `headwater db status` names its log."
-            )
-            raise UnreachableError(f"Neo4j at {where} cannot be reached. {cure}") from error
-        except exceptions.ConnectionAcquisitionTimeoutError as error:
-            raise UnreachableError(f"Neo4j at {where} does not answer in time.") from error
-        except (exceptions.TransientError, exceptions.DatabaseError) as error:
-            raise UnreachableError(f"Neo4j at {where} could not do it: {error.message}") from error
-        except exceptions.ClientError as error:
-            if re.search(r"\.(Security|Database)\.|\.Terminated", error.code or ""):
-                raise UnreachableError(f"Neo4j at {where} refused: {error.message}") from error
-            raise
-        except UnicodeEncodeError as error:
-            raise InputError(
-                "A name holds bytes that are not text. Rename it, in UTF-8."
-            ) from error
-        except ValueError as error:
-            if str(error).startswith("Cannot resolve address"):
-                raise UnreachableError(f"The host of {where} is unknown.") from error
-            raise
-
-
-def _checked(uri: str) -> str:
-    if "@" in uri:  # not echoed, since it holds a password
-        raise InputError(
-            "The Neo4j address holds a login. Give that in NEO4J_USERNAME and NEO4J_PASSWORD."
-        )
-    found = re.fullmatch(
-        r"(bolt|neo4j)(\+s|\+ssc)?://(\[[\w:.]+\]|[\w.-]+)(?::(\d+))?([/?].*)?", uri
-    )
-    if not found or int(found[4] or 0) > 65535:
-        raise InputError(f"{uri!r} is not a Neo4j address. Write it as bolt://localhost:7687.")
-    return uri
+        return plain_errors(where, own=self._own is not None)

@@ -15,23 +15,27 @@ from .transaction import Record
 
 # A read-only session lets these through, though they reach beyond the graph.
 _REFUSED = {"LoadCSV": "read files or URLs", "TerminateTransactions": "end transactions"}
+# Neo4j calls these transient, but the query would only run into them again.
+_ITS_OWN = re.compile("Memory|StackOverFlow|TimedOut|LockClientStopped")
 
 
 def run_query(
     db: Database, text: str, parameters: Mapping[str, object], timeout: float | None
 ) -> list[Record]:
-    def query(prefix: str = "") -> neo4j.Query:
-        return neo4j.Query(cast(LiteralString, prefix + text), timeout=timeout)
-
-    with db.session(neo4j.READ_ACCESS) as session:
+    @neo4j.unit_of_work(timeout=timeout)
+    def work(tx: neo4j.ManagedTransaction) -> list[Record]:
         try:
-            _check(session.run(query("EXPLAIN\n"), dict(parameters)).consume())
-            result = session.run(query(), dict(parameters))
+            _check(tx.run(cast(LiteralString, "EXPLAIN\n" + text), dict(parameters)).consume())
+            result = tx.run(cast(LiteralString, text), dict(parameters))
             return [{key: _plain(value) for key, value in record.items()} for record in result]
         except (ClientError, TransientError) as error:
+            if isinstance(error, TransientError) and not _ITS_OWN.search(error.code or ""):
+                raise  # the server's trouble, so the driver tries again
             raise _explained(error, timeout) from error
         except (OverflowError, TypeError, ValueError) as error:
             raise InputError(f"The query cannot be sent to Neo4j: {error}") from error
+
+    return db.read_directly(work)
 
 
 def _check(summary: neo4j.ResultSummary) -> None:

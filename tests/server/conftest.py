@@ -1,16 +1,17 @@
 """A real server in a thread, and a relay that can take its Neo4j away."""
 
-import socket
+import subprocess
+import sys
 import threading
 import time
 import uuid
-from contextlib import ExitStack, contextmanager, suppress
-from urllib.parse import urlsplit
+from contextlib import ExitStack, contextmanager
 
 import pytest
 import requests
 from headwater.catalog import Catalog
 from headwater.catalog.server import Patience, Server, Settings
+from relay import Relay
 
 # A loaded machine must not pass for an outage.
 PATIENT = Patience(for_probe=60, for_commit=120, at_start=60, between_drains=0.05)
@@ -43,61 +44,6 @@ class Client(requests.Session):
         return health
 
 
-class Relay:
-    """Passes TCP on to Neo4j. It can hang up on everyone, or hold every byte back."""
-
-    def __init__(self, uri):
-        self._target = urlsplit(uri).hostname, urlsplit(uri).port
-        self._listener = socket.create_server(("127.0.0.1", 0))
-        self.uri = f"bolt://127.0.0.1:{self._listener.getsockname()[1]}"
-        self._sockets, self._cut, self._flowing = [], False, threading.Event()
-        self._flowing.set()
-        threading.Thread(target=self._accept, daemon=True).start()
-
-    def cut(self):
-        self._cut = True
-        while self._sockets:
-            _hang_up(self._sockets.pop())
-
-    def freeze(self):
-        self._flowing.clear()
-
-    def mend(self):
-        self._cut = False
-        self._flowing.set()
-
-    def close(self):
-        self.cut()
-        self._flowing.set()
-        _hang_up(self._listener)
-
-    def _accept(self):
-        with suppress(OSError):
-            while True:
-                near, _ = self._listener.accept()
-                if self._cut:
-                    near.close()
-                    continue
-                far = socket.create_connection(self._target)
-                self._sockets += [near, far]
-                for ends in ((near, far), (far, near)):
-                    ends[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                    threading.Thread(target=self._pass_on, args=ends, daemon=True).start()
-
-    def _pass_on(self, source, sink):
-        with suppress(OSError):
-            while data := source.recv(65536):
-                self._flowing.wait()
-                sink.sendall(data)
-        _hang_up(sink)
-
-
-def _hang_up(connection):
-    with suppress(OSError):
-        connection.shutdown(socket.SHUT_RDWR)
-    connection.close()
-
-
 @contextmanager
 def _running(wrap=None, **options):
     settings = Settings(**{"port": 0, "patience": PATIENT, **options})
@@ -126,6 +72,23 @@ def serve(running):
     """The same, until the test ends."""
     with ExitStack() as stack:
         yield lambda *wrap, **options: stack.enter_context(running(*wrap, **options))
+
+
+@contextmanager
+def _serving(*options):
+    command = [sys.executable, "-m", "headwater.catalog.cli", "serve", "--port", "0", *options]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, text=True, **pipes) as process:
+        try:
+            yield process, process.stdout.readline().split()[-1]
+        finally:
+            process.kill()
+
+
+@pytest.fixture
+def serving(catalog):
+    """`headwater serve` as a process, for the length of a block. It gives that and its URL."""
+    return _serving
 
 
 @pytest.fixture

@@ -6,22 +6,10 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from subprocess import PIPE
 
 import pytest
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send these signals")
-
-
-@contextmanager
-def serving(*options):
-    command = [sys.executable, "-m", "headwater.catalog.cli", "serve", "--port", "0", *options]
-    with subprocess.Popen(command, stdout=PIPE, stderr=PIPE, text=True) as process:
-        try:
-            yield process, process.stdout.readline().split()[-1]
-        finally:
-            process.kill()
 
 
 def test_a_taken_port_is_bad_usage(cli):
@@ -46,7 +34,7 @@ def test_help_does_not_import_the_server():
 
 
 @posix
-def test_sigterm_lets_accepted_writes_finish(driver, running, connect, event):
+def test_sigterm_lets_accepted_writes_finish(driver, serving, running, connect, event):
     blocked = "SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked' RETURN status"
     with serving() as (process, url), ThreadPoolExecutor(1) as pool:
         api = connect(url)
@@ -70,7 +58,7 @@ def test_sigterm_lets_accepted_writes_finish(driver, running, connect, event):
 
 
 @posix
-def test_ctrl_c_stops_it_while_the_store_hangs(catalog, relay, connect, event):
+def test_ctrl_c_stops_it_while_the_store_hangs(serving, relay, connect, event):
     with serving("--neo4j", relay.uri) as (process, url), ThreadPoolExecutor(1) as pool:
         relay.freeze()
         write = pool.submit(connect(url).emit, event())
