@@ -1,6 +1,5 @@
 """The command that serves the catalog over HTTP."""
 
-import logging
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,15 +7,10 @@ from typing import TYPE_CHECKING
 import click
 
 from . import options
-from .output import say, tell
+from .output import say
 
 if TYPE_CHECKING:
     from ..front.catalog import Catalog
-
-
-class _ToStandardError(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        tell(self.format(record))
 
 
 @click.command(short_help="Serve the web page, the HTTP API and the event receivers.")
@@ -49,9 +43,23 @@ class _ToStandardError(logging.Handler):
     metavar="MIB",
     help="The most to keep on disk while Neo4j is away; 0 keeps nothing.",
 )
+@click.option(
+    "--log-format",
+    type=click.Choice(["text", "json"]),
+    default="text",
+    show_default=True,
+    help="Of the log on standard error.",
+)
+@click.option("--no-request-log", is_flag=True, help="Do not log a line for each request.")
 @options.with_catalog
 def serve(
-    catalog: "Catalog", host: str, port: int, allow_host: tuple[str, ...], spool_limit: int
+    catalog: "Catalog",
+    host: str,
+    port: int,
+    allow_host: tuple[str, ...],
+    spool_limit: int,
+    log_format: str,
+    no_request_log: bool,
 ) -> None:
     """Serve the web page, answer every question, and take OpenLineage and Spline events.
 
@@ -59,9 +67,10 @@ def serve(
     A token has only the rights of the lists that it is in.
     """
     from ..front.project import project_of
-    from ..server import Server, Settings, Tokens
+    from ..server import Log, Server, Settings, Tokens
 
     given = click.get_current_context().params
+    log = Log(as_json=log_format == "json")
     settings = Settings(
         host=host,
         port=port,
@@ -70,14 +79,9 @@ def serve(
         spool_bytes=spool_limit * 2**20,
         namespace=given["namespace"] or project_of(Path.cwd()).namespace,
         neo4j=given["neo4j"],
+        on_request=None if no_request_log else log.request,
     )
-    handler = _ToStandardError()
-    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
-    for name in ("headwater", "uvicorn"):
-        logging.getLogger(name).addHandler(handler)
-    logging.getLogger("headwater").setLevel(logging.INFO)
-
-    with Server(catalog, settings) as server, server.stopping_on_signals():
+    with log.attached(), Server(catalog, settings) as server, server.stopping_on_signals():
         say(f"Open Headwater in a browser at {server.url}")
         say(f"  OpenLineage URL      {server.url}")
         say(f"  Spline producer URL  {server.url}/producer")

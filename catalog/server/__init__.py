@@ -2,10 +2,12 @@
 
 An event passes `gate`, `bodies`, `receiving` and `intake`. From there `writer` commits it, or
 `spool` keeps it until `drain` can hand it back. `watch` tells which of the two it is to be.
+`gate` notes every request in `visits`, for `metrics` and `logs`.
 """
 
+from .logs import Log
 from .running import Server
 from .settings import Patience, Settings
 from .tokens import Tokens
 
-__all__ = ["Patience", "Server", "Settings", "Tokens"]
+__all__ = ["Log", "Patience", "Server", "Settings", "Tokens"]

@@ -11,8 +11,11 @@ from .replies import Refusal
 from .tokens import VARIABLES, Right, Tokens
 
 # They tell nothing of what the catalog holds. A Spline agent whose handshake is refused turns
-# itself off, whereas a refused plan is logged on both sides.
-OPEN_PATHS = frozenset({"/health", "/api/v1/health", "/openapi.json", "/producer/status"})
+# itself off, whereas a refused plan is logged on both sides. And a read token would give a
+# scraper of metrics every row.
+OPEN_PATHS = frozenset(
+    {"/health", "/api/v1/health", "/metrics", "/openapi.json", "/producer/status"}
+)
 
 _AUTHORITY = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?")
 _CHALLENGE = {"WWW-Authenticate": 'Bearer realm="headwater"'}

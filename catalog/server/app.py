@@ -11,10 +11,12 @@ from . import answering, health, openlineage, page, spline
 from .access import Access
 from .gate import Gate
 from .intake import Intake
+from .metrics import Metrics
 from .openapi import Shapes
 from .replies import Refusal
 from .settings import Settings
 from .spool import Spool
+from .visits import Visits
 from .watch import Watch
 
 
@@ -29,11 +31,12 @@ def create_app(
         redoc_url=None,
         redirect_slashes=False,
     )
-    shapes = Shapes()
+    shapes, metrics = Shapes(), Metrics(watch, spool)
     app.include_router(openlineage.routes(intake, settings.namespace, shapes))
     app.include_router(spline.routes(intake, settings.namespace, shapes))
     app.include_router(answering.routes(catalog, watch, shapes))
     app.include_router(health.routes(watch, spool, shapes))
+    app.include_router(metrics.routes())
     app.include_router(page.routes())
     description = shapes.complete(app.openapi(), tokens=bool(settings.tokens))
     app.openapi = lambda: description
@@ -47,5 +50,6 @@ def create_app(
         raise Refusal(error.status_code, f"There is no route {quoted(path)}.{hint}")
 
     app.add_exception_handler(HTTPException, no_route)  # pyright: ignore[reportArgumentType]
-    app.add_middleware(Gate, access=access)
+    takers = [metrics.count, settings.on_request] if settings.on_request else [metrics.count]
+    app.add_middleware(Gate, access=access, visits=Visits(description["paths"], takers))
     return app

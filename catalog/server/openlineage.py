@@ -81,7 +81,7 @@ def routes(intake: Intake, namespace: str | None, shapes: Shapes) -> APIRouter:
     )
     async def events(request: Request) -> Response:
         batch = await read_json(request, lambda values: batch_of(values, convert))
-        spooled = await take_batch(intake, batch, "/api/v1/lineage/batch")
+        spooled = await take_batch(intake, batch, request.scope)
         return reply(_batch_reply(batch), 202 if spooled else 200)
 
     return router

@@ -5,10 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from starlette.types import Scope
+
 from ...loaders.errors import InputError
 from ...loaders.messages import Message
 from .intake import Intake
 from .replies import Refusal, refusal_of
+from .visits import EVENTS, Events
 
 MOST_EVENTS = 100_000  # in one array
 
@@ -49,8 +52,9 @@ async def take(intake: Intake, message: Message) -> bool:
     return accepted.spooled
 
 
-async def take_batch(intake: Intake, batch: Batch, path: str) -> bool:
+async def take_batch(intake: Intake, batch: Batch, scope: Scope) -> bool:
     """True if it was spooled. What the store refuses is added to the batch's refusals."""
+    path, scope[EVENTS] = scope["path"], Events(refused=len(batch))  # unless it is accepted
     accepted = await intake.accept(list(batch.messages.values()))
     for index, message in batch.messages.items():
         if message.id in accepted.failures:
@@ -59,4 +63,7 @@ async def take_batch(intake: Intake, batch: Batch, path: str) -> bool:
         _log.warning("Refused the event at index %d of %s: %s", index, path, batch.refusals[index])
     if len(batch.refusals) > _LOGGED:
         _log.warning("Refused %d more events of %s.", len(batch.refusals) - _LOGGED, path)
+    refused = len(batch.refusals)
+    kept = len(batch) - refused
+    scope[EVENTS] = Events(0, kept, refused) if accepted.spooled else Events(kept, 0, refused)
     return accepted.spooled

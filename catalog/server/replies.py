@@ -2,8 +2,10 @@
 
 import logging
 import os
+import traceback
 from collections.abc import Mapping
 from http import HTTPStatus
+from pathlib import Path
 from typing import TypedDict
 
 from fastapi import Response
@@ -14,6 +16,7 @@ from ..reports.wording import json_text
 RETRY_AFTER = {"Retry-After": "5"}
 
 _log = logging.getLogger("headwater.server")
+_FRAMES = 12
 _CODES = {400: "bad_input", 413: "too_large", 415: "unknown_encoding", 500: "fault"}
 
 
@@ -45,8 +48,13 @@ def refusal_of(error: BaseException) -> Refusal:
             return Refusal(400, str(error))
         case UnreachableError():
             return Refusal(503, str(error), RETRY_AFTER)
+    # The error's own words may quote a row, so only its kind and its place are logged unasked.
+    frames = traceback.extract_tb(error.__traceback__)[-_FRAMES:]
+    place = " < ".join(f"{Path(each.filename).name}:{each.lineno}" for each in reversed(frames))
     trace = error if os.environ.get("HEADWATER_DEBUG") else None
-    _log.error("A fault in Headwater itself (%s: %s).", type(error).__name__, error, exc_info=trace)
+    _log.error(
+        "A fault in Headwater itself: %s at %s.", type(error).__name__, place, exc_info=trace
+    )
     return Refusal(500, "A fault in Headwater itself. The server's log has more; please report it.")
 
 

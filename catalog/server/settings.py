@@ -1,8 +1,10 @@
 """What a server is told when it starts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from .tokens import Tokens
+from .visits import Visit
 
 
 @dataclass(frozen=True)
@@ -27,3 +29,4 @@ class Settings:
     namespace: str | None = None  # for events that name none
     neo4j: str | None = None  # as the `Catalog` was given it
     patience: Patience = Patience()
+    on_request: Callable[[Visit], None] | None = None  # called in the event loop, after the reply

@@ -74,7 +74,7 @@ def routes(intake: Intake, namespace: str | None, shapes: Shapes) -> APIRouter:
     )
     async def events(request: Request) -> Response:
         batch = await read_json(request, convert_events)
-        spooled = await take_batch(intake, batch, "/producer/execution-events")
+        spooled = await take_batch(intake, batch, request.scope)
         if batch.refusals:
             index, refusal = min(batch.refusals.items())
             kept = f" Of {len(batch):,} events, {len(batch) - len(batch.refusals):,} were kept."
