@@ -15,7 +15,7 @@ from .ids import name_id
 from .names import Names
 from .rows.loads import mark_current
 from .scripts.drawing import Drawn, draw
-from .transaction import Transaction
+from .transaction import Transaction, unless_restoring
 from .view.refresh import refresh
 from .view.resolver import Resolver
 
@@ -28,7 +28,7 @@ class Publication:
 
     def __init__(self, tx: Transaction) -> None:
         self.tx = tx
-        self.now: int = tx.values("catalog/lock")[0]
+        self.now: int = unless_restoring(tx.values("catalog/lock"))[0]
         self.journal = Journal(tx)
         self.keep = False
         self.ingest: int | None = None

@@ -36,6 +36,10 @@ def _prepare(db: Database) -> None:
     indexes = [text for file in files for text in file.read_text().split(";") if text.strip()]
     if found["indexes"] < len(indexes):
         _create(db, indexes)
+    if found["restoring"]:
+        from .transfer.restoring import recover
+
+        recover(db)
 
 
 def _create(db: Database, statements: list[str]) -> None:

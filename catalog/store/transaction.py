@@ -1,12 +1,13 @@
 """The queries of one transaction."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, LiteralString, Self, TypeVar, cast
 
 import neo4j
 
 from ... import cypher
+from ...loaders.errors import UnreachableError
 
 T = TypeVar("T")
 Record = dict[str, Any]
@@ -60,6 +61,12 @@ class Transaction:
         """The first column of each record."""
         return [next(iter(record.values())) for record in self.run(query, **parameters)]
 
+    def stream(self, query: str, /, **parameters: object) -> Iterator[Any]:
+        """As `values`, for more of them than memory holds."""
+        self._wait()
+        text = cast(LiteralString, cypher.internal(query))
+        return (record[0] for record in self._transaction.run(text, parameters))
+
     def template(self, name: str, /, **parameters: object) -> list[Record]:
         template = cypher.template(name)
         defaults = {each.name: each.default for each in template.parameters}
@@ -78,6 +85,13 @@ class Transaction:
         result = self._transaction.run(cast(LiteralString, text), parameters)
         keys = result.keys()
         return [dict(zip(keys, record, strict=True)) for record in result]
+
+
+def unless_restoring(found: list[T]) -> list[T]:
+    """The catalog gives null for its revision and its time while an import is filling it."""
+    if found == [None]:
+        raise UnreachableError("An import is filling this catalog. Try again when it is done.")
+    return found
 
 
 def perform(work: Callable[[Transaction], T], transaction: neo4j.ManagedTransaction) -> T:

@@ -24,7 +24,7 @@ WALKS = {
 QUERIES = sorted(ROOT.glob("cypher/**/*.cypher"))
 # These are about the whole catalog, or stop at their first node.
 MAY_SCAN = {"inspect", "list", "held", "all", "remove", "datasets", "some", "search", "labels"}
-MAY_SCAN |= {"census", "first_datasets", "ownerless", "unpublished", "leased"}
+MAY_SCAN |= {"census", "first_datasets", "ownerless", "unpublished", "leased", "part", "wipe"}
 
 
 @pytest.fixture

@@ -127,6 +127,10 @@ class Journal:
         self.tx.run("aliases/add_mapped", pairs=ends, ingest=ingest)
         self._rejoined.update(name for pair in ends for name in pair)
 
+    def rejoin(self, names: Iterable[str]) -> None:
+        """Note that these names have gained aliases in some other way."""
+        self._rejoined.update(names)
+
     def retract(self, facts: Sequence[Said]) -> None:
         if facts:
             self.tx.run("facts/retract", facts=list(map(list, facts)))
@@ -147,6 +151,10 @@ class Journal:
         ends = tx.values("aliases/remove", ingest=ingest)
         self._rejoined.update(ends)
         self._unsaid.update(ends)
+
+    def remove_runs(self, ingests: Sequence[int]) -> None:
+        """Remove the facts that these ingests stated outside any source."""
+        self._sweep(self.tx.values("pruning/remove_facts", ingests=list(ingests)))
 
     def remove_revision(self, source: str, ingest: int) -> None:
         self._sweep(self.tx.values("facts/remove_revisions", revisions=[[source, ingest]]))

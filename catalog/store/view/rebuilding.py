@@ -26,6 +26,15 @@ Mend = Callable[[Any, list[str]], None]  # given a page, and the ids on it that 
 
 def rebuild(db: Database, progress: Progress) -> None:
     """It needs the facts and the loads. It changes neither, and no published row."""
+    mend_view(db, progress)
+    for ids in LeftoverPage.paged(db):
+        for load in db.write(partial(_abandoned, ids)):
+            with hold_lease(db, ATTACHMENTS, progress) as lease:
+                lease.cover(load)  # releasing it deletes what is not published
+
+
+def mend_view(db: Database, progress: Progress) -> None:
+    """The part of a rebuild that needs no lease."""
     for part, mend in _PASSES:
         done = 0
         for ids in part.paged(db):
@@ -34,10 +43,6 @@ def rebuild(db: Database, progress: Progress) -> None:
                     pass
             done += len(ids)
             progress(f"Rebuilt {done:,} {part.kind}s")
-    for ids in LeftoverPage.paged(db):
-        for load in db.write(partial(_abandoned, ids)):
-            with hold_lease(db, ATTACHMENTS, progress) as lease:
-                lease.cover(load)  # releasing it deletes what is not published
 
 
 def _mended(part: type[Page], ids: list[str], mend: Mend, tx: Transaction) -> int:

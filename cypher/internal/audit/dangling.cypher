@@ -1,7 +1,7 @@
 // Which keys of this load matched no row, and which rows carry them? An upsert can mend one:
 // `upserts` gives those that came after each batch.
 // Parameters: $load, $upserts, $limit
-MATCH (g:Gap {load: $load})
+MATCH (g:Gap {load: $load}) WHERE g.code = 'dangling_pointer'
 WITH g, head([(g)<-[:HAS_GAP]-(r) | r]) AS r
 WHERE NOT EXISTS {
   UNWIND $upserts[coalesce(r._batch, '')] AS upsert MATCH (:Row {_batch: upsert, _key: r._key})

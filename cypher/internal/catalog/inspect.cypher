@@ -2,4 +2,5 @@
 // Parameters: none
 WITH EXISTS { MATCH (n) } AS occupied
 OPTIONAL MATCH (c:Catalog {product: 'headwater'})
-RETURN occupied, c.format AS format, coalesce(c._indexes, 0) AS indexes
+RETURN occupied, c.format AS format, coalesce(c._indexes, 0) AS indexes,
+       c._restoring AS restoring
