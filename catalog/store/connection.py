@@ -16,7 +16,7 @@ from ...loaders.errors import InputError, UnreachableError
 from .drivers import authority_for, checked, is_routed, new_driver
 from .failures import plain_errors
 from .local import Address, LocalServer
-from .transaction import Transaction, perform
+from .transaction import Transaction, perform, unless_restoring
 
 T = TypeVar("T")
 
@@ -168,7 +168,7 @@ class Database:
         """
 
         def optimistic(tx: Transaction) -> list[T]:
-            before = tx.values("catalog/revision")
+            before = unless_restoring(tx.values("catalog/revision"))
             try:
                 answer = work(tx)
             except (LookupError, InputError):  # what a half-seen publication can cause
@@ -179,6 +179,7 @@ class Database:
 
         def locked(tx: Transaction) -> T:
             tx.run("catalog/hold")
+            unless_restoring(tx.values("catalog/revision"))
             return work(tx)
 
         for _ in range(_OPTIMISTIC_READS):
