@@ -5,15 +5,19 @@ from collections.abc import Callable, Iterable
 from ..bench import Bench
 from ..results import Result
 from . import (
+    company_size,
     dbt_scaling,
     deep_trace,
     event_rate,
     event_repeats,
+    faults,
+    http_load,
     lazy_tracing,
     load_rate,
     load_scaling,
     page_speed,
     pandas_capture,
+    sizing,
     sql_capture,
     sql_speed,
     start_up,
@@ -36,4 +40,8 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterable[Result]]] = {
     "text-matching": text_matching.measure,
     "pandas-capture": pandas_capture.measure,
     "page-speed": page_speed.measure,
+    "faults": faults.measure,
+    "http-load": http_load.measure,
+    "company-size": company_size.measure,
+    "sizing": sizing.measure,
 }
