@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from typing import Any, TypedDict, Unpack
 
 from ...loaders.errors import InputError
@@ -9,6 +10,9 @@ from ...loaders.times import Time
 from ..questions import row_list
 from ..questions.graph_shapes import RowPage
 from ..questions.shapes import Node
+from ..store.rows.listing import Place, confirm
+from ..store.rows.reading import RowReader
+from ..store.view.reader import View
 from .choosing import Key, Where, conditions, whole_key
 from .session import Session, count, optional_time
 
@@ -40,9 +44,14 @@ class Listing:
         def query(name: str, **parameters: object) -> list[Any]:
             return session.db.read(lambda tx: tx.values(name, **parameters))
 
+        def nodes(view: View, chunk: list[Place]) -> list[Node]:
+            confirm(RowReader(view), selection.parts)
+            return row_list.nodes_at(view, chunk)
+
         def rows() -> Iterator[Node]:
-            for chunk in row_list.chunks(selection.places(query)):
-                yield from session.ask_at(partial(row_list.nodes_at, places=chunk), at)
+            # The last, empty chunk confirms that the rows did not end because they were removed.
+            for chunk in chain(row_list.chunks(selection.places(query)), [[]]):
+                yield from session.ask_at(partial(nodes, chunk=chunk), at)
 
         return selection.heading, rows()
 

@@ -73,6 +73,14 @@ def test_filters_and_upserts(people, monkeypatch):
     assert [row["current"] for row in before] == [True, True, False, False]
 
 
+def test_a_stream_fails_rather_than_end_early_when_a_load_is_undone(people):
+    streams = [people.rows.stream("people", **given)[1] for given in ({}, {"contains": "=OSLO"})]
+    people.undo(people.ingests(limit=1)[0]["id"])
+    for rows in streams:
+        with pytest.raises(NotFoundError, match="removed while they were listed"):
+            list(rows)
+
+
 def test_a_dataset_with_no_rows_and_bad_questions(people):
     declare(people, copy_job("j", "people", "bare", {"x": ["city"]}))
     page = people.rows.list("bare")
@@ -120,6 +128,7 @@ def test_the_rows_of_a_set(people, monkeypatch, small):
         people.rows.list(set=found["id"], as_of="2026-01-04")
     with pytest.raises(InputError, match="holds rows of 'people'"):
         people.rows.list("visits", set=found["id"])
+    assert [row["line"] for row in people.rows.stream(set=found["id"])[1]] == [4, 5]
 
 
 def test_sets_in_sets_give_each_row_once(catalog, driver, monkeypatch):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
+from ....loaders.errors import NotFoundError
 from ..facts.standing import LATEST
 from .keys import RowRef, property_name
 from .loads import Load, State
@@ -24,6 +25,7 @@ class Part(NamedTuple):
     positions: Sequence[int] | None = None
     upserts: Sequence[str] = ()  # without those whose keys these batches have
     holder: str | None = None  # only those that the set or row with this handle derives from
+    links: Sequence[str] = ()  # the loads that made the holder's edges
 
     @property
     def size(self) -> int:
@@ -67,7 +69,8 @@ def set_members(rows: RowReader, key: str) -> Members | None:
         return Members(latest, parts, sum(part.size for part in parts))
     batches = rows.state_at(latest).batches
     holder = None if size == sum(batch.rows for batch in batches) else handle
-    return Members(latest, [Part(batch, holder=holder) for batch in batches], size)
+    links = [found[0]["load"]]
+    return Members(latest, [Part(batch, holder=holder, links=links) for batch in batches], size)
 
 
 def parents_in(rows: RowReader, row: RowRef, batch: Load) -> Members:
@@ -82,9 +85,17 @@ def parents_in(rows: RowReader, row: RowRef, batch: Load) -> Members:
         )
     published = [each for each in groups if not each["link"] or rows.loads.get(each["link"])]
     if is_large and published:
-        return Members(batch, [Part(batch, holder=row.handle)], published[0]["count"])
+        part = Part(batch, holder=row.handle, links=[published[0]["link"] or row.batch])
+        return Members(batch, [part], published[0]["count"])
     positions = {position for each in published for position in each["positions"]}
     return Members(batch, parts_at(rows, {batch.id: positions}), len(positions))
+
+
+def confirm(rows: RowReader, parts: Sequence[Part]) -> None:
+    """For a reader of several transactions. Once a load has gone, a search just finds less."""
+    needed = {key for part in parts for key in (part.load.id, *part.upserts, *part.links)}
+    if len(rows.loads(needed)) < len(needed):
+        raise NotFoundError("Some of these rows were removed while they were listed. Ask again.")
 
 
 def places(
