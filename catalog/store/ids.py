@@ -15,7 +15,12 @@ def name_id(name: Name) -> str:
 
 
 def column_id(dataset: str, column: str) -> str:
-    return f"{dataset}.{digest(column)[:12]}"
+    return f"{dataset}.{_column_digest(column)}"
+
+
+@lru_cache(8192)
+def _column_digest(column: str) -> str:
+    return digest(column)[:12]
 
 
 def dataset_of(node: str) -> str:

@@ -34,7 +34,8 @@ class Names:
     def dataset(self, name: Name | str) -> str:
         """The id of the dataset that a name, or a name's id, stands for."""
         key = name if isinstance(name, str) else name_id(name)
-        self.load([key])
+        if key not in self._dataset:
+            self.load([key])
         return self._dataset[key]
 
     def spellings(self, name: Name | str) -> list[Name]:

@@ -95,8 +95,10 @@ class Facts:
         found: dict[str, list[Fact[Record]]] = {subject: [] for subject in subjects}
         if not subjects:
             return found
-        standing = self._standing(self.tx.values("facts/sources", subjects=subjects))
-        [said] = self.tx.values("facts/standing", subjects=subjects, at=self.at, standing=standing)
+        [first] = self.tx.run("facts/standing_of_runs", subjects=subjects, at=self.at)
+        said = first["said"]
+        if standing := self._standing(first["sources"]):
+            said += self.tx.values("facts/standing", subjects=subjects, standing=standing)[0]
         for subject, key, kind, body, source, at, run in said:
             if source and (revision := self._revisions[source]) and revision.since is not None:
                 at = revision.since

@@ -46,6 +46,7 @@ _KINDS: dict[str, type[Record]] = {
 }
 
 _MOST_RECENT = 4096
+_MOST_KEPT_LENGTH = 20_000
 _recent: dict[int, "Statement"] = {}  # by the id of its record, which it keeps alive
 
 
@@ -99,6 +100,13 @@ def timed_statements(
 
 
 def decode(kind: str, body: str) -> Record:
+    """An hourly job's statements are read again with each of its events, so small ones are kept."""
+    small = kind != "run" and len(body) <= _MOST_KEPT_LENGTH
+    return (_decoded if small else _decoded.__wrapped__)(kind, body)
+
+
+@lru_cache(_MOST_RECENT // 4)
+def _decoded(kind: str, body: str) -> Record:
     try:
         return _adapter(kind).validate_json(body)
     except (KeyError, ValueError) as error:
@@ -134,7 +142,7 @@ def _made(record: Record, source: str | None) -> Statement:
         case Plan():
             subject = record.id
         case Job():
-            subject, label, mentions = job_id(record.job), record.job.name, _names(record)
+            subject, label, mentions = job_id(record.job), record.job.name, names_in(record)
         case Run():
             subject, label, job = run_key(record.job, record.id), record.id, job_id(record.job)
         case Alias():
@@ -150,7 +158,7 @@ def _made(record: Record, source: str | None) -> Statement:
         subject=subject,
         source=source,
         body=body,
-        names=tuple(sorted(set(_names(record)))),
+        names=tuple(sorted(set(names_in(record)))),
         mentions=tuple(sorted(map(name_id, set(mentions)))),
         label=label and label[:INDEXED_LENGTH],
         job=job,
@@ -189,7 +197,7 @@ def _inputs(write: Write) -> set[Name]:
     return {*write.inputs, *write.possible_inputs, *(edge.source for edge in write.edges or ())}
 
 
-def _names(record: Record) -> Iterator[Name]:
+def names_in(record: Record) -> Iterator[Name]:
     match record:
         case Dataset() | Tagging():
             yield record.dataset

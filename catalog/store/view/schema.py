@@ -52,7 +52,7 @@ class Schema:
         """Later words on a column override earlier ones, unless `yielding`. Tags add up."""
         known = self.columns.get(self.find(column.name) or "", column)
         merged = _merged(known, column) if yielding else _merged(column, known)
-        self._set(replace(merged, name=known.name))
+        self._set(merged if merged.name == known.name else replace(merged, name=known.name))
         self.declared.add(known.name)
 
     def remove(self, name: str) -> None:
@@ -147,6 +147,8 @@ def _adds(fact: Fact[Dataset], name: str) -> bool:
 
 
 def _merged(first: Column, second: Column) -> Column:
+    if not first.tags and (first is second or first == second):
+        return first
     return replace(
         first,
         type=first.type or second.type,
