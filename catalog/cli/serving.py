@@ -44,6 +44,11 @@ if TYPE_CHECKING:
     help="The most to keep on disk while Neo4j is away; 0 keeps nothing.",
 )
 @click.option(
+    "--spool-first",
+    is_flag=True,
+    help="Answer 202 once an event is on disk, and store events in bulk a moment later.",
+)
+@click.option(
     "--log-format",
     type=click.Choice(["text", "json"]),
     default="text",
@@ -58,6 +63,7 @@ def serve(
     port: int,
     allow_host: tuple[str, ...],
     spool_limit: int,
+    spool_first: bool,
     log_format: str,
     no_request_log: bool,
 ) -> None:
@@ -77,6 +83,7 @@ def serve(
         allowed_hosts=allow_host,
         tokens=Tokens.from_environment(),
         spool_bytes=spool_limit * 2**20,
+        spool_first=spool_first,
         namespace=given["namespace"] or project_of(Path.cwd()).namespace,
         neo4j=given["neo4j"],
         on_request=None if no_request_log else log.request,

@@ -3,13 +3,13 @@
 import asyncio
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from ...loaders.errors import UnreachableError
 from ...loaders.messages import Message
 from .drain import Drain
-from .settings import Patience
+from .settings import Settings
 from .spool import Spool
 from .watch import Watch
 from .writer import Failures, Writer
@@ -24,24 +24,31 @@ class Accepted:
 
 
 class Intake:
-    def __init__(self, writer: Writer, spool: Spool, watch: Watch, patience: Patience) -> None:
-        self._writer, self._spool, self._watch, self._patience = writer, spool, watch, patience
+    def __init__(self, writer: Writer, spool: Spool, watch: Watch, settings: Settings) -> None:
+        self._writer, self._spool, self._watch = writer, spool, watch
+        self._patience = settings.patience
+        self._spooler = Writer(self._append) if settings.spool_first else None  # shares a sync
 
     @contextmanager
     def running(self) -> Iterator[None]:
         drain = Drain(self._spool, self._writer, self._watch, self._patience)
-        self._writer.start()
-        drain.start()
+        threads = [*filter(None, [self._spooler]), drain, self._writer]
+        for each in threads:
+            each.start()
         try:
             yield
         finally:
-            drain.stop(_STOP_SECONDS)
-            self._writer.stop(_STOP_SECONDS)
+            for each in threads:
+                each.stop(_STOP_SECONDS)
 
     async def accept(self, messages: Sequence[Message]) -> Accepted:
         """Raises `UnreachableError` if neither the store nor the spool can take them."""
         if not messages:
             return Accepted()
+        if self._spooler:
+            with suppress(UnreachableError):  # the spool is full, so the sender waits for the store
+                failures = await asyncio.wrap_future(self._spooler.submit(messages))
+                return Accepted(spooled=True, failures=failures)
         arrived = time.monotonic()
 
         def overdue() -> bool:
@@ -58,3 +65,7 @@ class Intake:
                     self._watch.note(str(error))
         await asyncio.to_thread(self._spool.append, messages)
         return Accepted(spooled=True)
+
+    def _append(self, messages: list[Message]) -> dict[str, list[str]]:
+        self._spool.append(messages)
+        return {"warnings": []}

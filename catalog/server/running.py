@@ -53,7 +53,7 @@ class Server:
             else:
                 watch.reachable(settings.patience.at_start)
 
-            intake = Intake(Writer(catalog.receive), spool, watch, settings.patience)
+            intake = Intake(Writer(catalog.receive), spool, watch, settings)
             loopback = is_loopback(self._listener.getsockname()[0])
             access = Access(settings.tokens, loopback, (settings.host, *settings.allowed_hosts))
             config = uvicorn.Config(

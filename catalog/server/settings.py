@@ -26,6 +26,7 @@ class Settings:
     allowed_hosts: tuple[str, ...] = ()
     tokens: Tokens = field(default_factory=Tokens)
     spool_bytes: int = 2**30
+    spool_first: bool = False  # answer once a message is on disk, and store it afterwards
     namespace: str | None = None  # for events that name none
     neo4j: str | None = None  # as the `Catalog` was given it
     patience: Patience = Patience()

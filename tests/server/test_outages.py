@@ -114,3 +114,23 @@ def test_threads_share_a_catalog_from_its_first_use_and_through_an_outage(relay,
         assert list(pool.map(ask, range(8))) == [None] * 8
         relay.mend()
         assert list(pool.map(ask, range(8))) == [[]] * 8
+
+
+def test_spool_first_answers_before_the_commit_unless_the_spool_is_full(serve, event):
+    committing = threading.Event()
+
+    def held(receive, messages):
+        assert committing.wait(60)
+        return receive(messages)
+
+    api = serve(held, spool_first=True)
+    assert [api.emit(event(name)).status_code for name in "ab"] == [202, 202]
+    assert api.ask("health")["spool"]["messages"] == 2
+    assert api.datasets() == []
+    committing.set()
+    api.drained()
+    assert api.datasets() == ["a", "b", "raw"]
+
+    full = serve(spool_first=True, spool_bytes=0)
+    assert full.emit(event("c")).status_code == 201
+    assert "c" in full.datasets()
