@@ -6,7 +6,7 @@ import sys
 import sysconfig
 import tempfile
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager
+from contextlib import AbstractContextManager, chdir, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from time import perf_counter
@@ -20,7 +20,7 @@ from headwater.catalog.store.local import LocalServer  # pyright: ignore[reportM
 
 from .timing import Run
 
-_SCRIPTS = Path(__file__).resolve().parent / "scripts"
+SCRIPTS = Path(__file__).resolve().parent / "scripts"
 HEADWATER = Path(sysconfig.get_path("scripts"), "headwater")
 _BYTES_IN_MAXRSS = 1 if sys.platform == "darwin" else 1024
 
@@ -47,10 +47,30 @@ class Bench:
         return self._run(HEADWATER, *command.split())
 
     def script(self, name: str, *arguments: str) -> Run:
-        return self._run(sys.executable, _SCRIPTS / f"{name}.py", *arguments)
+        return self._run(sys.executable, SCRIPTS / f"{name}.py", *arguments)
 
     def value(self, query: LiteralString, **parameters: Any) -> Any:
         return self.driver.execute_query(query, parameters).records[0][0]
+
+    def serving(self, *options: str) -> AbstractContextManager[str]:
+        return self.listening(HEADWATER, "serve", "--port", "0", *options)
+
+    @contextmanager
+    def listening(self, *command: str | Path) -> Iterator[str]:
+        """Starts a server whose first line ends in its URL, and gives that."""
+        with (
+            tempfile.TemporaryFile("w+") as log,
+            subprocess.Popen(
+                command, env=self.environment, stdout=subprocess.PIPE, stderr=log, text=True
+            ) as server,
+        ):
+            try:
+                if not (words := server.stdout.readline().split() if server.stdout else []):
+                    log.seek(0)
+                    raise BenchmarkError(f"the server did not start: {log.read()}")
+                yield words[-1]
+            finally:
+                server.terminate()
 
     def _run(self, *command: str | Path) -> Run:
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:

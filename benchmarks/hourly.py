@@ -12,30 +12,31 @@ Event = dict[str, Any]
 NAMESPACE = "postgres://db:5432"
 COLUMNS = [f"column_{n}" for n in range(20)]
 
-_FIRST_HOUR = datetime(2020, 1, 1, tzinfo=UTC)
-_SIGNED = {"_producer": "https://example.com/benchmarks", "_schemaURL": "https://example.com/facet"}
+FIRST_HOUR = datetime(2020, 1, 1, tzinfo=UTC)
+SIGNED = {"_producer": "https://example.com/benchmarks", "_schemaURL": "https://example.com/facet"}
 
 
-def runs(job: str, hours: Iterable[int]) -> Iterator[Event]:
+def runs(job: str, hours: Iterable[int], left: str | None = None) -> Iterator[Event]:
     """A START and a COMPLETE for each hour. The job writes `JOB.out`."""
-    inputs = [_dataset(f"{job}.left"), _dataset(f"{job}.right")]
-    sources = {name: [_field(inputs[n % 2], name, "IDENTITY")] for n, name in enumerate(COLUMNS)}
+    names = left or f"{job}.left", f"{job}.right"
+    inputs = list(map(dataset, names))
+    sources = {name: [field(names[n % 2], name, "IDENTITY")] for n, name in enumerate(COLUMNS)}
     lineage = {
         "fields": {name: {"inputFields": fields} for name, fields in sources.items()},
-        "dataset": [_field(each, COLUMNS[0], "JOIN") for each in inputs],
+        "dataset": [field(each, COLUMNS[0], "JOIN") for each in names],
     }
-    output = _dataset(
+    output = dataset(
         f"{job}.out",
-        columnLineage=lineage | _SIGNED,
-        lifecycleStateChange={"lifecycleStateChange": "OVERWRITE"} | _SIGNED,
+        columnLineage=lineage | SIGNED,
+        lifecycleStateChange={"lifecycleStateChange": "OVERWRITE"} | SIGNED,
     )
     for hour in hours:
-        statistics = {"outputFacets": {"outputStatistics": {"rowCount": hour} | _SIGNED}}
+        statistics = {"outputFacets": {"outputStatistics": {"rowCount": hour} | SIGNED}}
         for minute, kind, more in ((0, "START", {}), (5, "COMPLETE", statistics)):
             yield {
                 "eventType": kind,
-                "eventTime": (_FIRST_HOUR + timedelta(hours=hour, minutes=minute)).isoformat(),
-                "producer": _SIGNED["_producer"],
+                "eventTime": (FIRST_HOUR + timedelta(hours=hour, minutes=minute)).isoformat(),
+                "producer": SIGNED["_producer"],
                 "run": {"runId": str(uuid.uuid5(uuid.NAMESPACE_OID, f"{job} {hour}"))},
                 "job": {"namespace": "hourly", "name": job},
                 "inputs": inputs,
@@ -49,16 +50,16 @@ def write(path: str, events: Iterable[Event]) -> str:
     return path
 
 
-def _dataset(name: str, **facets: object) -> Event:
-    schema = {"fields": [{"name": each, "type": "integer"} for each in COLUMNS]} | _SIGNED
+def dataset(name: str, columns: list[str] = COLUMNS, **facets: object) -> Event:
+    schema = {"fields": [{"name": each, "type": "integer"} for each in columns]} | SIGNED
     return {"namespace": NAMESPACE, "name": name, "facets": {"schema": schema, **facets}}
 
 
-def _field(dataset: Event, name: str, subtype: str) -> Event:
+def field(table: str, name: str, subtype: str) -> Event:
     how = {"type": "INDIRECT" if subtype == "JOIN" else "DIRECT", "subtype": subtype}
     return {
         "namespace": NAMESPACE,
-        "name": dataset["name"],
+        "name": table,
         "field": name,
         "transformations": [how],
     }

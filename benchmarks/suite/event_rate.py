@@ -1,7 +1,6 @@
 """How fast does a file of events go in, beside a bare script? And do requests share commits?"""
 
 import json
-import subprocess
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
@@ -11,7 +10,7 @@ from typing import LiteralString, cast
 import requests
 
 from .. import hourly
-from ..bench import HEADWATER, Bench, require
+from ..bench import Bench, require
 from ..results import Result, Target
 from ..timing import Run, interleaved
 
@@ -65,23 +64,15 @@ def measure(bench: Bench) -> Iterator[Result]:
 def _over_http(bench: Bench, hour: int) -> Result:
     events = [json.dumps(e) for job in _JOBS for e in hourly.runs(job, range(hour, hour + 5))]
     before = len(bench.catalog.ingests())
-    command = [HEADWATER, "serve", "--port", "0"]
-    with subprocess.Popen(
-        command, env=bench.environment, stdout=subprocess.PIPE, text=True
-    ) as serve:
-        try:
-            words = (word for line in serve.stdout or () for word in line.split())
-            url = next(word for word in words if word.startswith("http")).rstrip("./,")
+    with bench.serving() as url:
 
-            def post(event: str) -> int:
-                return requests.post(f"{url}/api/v1/lineage", event, timeout=60).status_code
+        def post(event: str) -> int:
+            return requests.post(f"{url}/api/v1/lineage", event, timeout=60).status_code
 
-            started = perf_counter()
-            with ThreadPoolExecutor(_CLIENTS) as clients:
-                codes = set(clients.map(post, events))
-            seconds = perf_counter() - started
-        finally:
-            serve.terminate()
+        started = perf_counter()
+        with ThreadPoolExecutor(_CLIENTS) as clients:
+            codes = set(clients.map(post, events))
+        seconds = perf_counter() - started
     require(codes == {201}, f"the server answered {codes}")
     return Result(
         f"Events in a transaction, from {_CLIENTS} clients",

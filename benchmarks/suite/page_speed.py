@@ -11,7 +11,7 @@ import requests
 from playwright.sync_api import Browser
 
 from ..bench import Bench, require
-from ..browsing import chromium, serving
+from ..browsing import chromium
 from ..results import Result, Target
 from ..timing import Run, interleaved
 
@@ -30,7 +30,7 @@ window.painted = new Promise((resolve) => {
 
 
 def measure(bench: Bench) -> Iterator[Result]:
-    with serving(bench.environment) as url, chromium() as browser:
+    with bench.serving() as url, chromium() as browser:
         bench.catalog.ingest(_write("mesh", _mesh()))
         graph = bench.catalog.graph()
         size = len(graph["nodes"]), len(graph["edges"])

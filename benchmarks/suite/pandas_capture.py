@@ -5,6 +5,7 @@ sources and results is not timed, and neither is storing.
 """
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from time import process_time
 from typing import Any
@@ -25,7 +26,10 @@ def measure(bench: Bench) -> Iterator[Result]:
     sources = _sources(size)
     expected = _script(**sources)
     sides = partial(_captured, sources, expected), partial(_plain, sources)
-    ours, plain = interleaved(*sides, rounds=1 if bench.quick else 3, warm_ups=0)
+    # Capture looks through the variables of its callers, which here would be the whole bench.
+    with ThreadPoolExecutor(1) as thread:
+        rounds = 1 if bench.quick else 5
+        ours, plain = thread.submit(interleaved, *sides, rounds=rounds, warm_ups=1).result()
     yield Result(
         "Time of a captured pandas script / the plain script's",
         ours.seconds / plain.seconds,
