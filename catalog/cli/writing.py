@@ -141,9 +141,8 @@ def discard(catalog: "Catalog", file: str, dataset: str, output: str, **given: A
 
 def _print_load(result: "LoadReceipt", output: str, what: str) -> None:
     loaded = result["load"]
-    remarks = [
-        f"{loaded[key]:,} {key}" for key in ("generated", "dangling", "ambiguous") if loaded[key]
-    ]
+    counts = ("generated", "dangling", "ambiguous", "blanked")
+    remarks = [f"{loaded[key]:,} {key}" for key in counts if loaded[key]]
     what += f", run {loaded['run']}" + (f" ({', '.join(remarks)})" if remarks else "")
     what += where([loaded["namespace"]])
     if result["status"] == "unchanged":

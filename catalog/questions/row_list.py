@@ -106,6 +106,7 @@ def select(view: View, question: RowsQuestion) -> Selection:
         positions = defaultdict(list)
         for row in rows.with_key(state, key) if len(key) <= MAX_KEY_LENGTH else ():
             positions[row.batch].append(row.position)
+            wanted = wanted._replace(key=row.key)  # it is a token, if the key was erased
         parts, total = listing.parts_at(rows, positions), None
     else:
         parts, total = listing.current_parts(state), None if wanted else rows.count(state)

@@ -17,7 +17,7 @@ def row_node(
     name, values = f"{dataset}[{row.key}]", contents.values
     if cell.column is not None:
         name, values = f"{name}.{cell.column}", value_of(cell.column, values)
-    return {
+    node: Node = {
         "id": cell.id,
         "type": "row",
         "namespace": namespace,
@@ -36,6 +36,9 @@ def row_node(
         "depth": depth,
         "end": None,
     }
+    if contents.forgotten:
+        node["forgotten"] = True
+    return node
 
 
 def set_node(reader: RowReader, cell: Cell, depth: int, size: SetContents | None = None) -> Node:

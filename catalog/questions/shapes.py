@@ -45,6 +45,7 @@ class Node(TypedDict):
     count: NotRequired[int]  # of a row set's rows
     values: NotRequired[dict[str, Value]]
     current: NotRequired[bool]  # false for a row that a later load has superseded
+    forgotten: NotRequired[bool]  # its values were erased, and each reads "[forgotten]"
     file: NotRequired[str | None]
     sheet: NotRequired[str | None]
     line: NotRequired[int | None]
@@ -338,6 +339,7 @@ class Load(TypedDict):
     generated: int
     dangling: int
     ambiguous: int
+    blanked: int  # it brought them for someone who was forgotten
 
 
 class RunName(TypedDict):

@@ -165,6 +165,7 @@ def load_details(load: loads.Load) -> shapes.Load:
         "generated": load.generated,
         "dangling": load.dangling,
         "ambiguous": load.ambiguous,
+        "blanked": load.blanked,
     }
 
 

@@ -17,14 +17,14 @@ _NEEDS_QUOTES = re.compile(r'[\s,="]|\A(null|true|false|)\Z')
 
 def cell_value(node: Node) -> str | None:
     values = node.get("values")
-    if node.get("column") is None or not values:
+    if node.get("column") is None or not values or node.get("forgotten"):
         return None
     return f"= {_value(next(iter(values.values())), _LENGTH_OF_A_CELL)}"
 
 
 def row_values(node: Node) -> str | None:
     values = node.get("values")
-    if node.get("column") is not None or not values:
+    if node.get("column") is not None or not values or node.get("forgotten"):
         return None
     shown = [
         f"{column}={_value(value, _LENGTH_IN_A_ROW)}"
@@ -64,8 +64,8 @@ def edge_marks(edge: Edge) -> list[Span]:
 
 
 def node_marks(node: Node) -> list[Span]:
-    """Whether a row is superseded or discarded, and why the walk stopped at a node."""
-    marks: list[Span] = []
+    """Whether a row is forgotten, superseded or discarded, and why the walk stopped at a node."""
+    marks = [Span("forgotten", "warning")] if node.get("forgotten") else []
     if node.get("current") is False:
         version = node.get("version")
         suffix = "" if version is None else f": version {version}"

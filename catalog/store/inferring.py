@@ -9,6 +9,7 @@ from ...loaders import records
 from ...loaders.records import Column, ColumnEdge, ColumnName, Name, digest
 from .connection import Database
 from .facts.standing import LATEST
+from .forgetting.erasing import forget_linked
 from .guesses import ColumnGuess, Verdict, admits_links, between, column_of, judge, objection
 from .ids import name_id
 from .publishing import Publication, publish
@@ -74,7 +75,10 @@ def store_guesses(db: Database, guesses: Guesses, progress: Progress) -> Stored:
             stored.warnings = publication.warnings
             return stored
 
-        return publish(db, work)
+        stored = publish(db, work)
+    if load and any(each.tombstones for each in links.parents):
+        stored.warnings += forget_linked(db, load.id, progress)[1]
+    return stored
 
 
 class _Links:

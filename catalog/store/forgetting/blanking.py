@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from ....loaders.formats.rows import CHUNK_ROWS, composite_key
@@ -26,10 +27,16 @@ def sealed_columns(load: Load) -> list[str]:
 
 def cells_of(load: Load, row: Properties) -> dict[str, str]:
     """A row's stored values, and the parts of its key, which may be columns that are left out."""
-    key = row["_key"]
-    parts = json.loads(key) if len(load.key) > 1 and key.startswith("[") else [key]
-    cells = dict(zip(folded(load.key), parts, strict=False))
-    return cells | {e.casefold(): key_text(row.get(property_name(e))) for e in load.columns}
+    values = {each.casefold(): key_text(row.get(property_name(each))) for each in load.columns}
+    return key_cells(load.key, row["_key"]) | values
+
+
+def key_cells(columns: Sequence[str], key: str) -> dict[str, str]:
+    """A token, or a composite key that was mistyped, goes whole into each of the columns."""
+    if len(columns) > 1:
+        with suppress(ValueError, TypeError, RecursionError):
+            return dict(zip(folded(columns), map(key_text, json.loads(key)), strict=True))
+    return dict.fromkeys(folded(columns), key)
 
 
 def cells_in(table: Table) -> Iterator[dict[str, str]]:
@@ -72,6 +79,8 @@ def blank(
         if index in forgotten:
             if load.key:  # with no key, a row of someone else may be just like it
                 tombstones.add("row", sealed_columns(load), cells_of(load, row))
+                if known != key:
+                    tombstones.add_quote(None, phrase(key))
                 key = known or tombstones.token(key)
             rows[index] = blanked(load, row, key, tombstones)
             load.blanked += 1
@@ -88,9 +97,10 @@ def blanked_gap(gap: Properties) -> dict[str, Any]:
 def blanked_warning(load: Load) -> list[str]:
     if not (load.blanked and load.dataset):
         return []
+    what = "rows of" if load.kind == "rows" else "discards from"
     return [
-        f"{load.blanked:,} of the rows of {load.dataset.name} belong to someone who was "
-        "forgotten, and are stored blank. Delete them at their source too."
+        f"{load.blanked:,} of the {what} {load.dataset.name} concern someone who was forgotten, "
+        "and are stored blank. Delete them at their source too."
     ]
 
 

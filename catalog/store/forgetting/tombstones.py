@@ -5,6 +5,7 @@ row costs the same to test however many people have been forgotten.
 """
 
 import json
+import re
 import secrets
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -21,13 +22,15 @@ from ....loaders.records import Name, digest
 from ..ids import name_id
 from ..names import Names
 from ..transaction import Transaction
-from .quoting import quoted_in, redacted
+from .quoting import ERASED, phrase, quoted_in, redacted
 
 Cells = Mapping[str, str]  # a row's texts, by the case-folded names of their columns
 
 # key, values: these columns hold just these texts.   row: the same, as pandas may read them.
 # quote: the column holds these words; with no column, a discard's reason does.   salt: no test.
 Kind = Literal["key", "values", "row", "quote", "salt"]
+
+_TOKEN = "forgotten-"
 
 NULL_WORDS = {"", "NULL", "null", "NA", "N/A", "n/a", "NaN", "nan", "None", "<NA>", "#N/A"}
 
@@ -67,7 +70,10 @@ class Tombstones:
 
     def tokens(self, key: str) -> list[str]:
         """What the key is stored as, if it was erased."""
-        return [f"forgotten-{_hash(salt, 'token', key)[:16]}" for salt in self._salts if key]
+        return [f"{_TOKEN}{_hash(salt, 'token', key)[:16]}" for salt in self._salts if key]
+
+    def keys_by_token(self, keys: Iterable[str]) -> dict[str, str]:
+        return {token: key for key in keys for token in self.tokens(key)} if self else {}
 
     def token(self, key: str) -> str:
         self._salt()
@@ -102,6 +108,10 @@ class Tombstones:
         """Whether it is the key of someone who was forgotten."""
         return self.stop({}, key)
 
+    def had_key(self, key: str) -> bool:
+        """Whether it is the key of any erased row, be that only a copy."""
+        return bool(self) and self.redacted(phrase(key)) == ERASED
+
     def redacted(self, reason: str) -> str:
         for test in self._digests:
             if test.kind == "quote" and not test.columns:
@@ -116,7 +126,8 @@ class Tombstones:
         self._add(kind, tuple(columns), 0, _text(kind, columns, cells))
 
     def add_quote(self, column: str | None, words: str) -> None:
-        self._add("quote", () if column is None else (column,), words.count(" ") + 1, words)
+        if words:
+            self._add("quote", () if column is None else (column,), words.count(" ") + 1, words)
 
     def _add(self, kind: Kind, columns: tuple[str, ...], words: int, text: str) -> None:
         test = _Test(kind, columns, words, self._salt())
@@ -135,7 +146,12 @@ class Tombstones:
         return self._salts[0]
 
     def save(self, tx: Transaction) -> None:
-        tx.run("forgetting/add_tombstones", tombstones=self.unsaved)
+        if self.unsaved:
+            tx.run("forgetting/add_tombstones", tombstones=self.unsaved)
+
+
+def is_token(key: str) -> bool:
+    return re.fullmatch(_TOKEN + "[0-9a-f]{16}", key) is not None
 
 
 def check_import(tx: Transaction, names: Iterable[str], carried: Collection[str]) -> None:
@@ -157,11 +173,11 @@ def _hash(salt: str, kind: str, text: str) -> str:
 def _text(kind: Kind, columns: Sequence[str], cells: Cells) -> str:
     texts = [cells[column] for column in columns]
     if kind == "row":
-        return json.dumps(list(map(_loosely, texts)))
+        return json.dumps(list(map(loosely, texts)))
     return texts[0] if len(texts) == 1 else composite_key(texts)
 
 
-def _loosely(text: str) -> str:
+def loosely(text: str) -> str:
     """The same for a value in a file, and for what pandas or a database makes of it."""
     if text in NULL_WORDS:
         return ""

@@ -12,6 +12,8 @@ from ....loaders.records import Name, digest
 from ....loaders.times import format_time
 from ..connection import Database
 from ..facts.standing import LATEST
+from ..forgetting.erasing import forget_linked
+from ..forgetting.quoting import ERASED
 from ..ids import job_id, name_id
 from ..names import Names
 from ..transaction import Transaction
@@ -64,7 +66,22 @@ def link_rows(
     progress: Progress,
 ) -> Loaded:
     """`pairs` holds each source and target as the file spells them, and `datasets` their names."""
+    loaded, sources = _link(db, request, pairs, datasets, lookups, progress)
+    # Also for a repeat, since the first try may have been killed just here.
+    if any(each.tombstones for each in sources):
+        loaded.load.blanked, warnings = forget_linked(db, loaded.load.id, progress)
+        loaded.warnings += warnings
+    return loaded
 
+
+def _link(
+    db: Database,
+    request: Attachment,
+    pairs: set[tuple[str, str]],
+    datasets: dict[str, Name],
+    lookups: set[Name],
+    progress: Progress,
+) -> tuple[Loaded, list[Parent]]:
     def prepare(tx: Transaction) -> tuple[Load, dict[str, Parent], dict[str, Parent]]:
         names = Names(tx)
         sources, targets = (
@@ -85,7 +102,7 @@ def link_rows(
         load, sources, targets = db.snapshot(prepare)
         if repeated := db.read(lambda tx: read_loads(tx, "rows/loads", ids=[load.id])):
             stale = [] if repeated[0].reads == load.reads else [_LINKED_BEFORE]
-            return Loaded(repeated[0], repeat=True, warnings=stale)
+            return Loaded(repeated[0], repeat=True, warnings=stale), list(sources.values())
         lease.cover(load.id)
         with watching(db, [*sources.values(), *targets.values()]):
             chunks = _link_chunks(db, request.table, load, sources, targets, lookups, progress)
@@ -107,7 +124,7 @@ def link_rows(
                 f"Links add up, so those that {other.file} gave before still stand. "
                 f"If this corrects them, run `headwater undo {other.ingest}`."
             )
-    return loaded
+    return loaded, list(sources.values())
 
 
 def _link_chunks(
@@ -124,6 +141,7 @@ def _link_chunks(
         links = list({link[1:]: link for link in reversed(links)}.values())[::-1]
         parents = _matches(db, sources, [(each.source_dataset, each.source_key) for each in links])
         children = _matches(db, targets, [(each.target_dataset, each.target_key) for each in links])
+        gone = {e for each in targets.values() for e in each.forgotten(db, children)}
         staged = []
         for link, found, rows in zip(links, parents, children, strict=True):
             edge, gaps = None, []
@@ -133,8 +151,8 @@ def _link_chunks(
             elif not link.source_key:
                 load.generated += 1
             elif not found:
-                source = sources[link.source_dataset]
-                gaps.append(source.gap(load, link.source_key, link.line, table.place))
+                source, blank = sources[link.source_dataset], rows[0].handle in gone
+                gaps.append(source.gap(load, link.source_key, link.line, table.place, blank=blank))
             else:
                 exact = len(found) == len(rows) == 1
                 load.ambiguous += not exact
@@ -188,11 +206,15 @@ def discard_rows(
             load.rows += len(discards)
             keys = [key_as_stored(each.key, width) for each in discards]
             found = parent.find(db, keys)
-            staged, gaps = [], []
+            gone, staged, gaps = parent.forgotten(db, found.values()), [], []
             for discard, stored in zip(discards, keys, strict=True):
                 rows = found.get(stored, [])
+                exact = len(rows) == 1
                 load.ambiguous += len(rows) > 1
-                staged += [[row.handle, discard.reason, len(rows) == 1] for row in rows]
+                reason = parent.tombstones.redacted(discard.reason)
+                for row in rows:
+                    load.blanked += row.handle in gone
+                    staged.append([row.handle, ERASED if row.handle in gone else reason, exact])
                 if not rows:
                     gaps.append(parent.gap(load, discard.key, discard.line, table.place))
             who = {"job": job.name, "run": load.run, "load": load.id, "batch": load.toward}

@@ -1,10 +1,9 @@
 """Binding the pointers of a file's rows to the rows that they name."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ....loaders.formats.rows import Pointer, Role, RowFile, Rows
-from ....loaders.records import digest
 from ..connection import Database
 from .keys import RowRef
 from .leases import Lease
@@ -13,6 +12,9 @@ from .sets import NewSet, stage_sets
 from .staging import Parent, slices
 
 _FLAT_MATCHES = 20  # rows that share a pointer which matches more go through a row set
+
+Nodes = list[dict[str, object]]
+Screen = Callable[[Nodes, set[int]], None]  # it is told which of them point at forgotten rows
 
 
 class Binder:
@@ -28,10 +30,14 @@ class Binder:
         self._load = load
         self._crowded: dict[int, set[str]] = defaultdict(set)  # by pointer: keys that match many
         self._sets: dict[int, dict[str, list[RowRef]]] = defaultdict(dict)
+        self._forgotten: dict[int, set[str]] = defaultdict(set)  # keys that name only such rows
 
-    def chunks(self, rows: Rows, nodes: list[dict[str, object]]) -> Iterator[dict[str, object]]:
+    def chunks(self, rows: Rows, nodes: Nodes, screen: Screen) -> Iterator[dict[str, object]]:
         self._mark_generated(rows, nodes)
-        return self._bind(rows, nodes, self._match(rows))
+        matched = self._match(rows)
+        pointers = ((rows.pointers[number], keys) for number, keys in self._forgotten.items())
+        screen(nodes, {n for own, keys in pointers for n, key in enumerate(own) if key in keys})
+        return self._bind(rows, nodes, matched)
 
     def _mark_generated(self, rows: Rows, nodes: list[dict[str, object]]) -> None:
         # An empty look-up says only that the row has no such dimension.
@@ -55,18 +61,31 @@ class Binder:
             found = self._parents[number].find(
                 self._db, (key for key in keys if key and key not in sets)
             )
-            crowded = [key for key, each in found.items() if len(each) > _FLAT_MATCHES]
+            self._note_forgotten(number, keys, found)
+            crowded = sorted(key for key, each in found.items() if len(each) > _FLAT_MATCHES)
             if crowded and pointer.role != "origin":
                 uses, seen = Counter(keys), self._crowded[number]
                 shared = [key for key in crowded if uses[key] > 1 or key in seen]
                 seen.update(crowded)
-                new = [NewSet(f"{number}.{digest(key)[:12]}", sorted(found[key])) for key in shared]
+                # A set is named by number, for a hash of its key would outlast `forget`.
+                numbered = enumerate(shared, len(sets) + 1)
+                new = [NewSet(f"{number}.{n}", sorted(found[key])) for n, key in numbered]
                 for key, handle in zip(
                     shared, stage_sets(self._lease, self._load.id, new), strict=True
                 ):
                     sets[key] = [RowRef("", 0, key, handle)]
             matched.append(list(map((found | sets).get, keys)))
         return matched
+
+    def _note_forgotten(self, number: int, keys: list[str], found: dict[str, list[RowRef]]) -> None:
+        parent = self._parents[number]
+        if not parent.tombstones:
+            return
+        gone = parent.forgotten(self._db, found.values())
+        for key in set(filter(None, keys)) - self._sets[number].keys():
+            rows = found.get(key)
+            if all(e.handle in gone for e in rows) if rows else parent.tombstones.stop_key(key):
+                self._forgotten[number].add(key)
 
     def _bind(
         self, rows: Rows, nodes: list[dict[str, object]], matched: list[list[list[RowRef] | None]]
@@ -96,7 +115,8 @@ class Binder:
                             handles.append(row.handle)
                         load.ambiguous += not exact
                     elif keys[index]:
-                        gap = parent.gap(load, keys[index], rows.lines[index], file.table.place)
+                        line, blank = rows.lines[index], "_forgotten" in nodes[index]
+                        gap = parent.gap(load, keys[index], line, file.table.place, blank=blank)
                         gaps.append([child, gap])
                 edges["absolute" if absolute else "relative"] += [
                     {"properties": self._edge(pointer, *kind), "rows": ends[0], "parents": ends[1]}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ....loaders import records
 from ....loaders.errors import InputError, quoted
@@ -10,12 +11,14 @@ from ....loaders.records import Name, digest
 from ....loaders.times import format_time, now
 from ..connection import Database
 from ..facts.standing import LATEST
+from ..forgetting.blanking import blank, cells_of
+from ..forgetting.tombstones import Tombstones
 from ..ids import name_id
 from ..names import Names
 from ..transaction import Transaction
 from ..view.resolver import Resolver
-from .binding import Binder
-from .keys import property_name
+from .binding import Binder, Nodes
+from .keys import find_keys, property_name
 from .leases import Lease, Progress, hold_lease
 from .loads import Load, Mode, State, state_of
 from .staging import Loaded, Parent, finish, stage, watching
@@ -70,6 +73,7 @@ class _Batch:
         at = LATEST if request.at is None else request.at
         self.before = state_of(tx, names, request.dataset)
         self.parents = [Parent(tx, names, pointer.dataset, at) for pointer in file.pointers]
+        self._tombstones = Tombstones(tx, names, request.dataset)
         self._spelling = spellings(tx, names, request.dataset, file.table.headers)
         self._relinked = _linked_to_old_rows(tx, names, self.before)
         self.load = self._describe(next_version(tx, names, request.dataset))
@@ -145,10 +149,26 @@ class _Batch:
     def chunks(self, db: Database, lease: Lease, progress: Progress) -> Iterator[dict[str, object]]:
         binder = Binder(db, lease, self._request.file, self.parents, self.load)
         for rows in self._request.file.chunks():
-            yield from binder.chunks(rows, self._nodes(rows))
+            yield from binder.chunks(rows, self._nodes(rows), partial(self._screen, db))
             progress(f"Staged {self.load.rows:,} rows")
         if self._runs:  # the file names its runs, and the load goes by that of its last row
             self.load.run = self._last_run
+        if self._tombstones.unsaved:
+            lease.write(self._tombstones.save)
+
+    def _screen(self, db: Database, nodes: Nodes, copies: set[int]) -> None:
+        load, tombstones = self.load, self._tombstones
+        if not (tombstones or copies):
+            return
+        keys = [str(node["_key"]) for node in nodes] if load.key else []
+        stopped = {
+            index
+            for index, node in enumerate(nodes)
+            if tombstones.stop(cells_of(load, node), keys[index] if keys else None)
+        }
+        wanted = [*keys, *tombstones.keys_by_token(keys)]
+        series = db.read(lambda tx: find_keys(tx, self.before, wanted)) if load.series else ()
+        blank(load, nodes, copies | stopped, tombstones, series)
 
     def _nodes(self, rows: Rows) -> list[dict[str, object]]:
         load = self.load

@@ -64,6 +64,7 @@ class Load:
     generated: int = 0
     dangling: int = 0
     ambiguous: int = 0
+    blanked: int = 0  # rows that came with the values of someone who was forgotten
     ingest: int = 0
     at: int = 0
 
@@ -125,6 +126,7 @@ _DETAILS = (
     "partial",
     "withheld",
     "inherits",
+    "blanked",
     "toward",
     "dataset",
     "series",

@@ -9,14 +9,14 @@ from typing import Literal
 from ....loaders.formats.rows import RowFile
 from ....loaders.formats.tables import Value, key_text
 from ..connection import Database
+from ..forgetting.recognising import recognise
+from ..forgetting.tombstones import NULL_WORDS
 from ..transaction import Transaction
 from .keys import RowRef, property_name
 from .loads import State
 
 # Of stored rows that look the same: any may be taken, or only all of them together, or none.
 Twins = Literal["any", "all", "none"]
-
-_NULL_WORDS = {"", "NULL", "null", "NA", "N/A", "n/a", "NaN", "nan", "None", "<NA>", "#N/A"}
 
 
 def same_rows(db: Database, state: State, file: RowFile) -> tuple[list[RowRef], bool] | None:
@@ -61,13 +61,17 @@ def _match(
         if len(waiting.get(values, ())) not in (1, count if twins == "all" else 1):
             waiting.pop(values, None)
     matched = [equal.pop() if (equal := waiting.get(each)) else None for each in wanted]
-    return matched, not any(waiting.values())
+    unmatched = [position for position, row in enumerate(matched) if row is None]
+    forgotten = recognise(db, state, file.table, unmatched)
+    matched = [row or forgotten.get(position) for position, row in enumerate(matched)]
+    known = set(forgotten.values())
+    return matched, all(known.issuperset(each) for each in waiting.values())
 
 
 def _reader(values: Sequence[Value], type: str) -> Callable[[Value], str]:
     """Reads a stored value as pandas did for this column. Text is compared exactly with text."""
     texts = {each for each in values if isinstance(each, str)}
-    nulls, is_time = _NULL_WORDS - texts, type.startswith(("date", "timestamp"))
+    nulls, is_time = NULL_WORDS - texts, type.startswith(("date", "timestamp"))
 
     def read(value: Value) -> str:
         text = key_text(value)

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from ....loaders.formats.tables import Value
 from ....loaders.records import Run
 from ..facts.standing import LATEST
+from ..forgetting.quoting import ERASED
+from ..forgetting.tombstones import Tombstones
 from ..guesses import admits_links
 from ..ids import job_id, run_key
 from ..transaction import Record
@@ -46,6 +48,7 @@ class Contents(NamedTuple):
     values: dict[str, Value]
     line: int | None
     run: str
+    forgotten: bool = False
 
 
 class SetContents(NamedTuple):
@@ -121,7 +124,12 @@ class RowReader:
         return total
 
     def with_key(self, state: State, key: str) -> list[RowRef]:
-        return sorted(find_keys(self._tx, state, [key]).get(key, []))
+        """Failing that, the rows from which it was erased."""
+        found = find_keys(self._tx, state, [key])
+        if not found and state.batches:
+            tokens = Tombstones(self._tx, self.view.names, state.latest.name or "").tokens(key)
+            found = find_keys(self._tx, state, tokens) if tokens else {}
+        return sorted(row for rows in found.values() for row in rows)
 
     def at(self, places: Sequence[tuple[str, int]]) -> list[RowRef]:
         """The rows at these positions of these batches, where there are any."""
@@ -268,8 +276,9 @@ class RowReader:
         found = {}
         for row in rows:
             node, load = self._nodes[row.handle], self.loads[row.batch]
-            values = {column: node.get(property_name(column)) for column in load.columns}
-            found[row] = Contents(values, node.get("_line"), node.get("_run") or load.run)
+            gone = "_forgotten" in node
+            values = {e: ERASED if gone else node.get(property_name(e)) for e in load.columns}
+            found[row] = Contents(values, node.get("_line"), node.get("_run") or load.run, gone)
         return found
 
     def _loads(self, ids: list[str]) -> dict[str, Load]:

@@ -9,9 +9,12 @@ from typing import Any, TypeVar
 from neo4j.exceptions import ClientError
 
 from ....loaders.errors import HeadwaterError, InputError, quoted
-from ....loaders.formats.rows import Role
+from ....loaders.formats.rows import Role, key_as_stored
 from ....loaders.records import Name, Record, Version, digest
 from ..connection import Database
+from ..forgetting.blanking import blanked_gap, blanked_warning
+from ..forgetting.recognising import forgotten_among
+from ..forgetting.tombstones import Tombstones
 from ..names import Names
 from ..publishing import Publication, publish
 from ..transaction import Transaction
@@ -44,6 +47,7 @@ class Parent:
     def __init__(self, tx: Transaction, names: Names, dataset: Name, at: int) -> None:
         self.dataset = dataset
         self.state = state_of(tx, names, dataset, at=at)
+        self.tombstones = Tombstones(tx, names, dataset)
         self.bound: set[str] = set()  # the batches in which a key has matched
         self._missed: tuple[str, str] | None = None
         self._misses = 0
@@ -72,19 +76,33 @@ class Parent:
         return Read(self.dataset, role, latest.id, latest.version or 0, into)
 
     def find(self, db: Database, keys: Iterable[str]) -> dict[str, list[RowRef]]:
-        wanted = sorted(set(keys))  # in the index's order, which is kinder to its cache
+        """A key that was erased finds the rows that have its token."""
+        keys = set(keys)
+        tokens = self.tombstones.keys_by_token(keys)
+        wanted = sorted([*keys, *tokens])  # in the index's order, which is kinder to its cache
         found = db.read(lambda tx: find_keys(tx, self.state, wanted))
+        for token in tokens.keys() & found.keys():
+            found[tokens[token]] = found.get(tokens[token], []) + found[token]
         self.bound.update(row.batch for rows in found.values() for row in rows)
         return found
 
+    def forgotten(self, db: Database, found: Iterable[list[RowRef]]) -> set[str]:
+        """The handles of those of these rows that are forgotten."""
+        if not self.tombstones:
+            return set()
+        return forgotten_among(db, {row.handle for rows in found for row in rows})
+
     def gap(
-        self, load: Load, key: str, line: int, place: Callable[[int], str]
+        self, load: Load, key: str, line: int, place: Callable[[int], str], *, blank: bool = False
     ) -> dict[str, object]:
-        """The properties of the gap that a key which matches no row leaves."""
+        """The properties of the gap that a key which matches no row leaves.
+
+        It is `blank` if the row that it is on is forgotten.
+        """
         self._missed = self._missed or (key, place(line))
         self._misses += 1
         load.dangling += 1
-        return {
+        gap: dict[str, object] = {
             "code": "dangling_pointer",
             "message": f"No row of {self.dataset.name} had the key {quoted(key)}.",
             "dataset": self.dataset.name,
@@ -92,6 +110,8 @@ class Parent:
             "line": line,
             "load": load.id,
         }
+        was_erased = self.tombstones and self.tombstones.had_key(key_as_stored(key, self.width))
+        return blanked_gap(gap) if blank or was_erased else gap
 
     def warnings(self) -> Iterator[str]:
         if self._missed is None:
@@ -205,7 +225,7 @@ def finish(
         if load.kind == "rows" and load.name:
             mark_current(tx, Names(tx), [load.name])
         missed = [warning for each in (*parents, *attached) for warning in each.warnings()]
-        return Loaded(load, warnings=publication.warnings + missed)
+        return Loaded(load, warnings=publication.warnings + missed + blanked_warning(load))
 
     return publish(db, work)
 

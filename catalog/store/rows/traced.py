@@ -8,6 +8,9 @@ from ....loaders.errors import InputError
 from ....loaders.records import Name, digest, stated
 from ....loaders.traced import INTERMEDIATE, RowLineage, TracedRun, TracedTable
 from ..connection import Database
+from ..forgetting.blanking import Sieve, blank, blanked_warning
+from ..forgetting.recognising import forgotten_among
+from ..forgetting.tombstones import Tombstones
 from ..ids import job_id, name_id
 from ..names import Names
 from ..publishing import Publication, publish
@@ -29,10 +32,12 @@ class _Target:
     table: TracedTable
     before: State
     load: Load
+    tombstones: Tombstones
     is_new: bool = True
     whole: bool = True  # false: the table is only some of the batch's rows
     rows: list[RowRef] = field(default_factory=list)  # by position in the table
     bound: set[str] = field(default_factory=set)  # the batches that it points into
+    forgotten: set[int] = field(default_factory=set)  # positions in the table
 
 
 def store_traced(db: Database, traced: TracedRun, progress: Progress) -> Stored:
@@ -67,6 +72,7 @@ class _Writer:
         self._progress = progress
         self._targets: dict[Name, _Target] = {}
         self._warnings: list[str] = []
+        self._sieve = Sieve()
 
     def add(self, table: TracedTable, lease: Lease) -> None:
         target = self._targets[table.dataset] = self._db.snapshot(
@@ -79,13 +85,29 @@ class _Writer:
             self._take_over(target, latest)
         if target.is_new:
             lease.cover(target.load.id)
+            target.forgotten = self._to_blank(target)
             stage(lease, "rows/stage_rows", self._rows(target))
+            if target.tombstones.unsaved:
+                lease.write(target.tombstones.save)
+            self._warnings += blanked_warning(target.load)
         target.rows = target.rows or self._db.read(lambda tx: _rows_of(tx, target.load))
+        if target.tombstones and not target.is_new:
+            gone = forgotten_among(self._db, [row.handle for row in target.rows])
+            target.forgotten = {n for n, row in enumerate(target.rows) if row.handle in gone}
+        if table.lineage is None:
+            self._sieve.add_source(table.file.table, target.forgotten)
         for number, lineage in enumerate(table.lineage or () if target.is_new else ()):
             parent = self._targets[lineage.parent]
             self._edges(lease, target, parent, lineage, number)
             stage(lease, "rows/stage_discards", self._discards(target, parent, lineage))
             target.bound.update(row.batch for row in parent.rows if not lineage.influences)
+
+    def _to_blank(self, target: _Target) -> set[int]:
+        file, lineage = target.table.file, target.table.lineage
+        found = self._sieve.stopped(file.table, file.key, target.tombstones)
+        for each in lineage or ():
+            found |= _copies(each, self._targets[each.parent].forgotten)
+        return found if lineage is None else found | self._sieve.quoting(file.table)
 
     def _take_over(self, target: _Target, latest: Load) -> None:
         """Use the rows that something else stored: a copy would cut off the lineage they have."""
@@ -146,7 +168,7 @@ class _Writer:
             reads=tuple(dict.fromkeys(reads)),
             plan=run.plan if parents else None,
         )
-        return _Target(table, before, load)
+        return _Target(table, before, load, Tombstones(tx, names, table.dataset))
 
     def _rows(self, target: _Target) -> Iterator[dict[str, object]]:
         load, lines = target.load, target.table.lines
@@ -154,6 +176,8 @@ class _Writer:
             first, nodes = load.rows, row_nodes(load, rows)
             for node, line in zip(nodes, lines[first : load.rows] if lines else (), strict=False):
                 node["_line"] = line
+            if target.forgotten:
+                blank(load, nodes, {row - first for row in target.forgotten}, target.tombstones)
             yield {"rows": nodes, "gaps": [], "relative": [], "absolute": []}
             self._progress(f"Staged {load.rows:,} rows of {target.table.dataset.name}")
 
@@ -250,6 +274,19 @@ class _Writer:
         )
         load.version = next_version(tx, names, dataset)
         return load
+
+
+def _copies(lineage: RowLineage, forgotten: set[int]) -> set[int]:
+    """The rows that have parents in this table, and only forgotten ones."""
+    if not forgotten:
+        return set()
+    ends: dict[bool, set[int]] = {True: set(), False: set()}
+    for rows, parents in lineage.edges.values():
+        for row, parent in zip(rows, parents, strict=True):
+            ends[parent in forgotten].add(row)
+    for each in lineage.sets:
+        ends[forgotten.issuperset(each.parents)].update(each.rows)
+    return ends[True] - ends[False]
 
 
 def _rows_of(tx: Transaction, load: Load) -> list[RowRef]:

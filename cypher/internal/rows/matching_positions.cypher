@@ -11,7 +11,7 @@ CALL () {
   WHERE r._batch = $batch AND r._position > $after
   RETURN r ORDER BY r._batch, r._position
 }
-WITH r WHERE all(test IN $tests WHERE coalesce(r[test[0]], '') IN test[1..])
+WITH r WHERE all(test IN $tests WHERE coalesce(r[test[0]], CASE WHEN r._forgotten IS NULL THEN '' END) IN test[1..])
   AND ($text = '' OR any(name IN $searched WHERE toLower(toString(r[name])) CONTAINS toLower($text)))
   AND (holder IS NULL OR EXISTS { (r)<-[:DERIVED_FROM]-(holder) })
   AND ($upserts = [] OR NOT EXISTS {

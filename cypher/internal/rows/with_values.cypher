@@ -4,7 +4,7 @@
 UNWIND $batches AS batch
 MATCH (r:Row) USING INDEX SEEK r:Row(_batch, _key)
 WHERE r._batch = batch.id AND r._key IS NOT NULL
-  AND all(test IN batch.tests WHERE coalesce(r[test[0]], '') IN test[1..])
+  AND all(test IN batch.tests WHERE coalesce(r[test[0]], CASE WHEN r._forgotten IS NULL THEN '' END) IN test[1..])
 WITH r, batch WHERE NOT EXISTS {
   UNWIND batch.upserts AS upsert MATCH (:Row {_batch: upsert, _key: r._key})
 }

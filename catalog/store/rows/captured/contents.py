@@ -13,6 +13,7 @@ from .....loaders.formats.rows import RowFile
 from .....loaders.formats.tables import Value
 from .....loaders.records import Name
 from ...connection import Database
+from ...forgetting.recognising import recognise
 from ...names import Names
 from ...transaction import Transaction
 from ..loads import State, state_of
@@ -31,6 +32,7 @@ class Held:
     keys: list[str] = field(default_factory=list)
     handles: list[str] = field(default_factory=list)
     hashes: list[int | None] = field(default_factory=list)
+    forgotten: set[str] = field(default_factory=set)  # handles
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -41,10 +43,12 @@ def held_in(tx: Transaction, state: State) -> Held:
     held = Held()
     for batch in state.batches:
         rows = tx.values("rows/hashes", batch=batch.id, upserts=state.upserts_after(batch))
-        for _, key, handle, hashed in sorted(rows):
+        for _, key, handle, hashed, is_forgotten in sorted(rows):
             held.keys.append(key)
             held.handles.append(handle)
             held.hashes.append(hashed)
+            if is_forgotten:
+                held.forgotten.add(handle)
         held.batches += [batch.id] * len(rows)
     return held
 
@@ -89,13 +93,26 @@ class Contents:
             return np.arange(len(self))
         waiting = defaultdict(list)
         for index in reversed(range(len(held))):
-            waiting[held.hashes[index]].append(index)
+            if held.handles[index] not in held.forgotten:
+                waiting[held.hashes[index]].append(index)
         found = [equal.pop() if (equal := waiting.get(each)) else -1 for each in self.hashes]
+        found = self._with_forgotten(db, state, held, found)
         unlike = self.snapshot.loose or any(each.loose for each in state.batches)
         if -1 in found and (unlike or self.snapshot.partial or None in waiting):
-            alike = self._alike(db, state, held)
+            alike = self._with_forgotten(db, state, held, self._alike(db, state, held))
             found = min(found, alike, key=lambda each: each.count(-1))
         return np.array(found, np.int64)
+
+    def _with_forgotten(
+        self, db: Database, state: State, held: Held, found: list[int]
+    ) -> list[int]:
+        """Forgotten rows have no hash, and are known by their tombstones."""
+        if not held.forgotten:
+            return found
+        taken = set(found)
+        free = {e: n for n, e in enumerate(held.handles) if e in held.forgotten and n not in taken}
+        rows = recognise(db, state, self.table, [n for n, old in enumerate(found) if old < 0])
+        return [free.get(rows[n].handle, -1) if n in rows else old for n, old in enumerate(found)]
 
     def _alike(self, db: Database, state: State, held: Held) -> list[int]:
         """Where hashes cannot tell, the values that are stored may, or else the keys."""

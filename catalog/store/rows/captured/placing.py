@@ -8,6 +8,8 @@ import numpy as np
 from .....loaders.capture.edges import NONE
 from .....loaders.capture.model import Positions
 from .....loaders.records import digest
+from ...forgetting.blanking import blank
+from ...forgetting.tombstones import Tombstones
 from ..keys import property_name
 from ..leases import Lease, Progress
 from ..loads import Load, Mode, State
@@ -22,11 +24,13 @@ class Placed:
     contents: Contents
     spelling: Mapping[str, str]  # each header, as the dataset spells it
     before: State
+    tombstones: Tombstones
     base: Held  # the rows that it is compared with
     old: Positions  # for each row, which of `base` it is, or -1
     load: Load | None = None  # None: the catalog has it all
     new: Positions = field(default_factory=lambda: NONE)  # the rows of `load`
     rows: Held = field(default_factory=Held)
+    forgotten: set[int] = field(default_factory=set)  # the rows that are to be blank
 
     @property
     def state(self) -> State:
@@ -93,6 +97,7 @@ class Placed:
         if kept.all():
             return "append"
         new = {keys[row] for row in fresh.tolist()}
+        new.update(self.tombstones.keys_by_token(new))
         pairs = zip(self.base.keys, kept.tolist(), strict=True)
         return "upsert" if all((key in new) != stays for key, stays in pairs) else "replace"
 
@@ -114,6 +119,9 @@ class Placed:
             staged = (e for chunk in stage(lease, "rows/stage_bare_rows", chunks) for e in chunk[0])
             for row, handle in zip(self.new.tolist(), staged, strict=True):
                 handles[row] = handle
+            if self.tombstones.unsaved:
+                lease.write(self.tombstones.save)
+                self.tombstones.unsaved.clear()
 
     def _nodes(
         self, load: Load, generated: set[int], progress: Progress
@@ -121,6 +129,8 @@ class Placed:
         names = [*map(property_name, load.columns), "_position", "_key", "_line", "_hash"]
         shared = {"_batch": load.id, **({"_series": load.series} if load.series else {})}
         keys, hashes, count = self.rows.keys, self.contents.hashes, 0
+        is_screened = self.tombstones or self.forgotten
+        series = set(self.base.keys if load.series and is_screened else ())
         for chunk in self.contents.chunks(self.new):
             nodes = []
             for row, line, values in chunk:
@@ -129,5 +139,10 @@ class Placed:
                 nodes.append(dict(zip(names, own, strict=True), **shared))
                 if row in generated:
                     nodes[-1]["_generated"] = True
+            if is_screened:
+                gone = {n for n, (row, _, _) in enumerate(chunk) if row in self.forgotten}
+                blank(load, nodes, gone, self.tombstones, series)
+                for (row, _, _), node in zip(chunk, nodes, strict=True):
+                    keys[row] = node["_key"]
             yield {"rows": nodes}
             progress(f"Staged {count:,} rows of {load.dataset and load.dataset.name}")

@@ -10,6 +10,7 @@ from .....loaders.capture.homes import Side
 from .....loaders.capture.model import CapturedTable, Snapshot
 from .....loaders.records import Gap, Name, digest
 from ...connection import Database
+from ...forgetting.tombstones import Tombstones
 from ...names import Names
 from ...transaction import Transaction
 from ..loading import next_version, spellings
@@ -26,6 +27,7 @@ class Plan:
         self._run = run
         self._tables = {table.dataset: table for table in run.tables}
         self._versions: dict[Name, int] = {}
+        self._tombstones: dict[Name, Tombstones] = {}
         self._begun: set[Name] = set()
         self.states: dict[Name, State] = {}  # each dataset's, when the plan was made
         self.placed: dict[Side, Placed] = {}  # a table as it was found comes before it as left
@@ -47,6 +49,8 @@ class Plan:
 
         def look(tx: Transaction) -> tuple[State, int, dict[str, str]]:
             names = Names(tx)
+            if dataset not in self._tombstones:
+                self._tombstones[dataset] = Tombstones(tx, names, dataset)
             spelling = spellings(tx, names, dataset, snapshot.table.headers)
             return state_of(tx, names, dataset), next_version(tx, names, dataset), spelling
 
@@ -54,7 +58,8 @@ class Plan:
         self.states.setdefault(dataset, state)
         self._versions.setdefault(dataset, version)
         contents = Contents(snapshot, self._run.shapes[dataset])
-        return Placed(contents, spelling, state, Held(), np.full(len(contents), -1))
+        unmatched = np.full(len(contents), -1)
+        return Placed(contents, spelling, state, self._tombstones[dataset], Held(), unmatched)
 
     def _place_found(self, table: CapturedTable, snapshot: Snapshot) -> None:
         side = Side(table.dataset, "found")

@@ -11,6 +11,7 @@ from .....loaders.capture.homes import Side
 from .....loaders.capture.model import Positions
 from .....loaders.records import Dataset, Record, Run, Version
 from ...connection import Database
+from ...forgetting.blanking import blanked_warning
 from ...ids import name_id
 from ...names import Names
 from ...publishing import Publication, publish
@@ -21,6 +22,7 @@ from ..staging import Stored, distinct_keys, overtaken, publish_batches
 from .linking import Linker
 from .planning import Plan
 from .request import CapturedRun
+from .screening import screen
 from .telling import stored_links
 
 
@@ -36,6 +38,7 @@ def store_captured(db: Database, run: CapturedRun, progress: Progress) -> Stored
             return leases[second.get(side.dataset, own) if side.when == "found" else own]
 
         plan, bound = Plan(db, run), {}
+        screen(db, run, plan.placed)
         unknown = {Side(table.dataset, "found") for table in run.tables if table.origin}
         for side, placed in plan.placed.items():
             generated = _generated(run, plan, side) if side.when == "left" else NONE
@@ -52,6 +55,7 @@ def store_captured(db: Database, run: CapturedRun, progress: Progress) -> Stored
             else:
                 linker.holes(plan.holes.get(side, ()))
             bound[placed.load.id] = linker.bound
+            plan.warnings += blanked_warning(placed.load)
         return publish(db, lambda p: _publish(p, run, plan, bound, list(leases.values())))
 
 
