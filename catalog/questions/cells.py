@@ -12,7 +12,7 @@ from ..store.rows.keys import RowRef
 from ..store.rows.loads import Load
 from ..store.rows.reading import RowEdge, RowReader
 from ..store.view.model import Edge
-from ..store.view.reader import View, view_at
+from ..store.view.reader import View, view_of_run
 from .shapes import Value
 
 
@@ -61,7 +61,7 @@ class CellSteps:
             ]
             # A job that loads rows as it runs records its lineage only when it ends.
             at = min((each for each in recorded if each >= load.at), default=load.at)
-            then = view_at(now.tx, at, now.names)
+            then = view_of_run(now, at)
             stated = then.resolver.datasets([dataset])[dataset].columns_at is not None
             holds = stated and not load.inferred and not _only_repaired(then, now, dataset)
             self._views[load.id, dataset] = then if holds else now

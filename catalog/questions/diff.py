@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ...loaders.errors import InputError, NotFoundError
 from ...loaders.times import format_time
 from ..store import runs
+from ..store.facts.horizons import PrunedError
 from ..store.facts.standing import LATEST
 from ..store.ids import dataset_of, is_column
 from ..store.view.reader import View, view_at
@@ -106,11 +107,14 @@ def _state(view: View, dataset: str) -> _State:
 
 
 def _before_last_change(view: View, dataset: str, state: Callable[[int], _State]) -> int | None:
-    """The last moment at which it was otherwise, if it ever was."""
+    """The last moment at which it was otherwise, if it ever was, or else its horizon."""
     subjects, final, same = _shaping(view, dataset), state(view.at), view.at
-    for other in _moments(view, subjects):
+    for moment in _moments(view, subjects):
+        other = _known_at(moment, state)
         if state(other) != final:
             break
+        if other > moment:
+            return other
         same = other
     else:
         return None
@@ -124,6 +128,17 @@ def _before_last_change(view: View, dataset: str, state: Callable[[int], _State]
                 break
             other = at
     return other
+
+
+def _known_at(at: int, state: Callable[[int], _State]) -> int:
+    """That time, or the horizon if it is before that."""
+    while True:
+        try:
+            state(at)
+        except PrunedError as error:
+            at = error.horizon
+        else:
+            return at
 
 
 def _moments(view: View, datasets: set[str]) -> Iterator[int]:

@@ -9,6 +9,7 @@ from ...loaders.formats.rows import MAX_KEY_LENGTH, key_as_stored
 from ...loaders.naming import canonical, ignores_case, job_name, split_partition
 from ...loaders.records import Name, Run
 from ...loaders.times import format_time
+from ..store.facts.horizons import horizons_of, latest_horizon
 from ..store.facts.standing import LATEST
 from ..store.ids import INDEXED_LENGTH, job_id, name_id
 from ..store.names import Names
@@ -92,6 +93,8 @@ def _no_dataset(view: View, text: str, scope: Scope, ending: list[Name]) -> NotF
         message += f" in the namespace {quoted(scope.namespace)}"
     if view.at != LATEST:
         message += f" as of {format_time(view.at)}"
+        if pruned := _pruned(view, view.at):
+            return NotFoundError(f"{message}.{pruned}")
     known = view.names.some()
     if same := [name for name in ending if name.name.endswith(text)]:
         if elsewhere := [name for name in same if not scope.admits(name) and name in known]:
@@ -108,6 +111,14 @@ def _no_dataset(view: View, text: str, scope: Scope, ending: list[Name]) -> NotF
     tails = set(map(_tail, full))
     hint = suggest(text, full | tails - {text}) or " `headwater show` lists those that there are."
     return NotFoundError(f"{message}.{hint}")
+
+
+def _pruned(view: View, at: int = -LATEST) -> str:
+    """A sentence to append where something is not found that a prune may have removed."""
+    horizon = latest_horizon(view.tx, at)
+    if horizon is None:
+        return ""
+    return f" If it is from before {format_time(horizon)}, it may have been pruned."
 
 
 def _listed(names: Sequence[Name]) -> str:
@@ -178,6 +189,7 @@ def find_run(view: View, text: str, job: JobInfo | None, scope: Scope) -> Run:
     if not runs:
         raise NotFoundError(
             f"There is no run {quoted(text)}. `headwater show --job JOB` lists a job's runs."
+            + _pruned(view)
         )
     if len(runs) > 1:
         jobs = ", ".join(sorted(quoted(each.job.name) for each in runs))
@@ -198,6 +210,12 @@ def find_version(rows: RowReader, dataset: DatasetInfo, version: str) -> Load:
     if not found:
         latest, _ = rows.versions(dataset.id, 1)
         known = f"The latest is {latest[0].version}." if latest else "No rows were loaded into it."
+        is_earlier = (
+            latest and version.isdecimal() and 0 < float(version) < (latest[0].version or 0)
+        )
+        if is_earlier and horizons_of(rows.view.tx, rows.view.names.ids(dataset.id)):
+            raise NotFoundError(f"Version {version} of {name} has been pruned, or undone. {known}")
+        known += "" if version.isdecimal() else _pruned(rows.view)
         raise NotFoundError(f"{name} has no version {quoted(version)}. {known}")
     return found[0]
 
@@ -222,6 +240,7 @@ def find_row(rows: RowReader, text: str) -> RowRef:
     when = "" if rows.view.at == LATEST else f" as of {format_time(rows.view.at)}"
     raise NotFoundError(
         f"There is no row with the id {quoted(text)}{when}. `headwater rows list` shows ids."
+        + _pruned(rows.view)
     )
 
 

@@ -9,7 +9,7 @@ from ...loaders.errors import NotFoundError, quoted, suggest
 from ...loaders.times import parse_time
 from ..store.ids import job_id
 from ..store.view.model import JobInfo
-from ..store.view.reader import View, view_at
+from ..store.view.reader import View, view_of_run
 from . import nodes
 from .graph_shapes import Plan, PlanField, PlanOperation
 from .outline import outline
@@ -43,7 +43,7 @@ def of_run(view: View, run: records.Run, field: str | None) -> Plan:
 
 
 def _after(view: View, run: records.Run | None, job: JobInfo) -> View:
-    then = view_at(view.tx, parse_time(run.ended), view.names) if run and run.ended else view
+    then = view_of_run(view, parse_time(run.ended)) if run and run.ended else view
     return then if then.jobs.get(job.id) else view
 
 

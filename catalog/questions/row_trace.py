@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from ..store.facts.horizons import horizons_of
 from ..store.rows.keys import RowRef
 from ..store.rows.listing import parents_in
 from ..store.rows.reading import RowEdge, RowReader, SetContents
@@ -38,7 +39,9 @@ class RowTrace:
         if key is not None and bounds.depth is None:
             self._read_ahead(starts[0].row, key, bounds)
         if not (self._down and self._rows.current([starts[0].row])):
-            return self._found(self._walk(starts, bounds))
+            found = self._found(self._walk(starts, bounds))
+            found.gaps += self._pruned(starts[0]) if self._down else ()
+            return found
         # What was made from a row before its table was stored anew still comes from that row.
         selves = self._rows.selves([cell.row for cell in starts])
         self._own = {cell.row for cell in starts}.union(selves)
@@ -51,6 +54,17 @@ class RowTrace:
         found.gaps += self._earlier_rows(starts)
         return found
 
+    def _pruned(self, start: Cell) -> Iterator[Gap]:
+        """What a superseded row feeds is all there. What was dropped on its way may not be."""
+        load = self._rows.loads[start.row.batch]
+        names = self._view.names.ids(self._rows.dataset(load))
+        if any(each.removed >= load.at for each in horizons_of(self._view.tx, names)):
+            message = (
+                f"Loads since version {load.version} have been pruned. "
+                "If one of them discarded what came from this row, that is not shown."
+            )
+            yield {"code": "pruned", "message": message, "at": start.id}
+
     def _earlier_rows(self, starts: Sequence[Cell]) -> Iterator[Gap]:
         """A pointer binds once, so what was loaded from a key's earlier row is not reached."""
         rows, dataset = self._rows, self._rows.dataset_of(starts[0].row)
@@ -59,7 +73,8 @@ class RowTrace:
         earlier = rows.earlier(dataset, [cell.row for cell in starts], _EARLIER_ROWS)
         cells = [Cell(row, None) for row in earlier if row not in self._own]
         walked = self._walk(cells, Bounds(limit=2 * _EARLIER_ROWS))
-        feeding = [cell.row for cell in walked.starts if walked.steps[cell] or cell in walked.cut]
+        fed = (cell for cell in walked.depths if cell.row in self._current or cell in walked.cut)
+        feeding = [cell.row for cell in walked.leading_to(fed).intersection(walked.starts)]
         if versions := sorted({rows.loads[row.batch].version or 0 for row in feeding}):
             name, latest = nodes.label(self._view, dataset), versions[-1]
             message = (

@@ -7,6 +7,7 @@ from ...loaders.errors import InputError, quoted
 from ...loaders.records import FAILED_STATES, Run
 from ...loaders.times import format_time, parse_time
 from ..store import runs
+from ..store.facts.horizons import horizons_of
 from ..store.ids import job_id
 from ..store.view.reader import View
 from . import nodes
@@ -185,6 +186,7 @@ class _Report(Findings):
             what = "that it failed to write" if run.state in FAILED_STATES else "that it wrote"
             message = f"{who} reported no dataset {what}."
             self.gaps.append({"code": "no_outputs", "message": message, "at": self._root})
+        self._note_pruned(run)
         depth, limit = self._bounds.depth, self._bounds.limit
         near = [e for e in self.affected.values() if depth is None or e["depth"] <= depth]
         kept = {entry["id"]: entry for entry in sorted(near, key=order)[:limit]}
@@ -194,6 +196,18 @@ class _Report(Findings):
         self.affected = kept
         shown = {*kept, self._root}
         self.gaps = [gap if gap["at"] in shown else {**gap, "at": None} for gap in self.gaps]
+
+    def _note_pruned(self, run: Run) -> None:
+        view, ended = self._view, run.ended or run.started
+        datasets = (key for key, entry in self.affected.items() if entry["type"] == "dataset")
+        subjects = [name for each in datasets for name in view.names.ids(each)]
+        found = horizons_of(view.tx, subjects) if ended else ()
+        if lost := [each.at for each in found if each.removed > parse_time(ended or "")]:
+            message = (
+                f"Runs that came after this one, before {format_time(max(lost))}, have been "
+                "pruned. What they did with its data is not known."
+            )
+            self.gaps.append({"code": "pruned", "message": message, "at": self._root})
 
 
 def _mark(entry: Affected, status: Status) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from ..store.facts.standing import LATEST
 from ..store.rows.reading import RowReader
 from ..store.view.model import DatasetInfo
-from ..store.view.reader import View, view_at
+from ..store.view.reader import View, view_at, view_of_run
 from .answer import Found, Grain, as_trace, only_the_ends
 from .cells import Cell
 from .lookup import RowChoice, Scope, find_column, find_dataset, find_row, find_rows, find_version
@@ -66,7 +66,7 @@ def _trace_rows(view: View, dataset: DatasetInfo, question: TraceQuestion, bound
     if version is not None:
         state = rows.state_at(version)
         if question.column and question.column.casefold() in map(str.casefold, version.columns):
-            columns_view = view_at(view.tx, version.at, view.names)  # it may since have gone
+            columns_view = view_of_run(view, version.at)  # it may since have gone
     starts = find_rows(rows, dataset, state, question.rows, bounds.cap or LATEST)
     columns: list[str | None] = [None]
     if question.column is not None:

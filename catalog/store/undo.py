@@ -2,6 +2,8 @@
 
 from ...loaders.errors import InputError, NotFoundError
 from .connection import Database
+from .facts.horizons import latest_horizon
+from .facts.standing import LATEST
 from .names import Names
 from .publishing import Publication, publish
 from .rows.leases import ATTACHMENTS, Progress, hold_leases
@@ -51,9 +53,25 @@ def undo(db: Database, ingest: int, progress: Progress) -> Record:
 def _undoable(tx: Transaction, ingest: int) -> tuple[Record, list[Load]]:
     found = tx.values("ingests/get", ingest=ingest) if 0 < ingest < 2**63 else []
     if not found:
+        [made] = tx.values("pruning/clock")
+        if 0 < ingest <= made and latest_horizon(tx, -LATEST) is not None:
+            raise NotFoundError(f"Ingest {ingest} has been pruned, and nothing of it is left.")
         raise NotFoundError(f"There is no ingest {ingest}. `headwater ingests` lists them.")
     if "undone" in found[0]:
         raise InputError(f"Ingest {ingest} has already been undone.")
+    if found[0]["kind"] == "forget":
+        raise InputError(
+            f"Ingest {ingest} cannot be undone: what `forget` erased is gone for good."
+        )
+    if found[0]["kind"] == "prune":
+        raise InputError(
+            f"Ingest {ingest} cannot be undone: what `prune` removed is gone for good."
+        )
+    if "pruned" in found[0]:
+        raise InputError(
+            f"Ingest {ingest} cannot be undone, because a prune (ingest {found[0]['pruned']}) has "
+            "removed part of it, or what stood before it. To correct it, ingest what is right."
+        )
     loads = read_loads(tx, "rows/load_of_ingest", ingest=ingest)
     later = dict.fromkeys(tx.values("rows/reusing", ingest=ingest), "a run with the same rows")
     for load in loads:

@@ -12,7 +12,7 @@ from .stories import Story, read_stories
 
 Json = dict[str, Any]
 
-_LATEST_READ = 100
+LATEST_READ = 100
 
 
 def of_run(view: View, run: Run) -> Json:
@@ -46,7 +46,7 @@ def of_dataset(view: View, dataset: DatasetInfo) -> Json:
 def _said(view: View, *beginnings: str) -> list[tuple[int, Facets]]:
     """What the stories that begin so had said by the view's time, in order of time."""
     ranges = [[each, timed_story(each, view.at)] for each in beginnings]
-    keys = view.tx.values("events/latest", ranges=ranges, limit=_LATEST_READ)
+    keys = view.tx.values("events/latest", ranges=ranges, limit=LATEST_READ)
     stories = read_stories(view.tx, keys, whole=view.at != LATEST).values()
     if not stories:
         return []

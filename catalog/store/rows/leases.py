@@ -29,7 +29,7 @@ _LIFETIME_SECONDS = 60
 _POLL_SECONDS = 0.2
 _SWEEP_SIZE = 20_000
 _SWEPT_TOGETHER = 500  # loads
-_SWEEPS = ("links", "rows", "sets", "gaps", "discards", "notes")
+_SWEEPS = ("links", "selves", "rows", "sets", "gaps", "discards", "notes")
 
 _held: set[str] = set()  # this process's live tokens
 

@@ -7,6 +7,7 @@ from functools import cache, partial
 from typing import Generic, TypeVar
 
 from ....loaders.records import Reading, Run
+from ..facts.horizons import CompleteFacts, latest_horizon, pruned
 from ..facts.standing import LATEST, only
 from ..ids import INDEXED_LENGTH, dataset_of, is_column, script_key
 from ..names import Names
@@ -146,7 +147,12 @@ class View(ABC):
 
 def view_at(tx: Transaction, at: int | None, names: Names | None = None) -> View:
     names = names or Names(tx)
-    return _Present(tx, LATEST, names) if at is None else _Past(tx, at, names)
+    return _Present(tx, LATEST, names) if at is None else _Complete(tx, at, names)
+
+
+def view_of_run(view: View, at: int) -> View:
+    """The view when a stored load or run was made. `prune` keeps what those read of it."""
+    return _Past(view.tx, at, view.names)
 
 
 class _Present(View):
@@ -231,3 +237,16 @@ class _Past(View):
         self.names.load(names)
         readers = self.resolver.datasets(set(map(self.names.dataset, names)))
         return list(readers.values()), jobs
+
+
+class _Complete(_Past):
+    """It refuses to read a dataset or a job at a time before its horizon."""
+
+    def __init__(self, tx: Transaction, at: int, names: Names) -> None:
+        super().__init__(tx, at, names)
+        self.resolver.facts = CompleteFacts(tx, at, names)
+
+    def everything(self) -> tuple[list[str], list[str]]:
+        if (horizon := latest_horizon(self.tx, self.at)) is not None:
+            raise pruned("Some of the catalog's history", horizon, self.at)
+        return super().everything()

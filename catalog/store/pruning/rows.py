@@ -1,0 +1,216 @@
+"""Which loads stay. A batch stays or goes whole, so that a version is never a part of itself."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from ..ids import job_id, name_id
+from ..rows.loads import Load
+from .inventory import Inventory
+from .model import Loss, Policy, Removal, reached
+
+Reason = Literal["current", "recent", "source", "discard", "run"]
+
+_LOADS_A_QUERY = 20
+
+
+class Stay(NamedTuple):
+    """Why a load stays. One that the policy alone would remove names who needs it."""
+
+    reason: Reason
+    needed_by: str | None = None  # a name's id
+
+
+class Rows:
+    def __init__(self, found: Inventory, policy: Policy, in_use: Iterable[str]) -> None:
+        """`in_use` holds the versions that recent runs read or wrote."""
+        self._found, self._policy, self._loads = found, policy, found.loads
+        self.kept: dict[str, Stay] = {}
+        self._own: set[str] = set()  # those that the policy itself keeps
+        batches = sorted((e for e in self._loads.values() if e.kind == "rows"), key=_order)
+        self._of_dataset = _grouped(batches, lambda each: found.dataset(each.name or ""))
+        # An alias may be removed, and then each name has its own rows again.
+        self._series = [*self._of_dataset.values(), *_grouped(batches, _name).values()]
+        self._adds_to: dict[str, list[str]] = defaultdict(list)
+        for before, batch in (pair for each in self._series for pair in pairwise(each)):
+            self._adds_to[batch.id] += [before.id] if batch.mode != "replace" else []
+        self._attached: dict[str, list[Load]] = defaultdict(list)  # links and discards, by batch
+        self._children: dict[str, dict[str, bool]] = defaultdict(dict)  # and if they are bound
+        for load in self._loads.values():
+            targets = [each.batch for each in found.touches[load.id] if each.attached]
+            for batch, bound, attached in found.touches[load.id]:
+                if attached:
+                    self._attached[batch].append(load)
+                for child in [] if attached else targets or [load.id]:
+                    self._children[batch][child] = bound or self._children[batch].get(child, False)
+        self._current = {b.id: b for each in self._of_dataset.values() for b in _last_state(each)}
+        self.recent = dict.fromkeys(self._recent())
+        self._decide(batches, in_use)
+
+    def _decide(self, batches: list[Load], in_use: Iterable[str]) -> None:
+        current = [batch.id for each in self._series for batch in _last_state(each)]
+        chosen = dict.fromkeys(self.recent, Stay("recent"))
+        self.kept = chosen | dict.fromkeys(current, Stay("current"))
+        self._own = set(self.kept)
+        self._spread([*dict.fromkeys([*current, *chosen])])
+        self._keep(self._audited(), "source")
+        last = {job_id(each.job): each.id for each in batches}  # later discards count toward it
+        self._keep([*in_use, *last.values()], "run")
+        self._keep(self._trails(), "discard")
+        for load in self._loads.values():
+            about = (each.batch for each in self._found.touches[load.id])
+            counts = load.toward is None or load.toward in self.kept
+            if load.kind == "discard" and counts and any(each in self.kept for each in about):
+                self.kept.setdefault(load.id, Stay("discard"))
+
+    def _recent(self) -> Iterator[str]:
+        policy = self._policy
+        for batches in self._of_dataset.values():
+            yield from policy.recent([(each.at, each.id) for each in batches], self._found.now)
+            if policy.cutoff is not None:  # what was current then
+                yield from [each.id for each in batches if each.at <= policy.cutoff][-1:]
+            for batch in batches:
+                if not (batch.dataset and policy.covers(batch.dataset.namespace)):
+                    yield batch.id
+
+    def _keep(self, keys: Iterable[str], reason: Reason) -> None:
+        new = [
+            each for each in dict.fromkeys(keys) if each in self._loads and each not in self.kept
+        ]
+        self.kept.update(dict.fromkeys(new, Stay(reason)))
+        self._spread(new)
+
+    def _spread(self, pending: list[str]) -> None:
+        """Keep all that these loads rest on. Those that come first give the reasons."""
+        for key in pending:
+            load, stay = self._loads[key], self.kept[key]
+            if key in self._own:
+                stay = Stay("source", load.name)
+            for needed in self._needs(load):
+                if needed in self._loads and needed not in self.kept:
+                    self.kept[needed] = stay
+                    pending.append(needed)
+
+    def _needs(self, load: Load) -> Iterator[str]:
+        if load.kind == "discard":
+            return
+        found = self._found
+        yield from self._adds_to[load.id]
+        yield from (each.id for each in self._attached[load.id] if each.kind == "link")
+        touched = [each.batch for each in found.touches[load.id] if each.batch in self._loads]
+        dataset = found.dataset(load.name or "")
+        own = {e for e in touched if found.dataset(_name(self._loads[e])) == dataset}
+        if not (load.captured and own):
+            yield from touched
+            return
+        # Each version of a table that is changed in place touches the one before, but its copies
+        # point straight at the first. So only the rows can tell which versions they need.
+        yield from (each for each in touched if load.id in self._own or each not in own)
+        yield from found.db.read(lambda tx: tx.values("pruning/pointed_at", batch=load.id))
+
+    def _audited(self) -> set[str]:
+        """A job's replaced batches that took in an earlier append, and those that lead on from
+        them to a current one. They are why an audit finds no hole in that append."""
+        found, starts, seen = self._found, set[str](), set[tuple[str, str]]()
+        for load in self._current.values():
+            links = [each for each in self._attached[load.id] if each.kind == "link"]
+            for reader in (load, *links):
+                job = job_id(reader.job)
+                pending = [e for read in reader.reads for e in self._adds_to[read.batch]]
+                for batch in pending:
+                    if (job, batch) not in seen:
+                        seen.add((job, batch))
+                        pending += self._adds_to[batch]
+                        takers = (self._loads.get(each) for each in self._children[batch])
+                        starts.update(e.id for e in takers if e and e.job == reader.job)
+        parents = defaultdict(list)
+        for batch, children in self._children.items():
+            for child in children:
+                parents[child].append(batch)
+        leading = reached(self._current, parents.__getitem__) & found.loads.keys()
+        return reached(starts & leading, lambda each: self._children[each].keys() & leading)
+
+    def _trails(self) -> Iterator[str]:
+        """Where a trace down from a current row ends at a discard, which a reload leaves shown."""
+        found, loads = self._found, self._loads
+        if len(self.kept) == len(loads):
+            return
+        later = [each.id for each in self._current.values() if (each.version or 0) > 1]
+        copies = found.db.read(lambda tx: tx.values("pruning/with_selves", batches=later))
+        selves = (b.id for e in copies for b in self._of_dataset[found.dataset(_name(loads[e]))])
+        below = reached(
+            [*self._current, *selves],
+            lambda key: (child for child, bound in self._children[key].items() if bound),
+        )
+        outputs = _grouped(self._current.values(), lambda each: each.job.name)
+        given = {
+            "batches": dict.fromkeys(below, True),
+            "standing": dict.fromkeys(self._current, True),
+            "current": {job: [each.id for each in batches] for job, batches in outputs.items()},
+        }
+        asked = []
+        for key, load in loads.items():
+            about = {each.batch for each in found.touches[key]} & below
+            if about and load.kind != "link" and not self.kept.keys() >= {key, *about}:
+                asked.append(key)
+        for start in range(0, len(asked), _LOADS_A_QUERY):
+            some = {**given, "loads": asked[start : start + _LOADS_A_QUERY]}
+            for each in found.db.read(lambda tx, e=some: tx.run("pruning/shown_discards", **e)):
+                load = loads[each["load"]]
+                yield from (load.id, each["batch"])
+                # A later run that took the row after all is what keeps the discard from showing.
+                takers = (loads[e] for e in each["takers"] if e in loads and load.captured)
+                yield from (e.id for e in takers if e.name == load.name and e.order > load.order)
+
+    def removals(self) -> list[Removal]:
+        """The latest first, so that what is left never points at what is gone."""
+        successors: dict[str, list[Load]] = defaultdict(list)
+        for series in self._series:
+            following = series[-1]
+            for batch in reversed(series):
+                if batch.id in self.kept:
+                    following = batch
+                else:
+                    successors[batch.id].append(following)
+        found, upstream = [], self._upstream()
+        for load in sorted(self._loads.values(), key=_order, reverse=True):
+            if load.id in self.kept:
+                continue
+            about = [load.id, load.toward, *(e.batch for e in self._found.touches[load.id])]
+            after = successors[load.id] or [e for key in about for e in successors[key or ""]]
+            until = max([load.at + 1, *(each.at for each in after)])
+            losses = [Loss(name, load.at, until) for name in upstream(load)]
+            sealed = {each.ingest for each in after}
+            found.append(Removal("load", [load.ingest], load=load, losses=losses, sealed=sealed))
+        return found
+
+    def _upstream(self) -> Callable[[Load], set[str]]:
+        """A load's name, and those from whose rows a trace down would have reached it."""
+        parents: dict[str, set[str]] = defaultdict(set)
+        for load in self._loads.values():
+            for read in load.reads:
+                child = name_id(read.into) if read.into else _name(load)
+                parents[child].add(name_id(read.dataset))
+        above = cache(lambda own: reached(own, parents.__getitem__) - {""})
+        return lambda e: above(frozenset([_name(e), *(name_id(r.dataset) for r in e.reads)]))
+
+
+def _order(load: Load) -> tuple[int, int]:
+    return load.order
+
+
+def _name(load: Load) -> str:
+    return load.name or ""
+
+
+def _grouped(loads: Iterable[Load], key: Callable[[Load], str]) -> dict[str, list[Load]]:
+    groups: dict[str, list[Load]] = {}
+    for load in loads:
+        groups.setdefault(key(load), []).append(load)
+    return groups
+
+
+def _last_state(batches: list[Load]) -> list[Load]:
+    return batches[max((n for n, e in enumerate(batches) if e.mode == "replace"), default=0) :]

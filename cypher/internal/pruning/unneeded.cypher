@@ -1,0 +1,3 @@
+// Which of these stories does no other need?
+// Parameters: $ids
+RETURN [id IN $ids WHERE NOT EXISTS { MATCH (:_Story {needs: id}) }]
