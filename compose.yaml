@@ -1,8 +1,14 @@
-# Neo4j Community with Neo4j Browser, for this machine only. See docs/neo4j.md.
+# Neo4j Community with Neo4j Browser, and Headwater's server, for this machine only.
+# See docs/neo4j.md and docs/deploying.md.
 #
 #   export NEO4J_PASSWORD=...      # eight characters or more, and no "/"
 #   docker compose up --detach --wait
 #   export HEADWATER_NEO4J=bolt://127.0.0.1:7687
+#
+# With the server:
+#
+#   export HEADWATER_WRITE_TOKENS=... HEADWATER_READ_TOKENS=...
+#   docker compose --profile server up --detach --wait
 name: headwater
 
 services:
@@ -25,5 +31,28 @@ services:
       interval: 5s
       retries: 36
 
+  server:
+    profiles: [server]
+    build: .
+    restart: unless-stopped
+    depends_on:
+      neo4j:
+        condition: service_healthy
+    ports:
+      - "127.0.0.1:8470:8470"
+    environment:
+      HEADWATER_NEO4J: bolt://neo4j:7687
+      NEO4J_PASSWORD: "${NEO4J_PASSWORD}"
+      # The server does not start unless one of these is set.
+      HEADWATER_WRITE_TOKENS: "${HEADWATER_WRITE_TOKENS:-}"
+      HEADWATER_READ_TOKENS: "${HEADWATER_READ_TOKENS:-}"
+    volumes:
+      - spool:/var/lib/headwater
+    read_only: true
+    tmpfs: [/tmp]
+    cap_drop: [ALL]
+    stop_grace_period: 30s # it takes up to 25 to answer the requests under way
+
 volumes:
   data:
+  spool:
