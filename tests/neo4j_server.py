@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
-from headwater.catalog.store.local import Address, LocalServer, lifecycle, settings
+from headwater.catalog.store.local import Address, LocalServer, lifecycle, process, settings
 from headwater.catalog.store.local.pins import Jar, Release, pinned_release
 
 # Planning is most of what a server does for the tests, so each query is planned once: not again
@@ -19,6 +19,13 @@ dbms.cypher.min_replan_interval=1h
 internal.cypher.use_parameter_size=false
 server.memory.query_cache.per_db_cache_num_entries=5000
 """
+# Left to itself, the newest Neo4j announces itself to the local network.
+_NEWEST_CONF = """\
+server.fleet_discovery.enabled=false
+dbms.fleet_manager.enabled=false
+db.query.default_language=CYPHER_{}
+"""
+_NEWEST_MAIN = "Neo4jCommunity"
 _JAVA_OPTIONS = (
     # The optimizing compiler takes more of two cores than a few minutes of small queries repay.
     "-XX:TieredStopAtLevel=1",
@@ -46,8 +53,12 @@ def short_lived(conf=""):
     """Within this block, a local server is started with the settings that suit a test run."""
     with ExitStack() as patches:
         if language := _newest_language():
-            conf += f"db.query.default_language=CYPHER_{language}\n"
+            conf += _NEWEST_CONF.format(language)
             patches.enter_context(patch.object(lifecycle, "pinned_release", _newest_release))
+            program = [
+                each.replace("CommunityEntryPoint", _NEWEST_MAIN) for each in process.PROGRAM
+            ]
+            patches.enter_context(patch.object(process, "PROGRAM", program))
         with patch.multiple(
             settings,
             NEO4J_CONF=settings.NEO4J_CONF + _CONF + conf,

@@ -72,7 +72,8 @@ def find_server(folder: ServerFolder) -> psutil.Process | None:
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
             process = psutil.Process(pid)
-            if process.cmdline()[1:4] == PROGRAM and Path(process.cwd()).samefile(folder.path):
+            ours = process.cmdline()[1:4:2] == PROGRAM[::2]  # the main class differs by release
+            if ours and Path(process.cwd()).samefile(folder.path):
                 return process
     return None
 
