@@ -28,13 +28,16 @@ class Checking:
         With `rebuild`, mend the view, and tell what still differs. Others may write meanwhile.
         """
         from ..store.checking.comparing import check
+        from ..store.checking.rows import sweep_leftovers
         from ..store.view import rebuilding
 
         most, progress = count("limit", limit), self._session.progress
         db, before = self._session.db, None
+        db.snapshot(lambda _: None)  # refused while an import is filling the catalog
         found = check(db, most, progress)
         if rebuild and (before := found.total):
             rebuilding.rebuild(db, progress)
+            sweep_leftovers(db, progress)
             found = check(db, most, progress)
         return {
             "checked": {f"{kind}s": number for kind, number in found.checked.items()},

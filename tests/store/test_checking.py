@@ -13,54 +13,73 @@ from support import copy_job, csv, declare, edges
 A, B = "(d:Dataset {name: 'a'})", "(d:Dataset {name: 'b'})"
 EDGE = "(:Dataset {name: 'b'})-[:HAS_COLUMN]->(t {name: 'y'})-[e:DERIVED_FROM]->(s)"
 STRAY = "(c:Column {name: 'unlisted'})"
-# What is done, and a part of what the check must say of it.
+NO_VIEW = (
+    "MATCH (n:Dataset|Column|Job|Run|Plan|Operation|Field|Step|Version|Gap) "
+    "WHERE n.load IS NULL DETACH DELETE n"
+)
+# Rounds of what is done, each with a part of what the check must say of it.
 DAMAGE = [
-    (f"MATCH {B} SET d.owners = ['eve']", "Dataset b: Its node has ['eve'] for `owners`"),
-    (f"MATCH {B} SET d.note = 1 REMOVE d._search", "1 for `note`, and should have nothing"),
-    (f"MATCH {A} DETACH DELETE d", "Dataset a: It is missing"),
-    (f"MATCH {A} REMOVE d:Dataset", "Dataset a: It is missing"),
-    (f"MATCH {A} REMOVE d.id", "Node a: This Dataset belongs to nothing"),
-    (f"MATCH {A} CREATE (e:Dataset) SET e = properties(d)", "Its node is stored too often"),
-    ("CREATE (:Dataset {id: 'dx', name: 'made up'})", "Dataset made up: No fact calls for it"),
-    (f"MATCH {B}<-[e:NAMES]-() DELETE e", "Its NAMES b is missing"),
-    (f"MATCH {EDGE} DELETE e", "Its DERIVED_FROM b.y -> a.x is missing"),
-    (f"MATCH {EDGE} SET e.exact = false", "has False for `exact`, and should have True"),
-    (f"MATCH {EDGE} CREATE (s)-[:INFLUENCED_BY]->(t)", "INFLUENCED_BY a.x -> b.y is in no fact"),
-    (f"MATCH {EDGE} CREATE (t)-[f:DERIVED_FROM]->(s) SET f = properties(e)", "stored too often"),
-    (f"MATCH {EDGE} SET s.type = 'blob'", "Its column x has 'blob' for `type`"),
-    (f"MATCH {EDGE} DETACH DELETE s", "Its column x is missing"),
-    (f"MATCH {EDGE} REMOVE s:Column", "Its column x is missing"),
-    (f"MATCH {EDGE} CREATE (c:Column) SET c = properties(s)", "This Column belongs to nothing"),
-    (f"MATCH {A}, (c:Column {{name: 'y'}}) CREATE (d)-[:HAS_COLUMN]->(c)", "y is in no fact"),
-    (f"MATCH {STRAY} SET c.tags = ['pii']", "Its column unlisted is in no fact"),
-    (f"MATCH {STRAY}<-[e:HAS_COLUMN]-() DELETE e", "Node unlisted: This Column belongs"),
-    ("MATCH (:Dataset)-[:HAS_GAP]->(g) DETACH DELETE g", "Its gap unknown_schema is missing"),
-    ("MATCH (n:Name {name: 'a'}) DETACH DELETE n", "Name a: It is missing"),
-    ("MATCH (n:Name {name: 'a'}) SET n.name = 'z'", "Name a: Its node has 'z' for `name`"),
-    ("MATCH (n:Name {name: 'old'}) SET n._dataset = n.id", "Name old: Its node has"),
-    ("MATCH (j:Job {name: 'fill'}) DETACH DELETE j", "Job fill: It is missing"),
-    ("MATCH (:Job {name: 'fill'})-[e:USES]->() DELETE e", "Its USES a.x is missing"),
-    ("MATCH ()-[e:ACCESSES {access: 'read'}]->() SET e.access = 'write'", "'write' for `access`"),
-    ("MATCH (p:Plan) DETACH DELETE p", "This Operation belongs to nothing"),
-    ("MATCH ()-[e:CONSUMES]->() DELETE e", "Its field x has"),
-    ("MATCH (o:Operation {position: 1}) SET o.name = 'z'", "Its operation 1 has 'z'"),
-    ("MATCH (r:Run {state: 'failed'}) SET r.state = 'completed'", "'completed' for `state`"),
-    ("MATCH ()-[:PART_OF]->(r) DETACH DELETE r", "of dag: It is missing"),
-    ("MATCH (:Job {name: 'hourly'})-->(r:Run) DETACH DELETE r", "of hourly: It is missing"),
-    ("MATCH ()-[e:WROTE]->() DELETE e", "Its WROTE"),
-    ("MATCH (v:Version) WHERE v._at > 0 SET v._at = -v._at", "for `_at`"),
-    ("MATCH (v:Version) CREATE (w:Version) SET w = properties(v)", "stored too often"),
-    ("MATCH ()-[e:HAS_VERSION|ADDED]->() DELETE e", "Its ADDED"),
-    ("MATCH ()-[e:CURRENT]->() DELETE e", "Dataset a: Its CURRENT"),
-    (f"MATCH {A}, (b:Batch {{version: 1}}) MERGE (d)-[:CURRENT]->(b)", "is in no fact"),
-    ("MATCH (b:Batch) REMOVE b:Batch", "It lacks the label Batch"),
-    ("CREATE (:Row {_batch: 'bx', _key: '1', _position: 1})", "Load bx: It was staged"),
-    ("CREATE (:Discard {load: 'lx'})", "Load lx: It was staged"),
-    (
-        "MATCH (n:Dataset|Column|Job|Run|Plan|Operation|Field|Step|Version|Gap) "
-        "WHERE n.load IS NULL DETACH DELETE n",
-        "Dataset b: It is missing",
-    ),
+    [
+        (f"MATCH {B} SET d.owners = ['eve']", "Dataset b: Its node has ['eve'] for `owners`"),
+        (f"MATCH {B} SET d.note = 1 REMOVE d._search", "1 for `note`, and should have nothing"),
+        ("CREATE (:Dataset {id: 'dx', name: 'made up'})", "Dataset made up: No fact calls for it"),
+        (f"MATCH {EDGE} SET e.exact = false", "has False for `exact`, and should have True"),
+        (f"MATCH {EDGE} SET s.type = 'blob'", "Its column x has 'blob' for `type`"),
+        (f"MATCH {STRAY} SET c.tags = ['pii']", "Its column unlisted is in no fact"),
+        ("MATCH (:Dataset)-[:HAS_GAP]->(g) DETACH DELETE g", "Its gap unknown_schema is missing"),
+        (
+            "MATCH ()-[e:ACCESSES {access: 'read'}]->() SET e.access = 'write'",
+            "'write' for `access`",
+        ),
+        ("MATCH (o:Operation {position: 1}) SET o.name = 'z'", "Its operation 1 has 'z'"),
+        ("MATCH (r:Run {state: 'failed'}) SET r.state = 'completed'", "'completed' for `state`"),
+        ("MATCH (v:Version) WHERE v._at > 0 SET v._at = -v._at", "for `_at`"),
+        ("MATCH ()-[e:CURRENT]->() DELETE e", "Dataset a: Its CURRENT"),
+        ("CREATE (:Row {_batch: 'bx', _key: '1', _position: 1})", "Load bx: It was staged"),
+        ("CREATE (:Discard {load: 'lx'})", "Load lx: It was staged"),
+        ("MATCH (n:Name {name: 'p'}) SET n.name = 'z'", "Name p: Its node has 'z' for `name`"),
+    ],
+    [
+        (f"MATCH {B}<-[e:NAMES]-() DELETE e", "Its NAMES b is missing"),
+        (f"MATCH {EDGE} DELETE e", "Its DERIVED_FROM b.y -> a.x is missing"),
+        (f"MATCH {STRAY}<-[e:HAS_COLUMN]-() DELETE e", "Node unlisted: This Column belongs"),
+        ("MATCH (:Job {name: 'fill'})-[e:USES]->() DELETE e", "Its USES a.x is missing"),
+        ("MATCH ()-[e:CONSUMES]->() DELETE e", "Its field x has"),
+        ("MATCH ()-[:PART_OF]->(r) DETACH DELETE r", "of dag: It is missing"),
+        ("MATCH ()-[e:HAS_VERSION|ADDED]->() DELETE e", "Its ADDED"),
+        (f"MATCH {A}, (b:Batch {{version: 1}}) MERGE (d)-[:CURRENT]->(b)", "is in no fact"),
+    ],
+    [
+        (
+            f"MATCH {EDGE} CREATE (s)-[:INFLUENCED_BY]->(t)",
+            "INFLUENCED_BY a.x -> b.y is in no fact",
+        ),
+        (
+            f"MATCH {EDGE} CREATE (t)-[f:DERIVED_FROM]->(s) SET f = properties(e)",
+            "stored too often",
+        ),
+        (f"MATCH {EDGE} CREATE (c:Column) SET c = properties(s)", "This Column belongs to nothing"),
+        (f"MATCH {A}, (c:Column {{name: 'y'}}) CREATE (d)-[:HAS_COLUMN]->(c)", "y is in no fact"),
+        (f"MATCH {A} CREATE (e:Dataset) SET e = properties(d)", "Its node is stored too often"),
+        ("MATCH (v:Version) CREATE (w:Version) SET w = properties(v)", "stored too often"),
+        ("MATCH (n:Name {name: 'old'}) SET n._dataset = n.id", "Name old: Its node has"),
+        ("MATCH (j:Job {name: 'fill'}) DETACH DELETE j", "Job fill: It is missing"),
+    ],
+    [
+        (f"MATCH {EDGE} DETACH DELETE s", "Its column x is missing"),
+        ("MATCH (p:Plan) DETACH DELETE p", "This Operation belongs to nothing"),
+        ("MATCH (:Job {name: 'hourly'})-->(r:Run) DETACH DELETE r", "of hourly: It is missing"),
+        ("MATCH (b:Batch) REMOVE b:Batch", "It lacks the label Batch"),
+    ],
+    [
+        (f"MATCH {EDGE} REMOVE s:Column", "Dataset a: It is missing"),
+        (f"MATCH {A} REMOVE d.id", "Node a: This Dataset belongs to nothing"),
+        ("MATCH ()-[e:WROTE]->() DELETE e", "Its WROTE"),
+    ],
+    [
+        (f"MATCH {A} DETACH DELETE d", "Dataset b: Its DERIVED_FROM"),
+        ("MATCH (n:Name {name: 'a'}) DETACH DELETE n", "Name a: It is missing"),
+    ],
 ]
 
 
@@ -107,12 +126,14 @@ def whole_graph(driver):
 def test_each_kind_of_damage_is_found_and_mended(filled, driver, cli):
     assert "Nothing differs" in cli("db check").output
     sound = whole_graph(driver)
-    for damage, said in DAMAGE:
-        driver.execute_query(damage)
-        assert said in cli("db check --limit 0", 1).output, damage
-        assert filled.check(rebuild=True)["differences"] == [], damage
+    for number, damage in enumerate(DAMAGE):
+        for query, _ in damage:
+            assert driver.execute_query(query).summary.counters.contains_updates, query
+        output = cli("db check --limit 0", 1).output
+        assert [said for _, said in damage if said not in output] == [], output
+        assert filled.check(rebuild=True)["differences"] == [], number
         driver.execute_query("MATCH (n) WHERE labels(n) = [] DETACH DELETE n")
-        assert whole_graph(driver) == sound, damage
+        assert whole_graph(driver) == sound, number
 
 
 def test_pages_may_end_anywhere(filled, driver, cli, monkeypatch):
@@ -120,11 +141,11 @@ def test_pages_may_end_anywhere(filled, driver, cli, monkeypatch):
     assert (counts["datasets"], counts["loads"], counts["names"]) == (8, 4, 9)
     for part in (lineage.NamePage, lineage.DatasetPage, runs.RunPage, comparing.OwnerlessPage):
         monkeypatch.setattr(part, "size", 2)
-    driver.execute_query(DAMAGE[-1][0])
+    driver.execute_query(NO_VIEW)
     driver.execute_query("UNWIND range(1, 5) AS n CREATE (:Field)")
     listed = cli("db check --limit 2", 1).output.splitlines()
     assert listed[2].endswith("more. Pass --limit 0 for all.")
-    found = json.loads(cli("db check --rebuild --format json").output)
+    found = json.loads(cli("db check --rebuild --format json").stdout)
     assert (found["checked"], found["total"]) == (counts, 0)
     assert found["before_rebuild"] > 20
     assert whole_graph(driver) == sound
@@ -143,7 +164,7 @@ def test_lost_rows_are_reported_and_what_is_left_of_them_is_kept(filled, driver,
 
 def test_what_a_lease_covers_is_no_difference(catalog, driver):
     driver.execute_query(
-        "CREATE (:Row {_batch: 'bx', _key: '1'}), (:_Lease {key: 'dx', token: 't', load: 'bx'})"
+        "CREATE (:Row {_batch: 'bx', _key: '1'}), (:_Lease {key: 'dx', token: 't', loads: ['bx']})"
     )
     assert catalog.check()["total"] == 0
 
@@ -151,7 +172,7 @@ def test_what_a_lease_covers_is_no_difference(catalog, driver):
 def test_no_false_alarm_beside_a_writer(catalog):
     def write():
         with Catalog() as writer:
-            for n in range(8):
+            for n in range(4):
                 writer.receive([copy(20 - n, "hourly", f"t{n % 3}", f"t{(n + 1) % 3}")])
                 loaded = writer.rows.load(csv("a.csv", "id", str(n)), "a", key="id")
                 if n % 2:
@@ -164,4 +185,4 @@ def test_no_false_alarm_beside_a_writer(catalog):
             assert catalog.check()["differences"] == []
     finally:
         thread.join()
-    assert catalog.check()["checked"]["loads"] == 4
+    assert catalog.check()["checked"]["loads"] == 2

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..connection import Database
+from ..rows.leases import Progress, hold_every_lease
 from ..rows.loads import read_loads
 from .pages import Difference, Page
 
@@ -53,6 +54,14 @@ class LeftoverPage(Page):
             Difference("load", str(key), None, _LOST if named else _ABANDONED)
             for key, named in self.uncovered().items()
         ]
+
+
+def sweep_leftovers(db: Database, progress: Progress) -> None:
+    """Delete what was staged and abandoned. Rows that a run refers to are kept."""
+    for ids in LeftoverPage.paged(db):
+        with hold_every_lease(db, progress) as lease:  # or a load might be staging the same again
+            found = db.write(lambda tx, ids=ids: LeftoverPage(tx, ids).uncovered())
+            lease.cover(*(key for key, named in found.items() if not named))
 
 
 _LOST = "Its rows are there and a run refers to them, but its own node is missing."

@@ -11,12 +11,12 @@ from typing import Any
 from ..checking.comparing import OwnerlessPage, glance
 from ..checking.lineage import DatasetPage, JobPage, NamePage, PlanPage
 from ..checking.pages import Page
-from ..checking.rows import LeftoverPage, LoadPage
+from ..checking.rows import LoadPage
 from ..checking.runs import RunPage, VersionPage
 from ..connection import Database
 from ..facts import aliases
 from ..facts.statements import statements_of
-from ..rows.leases import ATTACHMENTS, Progress, hold_lease
+from ..rows.leases import Progress
 from ..transaction import Transaction
 from . import properties
 from .refresh import wire
@@ -27,22 +27,6 @@ Mend = Callable[[Any, list[str]], None]  # given a page, and the ids on it that 
 def rebuild(db: Database, progress: Progress) -> None:
     """It needs the facts and the loads. It changes neither, and no published row."""
     mend_view(db, progress)
-    for ids in LeftoverPage.paged(db):
-        for load in db.write(partial(_abandoned, ids)):
-            with hold_lease(db, ATTACHMENTS, progress) as lease:
-                lease.cover(load)  # releasing it deletes what is not published
-
-
-def mend_view(db: Database, progress: Progress) -> None:
-    """The part of a rebuild that needs no lease."""
-    for part, mend in _PASSES:
-        done = 0
-        for ids in part.paged(db):
-            if glance(db, part, ids) is None:
-                while db.write(partial(_mended, part, ids, mend)) == OwnerlessPage.size:
-                    pass
-            done += len(ids)
-            progress(f"Rebuilt {done:,} {part.kind}s")
 
 
 def _mended(part: type[Page], ids: list[str], mend: Mend, tx: Transaction) -> int:
@@ -51,11 +35,6 @@ def _mended(part: type[Page], ids: list[str], mend: Mend, tx: Transaction) -> in
     if wrong := sorted({each.id for each in page.differences()}):
         mend(page, wrong)
     return len(wrong)
-
-
-def _abandoned(ids: list[str], tx: Transaction) -> list[str]:
-    tx.run("catalog/hold")
-    return [load for load, named in LeftoverPage(tx, ids).uncovered().items() if not named]
 
 
 def _names(page: NamePage, wrong: list[str]) -> None:

@@ -1,3 +1,5 @@
 // Which loads do leases cover?
 // Parameters: none
-MATCH (l:_Lease) WHERE l.token IS NOT NULL AND l.load IS NOT NULL RETURN l.load
+MATCH (l:_Lease) WHERE l.token IS NOT NULL
+UNWIND l.loads AS load
+RETURN load
