@@ -20,7 +20,7 @@ from ..publishing import Publication, publish
 from ..rows.leases import Lease, Progress, hold_every_lease
 from ..rows.loads import mark_current
 from ..transaction import Transaction
-from ..view.rebuilding import mend_view
+from ..view.rebuilding import rebuild
 from .file import Reader
 from .parts import FACTS, NOTES, ROWS, Item, ingest_fields
 from .restoring import take_back
@@ -103,7 +103,7 @@ class _Importer:
         for kind, items in self._chunks(FACTS):
             self._lease.write(partial(add, kind, items))
         self._lease.write(lambda tx: self._add_border(Journal(tx)))
-        mend_view(db, self._progress)
+        rebuild(db, self._progress)
         self._lease.write(finish)
 
     def merge(self, publication: Publication) -> None:

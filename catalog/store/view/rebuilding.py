@@ -26,7 +26,14 @@ Mend = Callable[[Any, list[str]], None]  # given a page, and the ids on it that 
 
 def rebuild(db: Database, progress: Progress) -> None:
     """It needs the facts and the loads. It changes neither, and no published row."""
-    mend_view(db, progress)
+    for part, mend in _PASSES:
+        done = 0
+        for ids in part.paged(db):
+            if glance(db, part, ids) is None:
+                while db.write(partial(_mended, part, ids, mend)) and part is OwnerlessPage:
+                    pass  # its one page holds others each time
+            done += len(ids)
+            progress(f"Rebuilt {done:,} {part.kind}s")
 
 
 def _mended(part: type[Page], ids: list[str], mend: Mend, tx: Transaction) -> int:
