@@ -11,6 +11,9 @@ from .errors import InputError
 MOST_BYTES = 64 * 2**20  # of one event, plan or request, unpacked
 TOO_DEEP = "It is nested more than 250 levels deep. Flatten it, or leave out the deepest part."
 
+_MOST_BRACKETS = 4_000_000  # or one in 16 bytes. Parsed, each takes up to 200 bytes of memory
+TOO_DENSE = f"It has more than the limit of {_MOST_BRACKETS:,} lists and objects. Split it up."
+
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LOGIN = re.compile(  # but not a port, or a path after a drive's letter
     rb'(://[^\s/:@"\\]{0,256}:)(?!\d{1,5}[/;,?]|/)(?:[^\s@"\\]|\\[\\"]){1,512}+(?:@[^\s/@"\\]{0,256}(?=@))*@'
@@ -18,7 +21,7 @@ _LOGIN = re.compile(  # but not a port, or a path after a drive's letter
 _ORACLE_LOGIN = re.compile(rb'(jdbc:oracle:\w+:[^\s/@"\\]{1,256}/)[^\s@"\\]{1,512}@')
 _PARAMETER = re.compile(
     rb"([?&;](?:[\w-]{0,20}(?:password|passwd|secret|token|signature|api_?key)|pwd|sig|accountkey)=)"
-    rb'(?:\{[^}"\\]{0,512}\}|[^&;"\\]{0,64}(?=;)|(?:[^\s&;"\\]|\\\\)*?(?=[\s&;"\\]|:[\w.\[\]`]{1,256}["\\]))',
+    rb'(?:\{[^}"\\]{0,512}\}|[^&;"\\]{0,64}(?=;)|(?:[^\s&;"\\:]++|\\\\|:(?![\w.\[\]`]{1,256}["\\]))*+)',
     re.IGNORECASE,
 )
 _SECRET = rb"[\w.-]{0,80}(?:password|passwd|secret|secret[._]?(?:access[._]?)?key|[._]token)"
@@ -40,6 +43,8 @@ class JsonError(InputError):
 
 def parse(content: bytes) -> Any:
     """NaN, a byte order mark, UTF-16 and half a surrogate pair are let pass."""
+    if is_too_dense(content):
+        raise JsonError(TOO_DENSE)
     try:
         return orjson.loads(content)
     except orjson.JSONDecodeError:
@@ -56,6 +61,11 @@ def parse(content: bytes) -> Any:
         raise JsonError("It is not JSON: it holds bytes that are not UTF-8.", line) from None
     except RecursionError:
         raise JsonError(TOO_DEEP) from None
+
+
+def is_too_dense(content: bytes) -> bool:
+    most = max(_MOST_BRACKETS, len(content) // 16)
+    return len(content) > most and content.count(b"[") + content.count(b"{") > most
 
 
 def masked(text: bytes) -> bytes:

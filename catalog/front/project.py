@@ -11,6 +11,9 @@ from ...loaders.text import decode
 
 FILE = "headwater.toml"
 
+_MOST_BYTES = 100_000
+_LONGEST_LINE = 2000  # tomllib's cost grows with the square of a dotted key's length
+
 
 @dataclass(frozen=True)
 class Project:
@@ -58,11 +61,22 @@ def project_of(folder: Path) -> Project:
     return Project(next((each for each in folders if os.access(each / ".git", os.F_OK)), None))
 
 
+def _text(path: Path) -> str:
+    if path.stat().st_size <= _MOST_BYTES:
+        text = decode(path.read_bytes(), str(path))
+        if max(map(len, text.split("\n"))) <= _LONGEST_LINE:
+            return text
+    raise InputError(
+        f"{path} passes the limit of {_MOST_BYTES:,} bytes, or of {_LONGEST_LINE:,} characters "
+        "in a line. Shorten it."
+    )
+
+
 def _read(root: Path) -> Project:
     path = root / FILE
     try:
-        settings = tomllib.loads(decode(path.read_bytes(), str(path)))
-    except (OSError, tomllib.TOMLDecodeError, RecursionError) as error:
+        settings = tomllib.loads(_text(path))
+    except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"{path} cannot be read: {error}.") from error
     known = ("name", "namespace", "dialect", "database", "schema", "namespaces")
     mappings = settings.pop("namespaces", {})

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from ..errors import InputError
 from ..messages import Format, Message
-from ..payloads import MOST_BYTES, TOO_DEEP, JsonError, parse
+from ..payloads import MOST_BYTES, TOO_DEEP, TOO_DENSE, JsonError, is_too_dense, parse
 from ..text import decode
 from .events import format_of, message_of
 from .tables.source import Source
@@ -119,7 +119,7 @@ def _is_whole(line: bytes, *, first: bool) -> bool:
     try:
         return isinstance(parse(line.lstrip(b"\x1e")), dict | list)
     except JsonError as error:
-        return str(error) == TOO_DEEP
+        return str(error) in (TOO_DEEP, TOO_DENSE)
 
 
 def _of_line(number: int, line: bytes) -> Iterator[_Item]:
@@ -138,6 +138,9 @@ def _of_line(number: int, line: bytes) -> Iterator[_Item]:
 
 def _of_document(content: bytes) -> Iterator[_Item]:
     """Each value at the top, or in a list there, with the line on which it begins."""
+    if is_too_dense(content):
+        yield _Item("line 1", _LostError(TOO_DENSE))
+        return
     text = content.decode(errors="surrogateescape")
     decoder = json.JSONDecoder(strict=False, parse_int=str, parse_float=str)
     position, counted, line, in_list = 0, 0, 1, False

@@ -61,7 +61,8 @@ class _Reader:
     def _type(self, node: Node, path: str, within: tuple[str, ...]) -> str:
         """A type's name. The fields of any record inside it are added under `path`."""
         self._visits += 1
-        if len(within) > _MOST_DEPTH or self._visits > 5 * _MOST_COLUMNS:
+        too_many = len(self.columns) > _MOST_COLUMNS or self._visits > 5 * _MOST_COLUMNS
+        if too_many or len(within) > _MOST_DEPTH:
             node.fail(
                 f"the schema passes the limit of {_MOST_DEPTH} levels or {_MOST_COLUMNS:,} "
                 "fields. Flatten it."

@@ -7,6 +7,8 @@ import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
+from ..tables.values import clean_text
+
 _SAME_NAME = (
     "athena bigquery clickhouse databricks doris dremio duckdb exasol fabric hive materialize "
     "mysql oracle postgres presto redshift risingwave snowflake spark sqlite starrocks teradata "
@@ -79,7 +81,7 @@ def _could_be(output: dict[str, Any], adapter: str, databases: Collection[str]) 
 
 def _namespace(adapter: str, output: dict[str, Any]) -> str | None:
     pattern = _NAMESPACES.get(adapter, "")
-    port = _USUAL_PORTS.get(adapter) or _SPARK_PORTS.get(str(output.get("method")))
+    port = _USUAL_PORTS.get(adapter) or _SPARK_PORTS.get(_literal(output.get("method")) or "")
     usual = {"port": port, "server": output.get("host")}
     keys = re.findall(r"\{(\w+)\}", pattern)
     values = {key: _literal(output.get(key, usual.get(key))) for key in keys}
@@ -94,7 +96,7 @@ def _literal(value: object) -> str | None:
     """None if it takes Jinja to tell. A login or a query, where a token may be, is cut off."""
     if not isinstance(value, str | int) or "{" in str(value):
         return None
-    return str(value).partition("?")[0].rpartition("@")[2]
+    return clean_text(str(value)).partition("?")[0].rpartition("@")[2]
 
 
 def _snowflake_account(given: str) -> str:

@@ -22,7 +22,8 @@ def profile_outputs(manifest: Path, project: str) -> list[dict[str, Any]]:
     for folder in manifest.resolve().parents[:4]:
         settings = _mapping(folder / PROJECT_FILE)
         if settings.get("name") == project:
-            profile = _mapping(folder / "profiles.yml").get(str(settings.get("profile")))
+            name = settings.get("profile")
+            profile = isinstance(name, str) and _mapping(folder / "profiles.yml").get(name)
             outputs = _as_mapping(_as_mapping(profile).get("outputs"))
             return [_as_mapping(each) for each in outputs.values()]
     return []
@@ -32,7 +33,7 @@ def _mapping(path: Path) -> dict[str, Any]:
     """Empty if it cannot be read: these files only add to what the manifest says."""
     try:
         return _as_mapping(yaml.safe_load(path.read_bytes()))
-    except (OSError, yaml.YAMLError, ValueError, RecursionError):
+    except Exception:  # for a bad tag or date, PyYAML lets errors of many classes through
         return {}
 
 

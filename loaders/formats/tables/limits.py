@@ -1,4 +1,4 @@
-"""The limits on a row file. docs/files.md lists them, with `text.MAX_LINE`."""
+"""The limits on a row file. docs/limits.md lists them, with `text.MAX_LINE`."""
 
 MAX_COLUMNS = 16_384
 MAX_HEADER = 500  # characters
@@ -7,6 +7,7 @@ MAX_NESTING = 100
 MAX_JSON_ARRAY = 128_000_000  # bytes; an array is held in memory, unlike JSON Lines
 MAX_WORKBOOK = 2_000_000_000  # bytes, unpacked
 MAX_SHEET_ROWS = 1_048_576
+MAX_ROW_TAGS = 1_000_000  # XML tags from one row of a sheet to the next
 
 # Packed data may unpack to this many bytes, or to this many times its size if that is more.
 FREE_UNPACKED = 32_000_000

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ...errors import InputError, quoted
@@ -18,6 +20,7 @@ from .values import Value, text_size
 
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
 _BATCH_ROWS = 4096
+_BATCH_TEXT = 8 * CHUNK_TEXT  # if each of its rows should hold the longest values
 
 
 def read_parquet(source: Source) -> Table:
@@ -36,7 +39,7 @@ def read_parquet(source: Source) -> Table:
     def rows() -> Rows:
         done = 0
         with _opened(source) as file:
-            for batch in _batches(file):
+            for batch in _batches(file, source):
                 end = done + batch.num_rows
                 values: list[list[Value]] = [list(span[done:end]) for span in ranges.values()]
                 values += [arrow_values(batch.column(i)) for i in kept]
@@ -66,17 +69,54 @@ def _opened(source: Source) -> Iterator[Any]:
         ) from error
 
 
-def _batches(file: Any) -> Iterator[Any]:
+def _batches(file: Any, source: Source) -> Iterator[Any]:
     """One row group at a time, since a reader of several keeps memory from them all."""
     for number in range(file.num_row_groups):
         group = file.metadata.row_group(number)
         fitting = CHUNK_TEXT * group.num_rows // max(group.total_byte_size, 1)
         size = max(1, min(_BATCH_ROWS, fitting))
+        repeats = _longest_repeats(file, source, number, size)
+        size = max(1, min(size, _BATCH_TEXT // max(repeats, 1)))
         for batch in file.iter_batches(size, row_groups=[number], use_threads=False):
             # A dictionary's repeated values are far larger here than in the file.
             step = max(1, CHUNK_TEXT * batch.num_rows // max(batch.nbytes, 1))
             for start in range(0, batch.num_rows, step):
                 yield batch.slice(start, step)
+
+
+def _longest_repeats(file: Any, source: Source, number: int, size: int) -> int:
+    """How much text a row can take from a row group's dictionaries, which hold each value once."""
+    group = file.metadata.row_group(number)
+    chunks = [
+        each
+        for each in map(group.column, range(group.num_columns))
+        if each.has_dictionary_page and each.physical_type == "BYTE_ARRAY"
+    ]
+    whole = sum(each.total_uncompressed_size for each in chunks)
+    if whole * min(size, group.num_rows) <= _BATCH_TEXT:
+        return whole
+    paths = [each.path_in_schema for each in chunks]
+    with (
+        pa.OSFile(bytes(source.path)) as stream,
+        pq.ParquetFile(
+            stream,
+            metadata=file.metadata,
+            read_dictionary=paths,
+            buffer_size=1 << 16,
+            pre_buffer=False,
+        ) as coded,
+    ):
+        batches = coded.iter_batches(size, [number], paths, use_threads=False)
+        return sum(_longest(column) for batch in islice(batches, 1) for column in batch.columns)
+
+
+def _longest(array: Any) -> int:
+    if pa.types.is_dictionary(array.type):
+        lengths = pc.call_function("binary_length", [array.dictionary])
+        return pc.call_function("max", [lengths]).as_py() or 0
+    if pa.types.is_struct(array.type):
+        return sum(map(_longest, array.flatten()))
+    return _longest(array.values) if pa.types.is_nested(array.type) else 0
 
 
 def _named_ranges(schema: Any, count: int) -> dict[str, range]:

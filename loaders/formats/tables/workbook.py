@@ -10,7 +10,7 @@ from xml.parsers import expat
 import openpyxl
 
 from ...errors import InputError, quoted
-from .limits import MAX_PACKING, MAX_WORKBOOK, unpacked_limit
+from .limits import MAX_PACKING, MAX_ROW_TAGS, MAX_WORKBOOK, unpacked_limit
 from .source import Source
 
 
@@ -31,7 +31,7 @@ def damage_reported(place: str) -> Iterator[None]:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")
             yield
-    except InputError:
+    except (InputError, MemoryError):
         raise
     except Exception as error:
         raise InputError(
@@ -62,6 +62,21 @@ def _check_archive(stream: BinaryIO, source: Source) -> None:
                         f"{source.label}: its part {quoted(entry.filename)} declares XML "
                         "entities, which no spreadsheet program writes. Save the sheet as CSV."
                     )
+                if "worksheets/" in entry.filename and _has_endless_row(part):
+                    raise InputError(
+                        f"{source.label}: its part {quoted(entry.filename)} has more than the "
+                        f"limit of {MAX_ROW_TAGS:,} XML tags in one row. Save the sheet as CSV."
+                    )
+
+
+def _has_endless_row(part: IO[bytes]) -> bool:
+    """openpyxl holds a whole row in memory, at a hundred times the size of its XML."""
+    part.seek(0)
+    tags = 0
+    while tags <= MAX_ROW_TAGS and (block := part.read(2**16)):
+        _, row, rest = block.rpartition(b"row")
+        tags = (0 if row else tags) + rest.count(b"<")
+    return tags > MAX_ROW_TAGS
 
 
 class _PrologEndError(Exception):

@@ -14,7 +14,7 @@ from .retyping import Verdict, judge, judge_conversion
 from .scopes import Scope, column_of, member, resolve
 from .sqltypes import BOOLEAN, DECIMAL, INTEGER, NULL, UNKNOWN, SqlType, type_of
 from .stars import expand, is_star
-from .values import AGGREGATION, TRANSFORMATION, Note, Path, Role, Value
+from .values import AGGREGATION, TRANSFORMATION, Note, Path, Role, Value, bounded
 from .wording import counted
 
 _LEAVES = frozenset({exp.Identifier, exp.Var, exp.DataType, exp.Placeholder, exp.JSONPath})
@@ -36,7 +36,7 @@ def evaluate(ctx: Context, scope: Scope, node: exp.Expr) -> Value:
         return held.passed(path, named=True)
     value = Value()
     if isinstance(node, exp.Struct):
-        value.members = dict(_members(ctx, scope, node))
+        value.members = bounded(dict(_members(ctx, scope, node)))
         for each in value.members.values():
             value.absorb(each, path.raised(TRANSFORMATION))
         return value

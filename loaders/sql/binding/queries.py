@@ -22,6 +22,7 @@ def bind_query(ctx: Context, node: exp.Expr, outer: Scope) -> Relation:
         return modify(ctx, node, with_ctes(ctx, node, outer))
     scope = with_ctes(ctx, node, outer)
     relation = _body(ctx, node, scope)
+    relation.check_width()
     if scope is not outer and ctx.rules.lenient:
         _forgive(ctx, scope)
     return relation

@@ -4,7 +4,8 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from .values import Link, Site, Source, Value, either
+from ..text.limits import MAX_WIDTH
+from .values import Link, Site, Source, TooWideError, Value, bounded, either
 
 if TYPE_CHECKING:
     from .tables import TableState
@@ -64,12 +65,17 @@ class Relation:
     def positioned(self) -> list[Field]:
         return self.fields[: self.placed] if self.rests else self.fields
 
+    def check_width(self) -> None:
+        """A star over unknown columns counts once for each table that it takes them from."""
+        if len(self.fields) + sum(len(each.origins) or 1 for each in self.rests) > MAX_WIDTH:
+            raise TooWideError
+
     def find(self, key: str) -> list[Field]:
         return [each for each in self.fields if each.key == key or each.name == key]
 
     def whole(self) -> Value:
         """The row as one value."""
-        value = Value(members={each.name: each.value for each in self.fields} or None)
+        value = Value(members=bounded({each.name: each.value for each in self.fields}) or None)
         for each in self.fields:
             value.absorb(each.value)
         for rest in self.rests:

@@ -111,6 +111,8 @@ def project(
             result.placed = len(result.fields) + len(part.positioned)
         result.fields += part.fields
         result.rests += part.rests
+        if len(part.fields) > 1:  # before the next star adds as many again
+            result.check_width()
         if grouped is not None and not each.find(exp.AggFunc, exp.Window):
             grouped += (e for e in part.fields if not _aggregates_by_alias(scope, each))
         if type(each) is exp.Alias and ctx.rules.aliases_in_select and part.fields:

@@ -9,6 +9,7 @@ from sqlglot import exp
 from ...records import ColumnName, Script
 from ..model import Alteration, Wanted
 from ..text import Parsed
+from ..text.limits import MAX_WIDTH
 from . import reshaping
 from .altering import apply_alterations
 from .context import Context, Finder, Step
@@ -21,7 +22,7 @@ from .relations import Relation
 from .scopes import Entry, Scope
 from .targets import fill_target
 from .unparsed import note_unread
-from .values import Value, either
+from .values import TooWideError, Value, either
 
 _QUERIES = (exp.Query, exp.Values, exp.Pivot, exp.Table)
 _HARMLESS = (exp.Transaction, exp.Commit, exp.Rollback, exp.Uncache, exp.Refresh, exp.Semicolon)
@@ -65,6 +66,12 @@ def _statement(ctx: Context, statement: Parsed, position: int, last: bool) -> No
     except RecursionError:
         ctx.gap("sql_limit", "A statement is nested too deeply to be followed. Use CTEs.", None)
         note_unread(ctx)
+    except TooWideError:
+        message = f"A query has more than the limit of {MAX_WIDTH:,} columns. Select fewer."
+        ctx.gap("sql_limit", message, None)
+        note_unread(ctx)
+    except MemoryError:
+        raise
     except Exception:  # sqlglot has more shapes of tree than any list here could foresee
         message = "This form of statement is not understood, so its lineage is missing."
         ctx.gap("sql_unsupported", message, None)

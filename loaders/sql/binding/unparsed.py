@@ -20,7 +20,7 @@ _IGNORED = re.compile(
 _PART = r'(?:"[^"\n]+"|`[^`\n]+`|\[[^\]\n]+\]|#*[^\W\d][\w$]*+(?:-\w++)*+)'
 _NAMED = re.compile(
     r"(?i)\b(from|join|into|update|table|view|using)\s+(?:(?:if|not|exists|only|table)\s+)*"
-    rf"({_PART}(?:\.{_PART})*+)(?![.{{$])(\s*\()?"
+    rf"({_PART}(?:\.{_PART}){{0,9}}+)(?![.{{$])(\s*\()?"
 )
 _CTE = re.compile(rf"(?i)({_PART})\s+as\s*\(")
 _NO_TABLE = re.compile(

@@ -7,6 +7,7 @@ from sqlglot import exp
 
 from ...records import Influence, Name
 from ..text import Parsed
+from ..text.limits import MAX_WIDTH
 from .sqltypes import UNKNOWN, SqlType
 
 # `order` sorts within one aggregate. `read` only says that the table's rows are read.
@@ -83,6 +84,10 @@ class Note(NamedTuple):
     line: int | None = None  # None until a statement names the column
 
 
+class TooWideError(Exception):
+    """Stars and structs can double a query's columns at every step."""
+
+
 class Value:
     """It is built by `absorb`, and never changed once a relation holds it."""
 
@@ -149,6 +154,17 @@ class Value:
 
     def typed(self, type: SqlType) -> "Value":
         return Value(self.links, type, self.notes, self.members)
+
+
+def bounded(members: dict[str, Value]) -> dict[str, Value]:
+    """The fields of a new struct, unless they and those inside them are too many."""
+    pending, room = [members], MAX_WIDTH
+    while pending:
+        fields = pending.pop()
+        if (room := room - len(fields)) < 0:
+            raise TooWideError
+        pending += (each.members for each in fields.values() if each.members)
+    return members
 
 
 def either(first: Value, second: Value) -> Value:

@@ -18,6 +18,7 @@ from ...errors import InputError, quoted, suggest
 from .platforms import SPELLINGS, Platform, platform_of
 
 _PARTS = re.compile(r"([A-Za-z]\w*)(\+\w+)?://(.*)", re.DOTALL)
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")  # as bytes that are not UTF-8 arrive
 _PLAIN = re.compile(r"[^@=;&:?]*")
 _HOST = re.compile(r"[\w.\\-]*|[0-9A-Fa-f:.]+")
 _SECRET = re.compile(r"pass|pwd|secret|token|key|credential|odbc_connect|dsn|conninfo", re.I)
@@ -73,7 +74,7 @@ class Address:
 def parse_url(text: str, *, may_be_new: bool = False) -> Address:
     """With `may_be_new`, a database's file need not exist, but its folder must."""
     parts = _PARTS.fullmatch(text.strip())
-    if parts is None:
+    if parts is None or _NOT_TEXT.search(unquote(text)):
         raise InputError(_MALFORMED)
     backend = SPELLINGS.get(parts[1].lower(), parts[1].lower())
     if backend in ("duckdb", "sqlite"):
@@ -110,8 +111,8 @@ def _of_file(backend: str, rest: str, may_be_new: bool) -> Address:
     if not _PLAIN.fullmatch(given[2:]):  # past a drive's letter
         raise InputError("There is no such database file. Its URL takes no login or settings.")
     rooted = os.path.isfile(f"/{given}")  # noqa: PTH113
-    path = Path(given).expanduser()
-    if may_be_new and not rooted and path.parent.is_dir() and not path.exists():
+    path = Path(os.path.expanduser(given))  # noqa: PTH111
+    if may_be_new and not rooted and os.path.isdir(path.parent) and not os.path.exists(path):  # noqa: PTH110, PTH112
         return Address(platform_of(backend), URL.create(backend), path.name, path=path.resolve())
     hint = f" An absolute path takes four slashes: {backend}:////{given}" if rooted else ""
     raise InputError(f"There is no database file {quoted(given)}.{hint}")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from . import gaps, tsql
 from .gaps import Fault
 from .inert import is_inert
-from .lexing import Lexeme, lex, made
+from .lexing import Lexeme, made, sample
 from .limits import MAX_BODIES
 from .patterns import MYSQL, TSQL
 from .routines import Heading, heading
@@ -101,7 +101,7 @@ class _Walker:
     ) -> None:
         self.text, self.dialect, self.level = text, dialect, level
         self.script, self.found = found, found.pieces
-        self.lexemes = lex(text, dialect, line)
+        self.lexemes = sample(text, dialect, line)
         self.scope = self.outer = scope
         self.blocks = 0  # BEGINs that are open
         self.ends_at = 0  # the number of open blocks at which the present routine is over
@@ -112,12 +112,15 @@ class _Walker:
 
     def run(self) -> None:
         at = 0
+        excess = self.lexemes.pop() if self.lexemes and self.lexemes[-1].kind == "excess" else None
         while at < len(self.lexemes):
             scope, first = self.scope, len(self.found)
             rows = replace(scope, loops=dict(scope.loops)) if scope.rows() else None
             start, at = at, max(self._step(at), at + 1)
             if rows and self.scope is scope:
                 self._fields(self.lexemes[start:at], rows, self.found[first:])
+        if excess:
+            self._fail([excess], gaps.script_too_long(excess.line))
 
     def _fields(self, lexemes: list[Lexeme], scope: Scope, taken: list[Piece]) -> None:
         """Takes the fields of rows that no statement has, such as those in a condition."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ...errors import quoted
 from .lexing import Lexeme
-from .limits import MAX_NESTING, MAX_TOKENS
+from .limits import MAX_NESTING, MAX_SCRIPT_TOKENS, MAX_TOKENS
 
 _RENDER = "Render the template first; for dbt, run `dbt compile` and ingest target/manifest.json."
 
@@ -78,6 +78,14 @@ def hidden(what: str, by: Lexeme) -> Fault:
 
 def too_long(line: int) -> Fault:
     message = f"A statement is longer than the limit of {MAX_TOKENS:,} tokens. Split it up."
+    return Fault("sql_limit", message, line)
+
+
+def script_too_long(line: int) -> Fault:
+    message = (
+        f"The script is longer than the limit of {MAX_SCRIPT_TOKENS:,} tokens, so it was not read "
+        "from here on. Split it into several files."
+    )
     return Fault("sql_limit", message, line)
 
 

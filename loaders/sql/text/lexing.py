@@ -7,11 +7,12 @@ templates. So it is given one statement at a time, as found from these words.
 import re
 from typing import NamedTuple
 
+from .limits import MAX_SCRIPT_TOKENS, SAMPLE_ROWS
 from .patterns import MYSQL, TSQL, patterns
 
 
 class Lexeme(NamedTuple):
-    """`kind` is a group's name in `patterns`, or `rows`, `body`, `break` or `generated`."""
+    """`kind` is a group's name in `patterns`, or `rows`, `body`, `break`, `generated`, `excess`."""
 
     kind: str
     key: str  # a bare word in capitals, or a symbol; empty for all else
@@ -49,12 +50,20 @@ def lex(text: str, dialect: str, first_line: int, *, mends: bool = True) -> list
     return _Lexer(text, dialect, first_line, mends).run()
 
 
+def sample(text: str, dialect: str, first_line: int) -> list[Lexeme]:
+    """As much as lineage needs and memory holds. Most of a dump's INSERTs are left out, and one
+    lexeme of the kind `excess` stands for the statements past the limit."""
+    return _Sampler(text, dialect, first_line, mends=True).run()
+
+
 def made(text: str, like: Lexeme, kind: str = "word") -> Lexeme:
     """A lexeme that is not in the text, standing where `like` does."""
     return like._replace(kind=kind, key=text if kind == "word" else "", text=text)
 
 
 class _Lexer:
+    most = float("inf")
+
     def __init__(self, text: str, dialect: str, line: int, mends: bool) -> None:
         self.text, self.dialect, self.line, self.mends = text, dialect, line, mends
         self.patterns = patterns(dialect)
@@ -67,6 +76,8 @@ class _Lexer:
         text, found, position = self.text, self.found, 0
         while (match := self.patterns.lexeme.match(text, position)) and (kind := match.lastgroup):
             start, position = match.span(kind)
+            if len(found) >= self.most:
+                return self._cut_off(start)
             if kind not in ("word", "symbol"):
                 position = self._other(kind, start, position)
                 continue
@@ -81,6 +92,12 @@ class _Lexer:
             else:
                 self._add(kind, start, position, key)
         return found
+
+    def _cut_off(self, start: int) -> list[Lexeme]:
+        self._add("excess", start, len(self.text), text=" ")
+        first = self.found[self.statement]
+        self.found[self.statement :] = [self.found[-1]._replace(start=first.start, line=first.line)]
+        return self.found
 
     def _add(self, kind: str, start: int, end: int, key: str = "", text: str = "") -> int:
         self.line += self.text.count("\n", self.counted, start)
@@ -147,7 +164,7 @@ class _Lexer:
             return self._semicolon(start, end)
         if key == "VALUES" and (rows := self.patterns.rows.match(self.text, end)):
             self._add("word", start, end, key)
-            return self._add("rows", end, rows.end(), text=rows[1])
+            return self._rows(end, rows)
         if key == "\\":
             return self._backslash(start)
         if key in ("GO", "/") and (go := _GO.match(self.text, start)) and self._opens_line(start):
@@ -160,6 +177,9 @@ class _Lexer:
             self.patterns = patterns(self.dialect, given[1])
             return given.end()
         return self._client_line(start)
+
+    def _rows(self, start: int, rows: re.Match[str]) -> int:
+        return self._add("rows", start, rows.end(), text=rows[1])
 
     def _client_line(self, start: int) -> int | None:
         line = _CLIENT_LINE.match(self.text, start)
@@ -197,3 +217,25 @@ class _Lexer:
         if command in ("g", "gx", "gset", "gexec"):
             return self._add("symbol", rest.end(), rest.end(), ";")
         return rest.end() if self._opens_line(start) or len(self.found) == self.statement else None
+
+
+class _Sampler(_Lexer):
+    most = MAX_SCRIPT_TOKENS
+
+    _mark = 0  # where in `found` the last rows end
+    _opening: tuple[str, ...] = ()  # all that lay between those rows and the ones before
+    _repeats = 0
+
+    def _rows(self, start: int, rows: re.Match[str]) -> int:
+        """A repeat takes the place of the one before, since more of its statement may follow."""
+        since = self.found[self._mark :]
+        opening = tuple(each.text for each in since)
+        keys = [each.key for each in since if each.key != ";"]
+        repeats = opening == self._opening and keys[0] == "INSERT"
+        self._repeats = self._repeats + 1 if repeats else 0
+        if self._repeats > SAMPLE_ROWS:
+            size = len(since) + 1
+            del self.found[self._mark - size : self._mark]
+            self.statement -= size * (self.statement >= self._mark)
+        self._mark, self._opening = len(self.found) + 1, opening
+        return super()._rows(start, rows)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...records import digest
 from .inert import is_dispensable, is_inert
-from .lexing import Lexeme, lex
+from .lexing import Lexeme, sample
 from .scanning import dotted_end, find, key_at, variable_name, words
 
 _VERBS = words("SELECT INSERT UPDATE DELETE MERGE")
@@ -30,7 +30,7 @@ class Likeness(NamedTuple):
 
 
 def likeness(text: str, dialect: str) -> Likeness:
-    lexemes = lex(text, dialect, 1)
+    lexemes = sample(text, dialect, 1)
     while lexemes and lexemes[-1].key == ";":
         lexemes.pop()
     if not lexemes:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 
-from .lexing import lex
+from .lexing import sample
 
 _FILE = re.compile(
     r"(?i:(?:.*\.)?(?:down|rollback|undo)\.\w*sql|\d+\.undo\..*sql|\d{14}-.*-down\.sql)"
@@ -29,7 +29,7 @@ def forward(text: str, dialect: str) -> str:
     markers = list(_MARKER.finditer(text))
     if not markers:
         return text
-    quoted = [x for x in lex(text, dialect, 1) if x.kind in ("string", "body")]
+    quoted = [x for x in sample(text, dialect, 1) if x.kind in ("string", "body")]
     parts, at, undoing, seen_up = [], 0, False, False
     for marker in markers:
         up = (marker["named"] or marker["plain"] or "").lower() == "up"
