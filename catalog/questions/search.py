@@ -33,6 +33,8 @@ def search(view: View, text: str, scope: Scope, limit: int | None) -> Search:
     keys = [key for kind in view.candidates(wanted) for key in kind]
     nodes.preload(view, keys)
     hits = {key: list(_hits(_info(view, key), wanted, is_wanted, exact)) for key in keys}
+    for key, rank in () if exact else _qualified_columns(view, wanted):
+        hits.setdefault(key, []).append(((rank, 0), "name"))
     inheritance = tags.inherited_from(view, (k for k in keys if not nodes.is_job(k)), is_wanted)
     heirs = inheritance.heirs()
     for key, sure in heirs.items():
@@ -48,6 +50,20 @@ def search(view: View, text: str, scope: Scope, limit: int | None) -> Search:
         for *_, key, place in sorted(ranked)[:limit]
     ]
     return {"matches": matches, "truncated": len(ranked) > len(matches)}
+
+
+def _qualified_columns(view: View, wanted: str) -> Iterable[tuple[str, int]]:
+    """The columns that `dataset.column` names, or begins to, each with its rank."""
+    owner, _, start = wanted.rpartition(".")
+    if not owner:
+        return
+    datasets = view.datasets(view.candidates(owner)[0])
+    named = [key for key, each in datasets.items() if each.name.name.casefold().endswith(owner)]
+    for columns in view.columns_of(named).values():
+        for column in columns:
+            name = column.name.casefold()
+            if column.position is not None and name.startswith(start):
+                yield column.id, _WHOLE if name == start else _PART
 
 
 def _info(view: View, key: str) -> DatasetInfo | ColumnInfo | JobInfo:

@@ -75,6 +75,8 @@ def test_text_and_lines_have_enough_contrast(theme):
         ("orders.csv", "orders.csv", None),
         ("model.v2", "model.v2", None),
         ("/", "/", None),
+        ("shop.main.profit/loss", "profit/loss", "shop.main"),
+        ("eu.shop.data/raw/orders.csv", "orders.csv", "eu.shop.data/raw"),
     ],
 )
 def test_a_name_is_split_for_its_card(name, short, rest):
@@ -259,9 +261,9 @@ def test_a_plan_follows_one_field():
     drawing = Drawing("plan", plan(operations, field="f:gross", steps=[STEP]))
     cards = [words(drawing.nodes[f"operation:{position}"]) for position in (1, 2, 3)]
     assert cards == [
-        ["Read sales", "Scan", "net", "int"],
-        ["Scan", "read", "path: /rates"],
-        ["Join", "transform", "a = b", "gross", "int", "net * 1.2"],
+        ["1. Read sales", "Scan", "net", "int"],
+        ["2. Scan", "read", "path: /rates"],
+        ["3. Join", "transform", "a = b", "gross", "int", "net * 1.2"],
     ]
     assert "lit" in marks(drawing.edges["operation:1", "operation:3"])
     assert "dim" in marks(drawing.edges["operation:2", "operation:3"])

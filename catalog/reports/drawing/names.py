@@ -11,14 +11,18 @@ from ..wording import one_line
 _EXTENSION = re.compile(
     r"\.(csv|tsv|txt|jsonl?|ndjson|xls[xm]?|parquet|orc|avro|xml|gz|zip|sql|py|ya?ml|ipynb)\Z", re.I
 )
+_TABLE = re.compile(r"(?:[\w-]+\.){2,}")  # after a database and a schema, a slash parts nothing
 
 
 def heading(name: str, namespace: str | None = None) -> tuple[str, list[Span]]:
     """The last part of a name, and a muted line with the rest and any namespace."""
     whole = name.rstrip("/\\")
     cut = max(whole.rfind("/"), whole.rfind("\\"))
-    if cut < 0 and not _EXTENSION.search(whole):
-        cut = whole.rfind(".")
+    if not _EXTENSION.search(whole):
+        if table := _TABLE.match(whole):
+            cut = table.end() - 1
+        elif cut < 0:
+            cut = whole.rfind(".")
     short, rest = whole[cut + 1 :], whole[: max(cut, 0)]
     if not short or short.removeprefix("v").isdecimal():
         short, rest = name, ""

@@ -28,15 +28,15 @@ def picture(graph: Graph) -> Picture:
     for id, node in nodes.items():
         ends.update((column["id"], End(id, column["id"])) for column in node["columns"] or ())
     # Where columns carry the lit path, the links through its jobs do not compete with them.
-    carried = {edge["job"] for edge in graph["column_edges"] if edge["lit"]}
+    carried = {edge["job_id"] for edge in graph["column_edges"] if edge["lit"]}
 
     def link(edge: GraphEdge | ColumnEdge) -> Link:
         source, target = edge["source"], edge["target"]
-        quiet = edge["lit"] and "job" not in edge and (source in carried or target in carried)
+        quiet = edge["lit"] and "job_id" not in edge and (source in carried or target in carried)
         light = () if quiet else lighting(edge["lit"], graph["lit"])
         marks = (*doubts(edge), *light, *filter(None, [edge["change"]]))
         tip = one_line(edge.get("expression"))
-        return Link(ends[source], ends[target], marks, tip, edge.get("job"))
+        return Link(ends[source], ends[target], marks, tip, edge.get("job_id"))
 
     edges = (*graph["edges"], *graph["column_edges"])
     start = nodes.get(graph["start"] or "")
@@ -58,12 +58,12 @@ def _card(node: GraphNode, graph: Graph, spread: bool) -> Card:
     elif kind != "group":
         title, place = heading(name)[0], [Span(kind, "muted")] * (kind != "job")
     remarks = [_STATES[node["state"]]] if node["state"] else []
-    remarks += [Span(count(node["gaps"], "gap"), "warning")] * bool(node["gaps"])
+    remarks += [Span(count(node["gap_count"], "gap"), "warning")] * bool(node["gap_count"])
     remarks += [_CHANGES[node["change"]]] if node["change"] else []
     marks = [
         *["start"] * (node["id"] == graph["start"]),
         *lighting(node["lit"], graph["lit"]),
-        *["gap"] * bool(node["gaps"]),
+        *["gap"] * bool(node["gap_count"]),
         *filter(None, (node["state"], node["change"])),
     ]
     return Card(

@@ -52,7 +52,7 @@ def _operation(operation: PlanOperation, chosen: str | None) -> Card:
         f"operation:{position}",
         "operation",
         f"operation {position}: {name}, {f'{kind} {dataset}' if dataset else kind}",
-        title,
+        f"{position}. {title.removeprefix(f'{position}: ')}",
         lines=lines,
         entries=[_field(field, operation, chosen) for field in shown],
         marks=lighting(operation["lit"], chosen is not None),

@@ -1,6 +1,7 @@
 // The URL holds all that a view shows, so that each can be shared and gone back to.
 
 const LISTS = ["expand", "ungroup", "open"];
+const SWITCHES = ["down", "indirect", "more"];
 
 export function query(params) {
   const search = new URLSearchParams();
@@ -14,6 +15,7 @@ export function query(params) {
 
 export function here() {
   const search = new URLSearchParams(location.search);
+  for (const name of SWITCHES) if (search.get(name) === "false") search.delete(name);
   const lists = LISTS.map((name) => [name, search.getAll(name)]);
   return Object.fromEntries([...search, ...lists]);
 }
@@ -47,6 +49,10 @@ export const toRun = (run, view = "run") => toJob(run.namespace, run.job, view, 
 
 export const toColumn = (namespace, dataset, column) =>
   toDataset(namespace, dataset, "graph", { column });
+
+/** What would break without the dataset, or without its column. */
+export const toImpact = (namespace, dataset, column) =>
+  toDataset(namespace, dataset, "impact", { column, change: "drop" });
 
 /** A cell's id is that of its row, and then its column. */
 export const rowId = (node) =>

@@ -13,6 +13,26 @@ class Problem extends Error {
 export const noAnswer = () =>
   new Problem(0, "Check your connection, and that Headwater is still running.");
 
+let leaving = new AbortController();
+
+/** Gives up the questions of the view that is being left. */
+export function leave() {
+  leaving.abort();
+  leaving = new AbortController();
+}
+
+export const wasGivenUp = (error) => error.name === "AbortError";
+const untilLeft = (signal) => AbortSignal.any([signal, leaving.signal].filter(Boolean));
+
+/** A message's last sentence may be a cure that only the command line has. */
+const withoutCommands = (message) =>
+  message.replace(/(?<=\.) (?=[^.']*(--\w|`headwater))[^.']*\.$/, "");
+
+/** An integer too large for a Number keeps its digits, as text. */
+const exactly = (_, value, context) =>
+  Number.isInteger(value) && !Number.isSafeInteger(value) ? (context?.source ?? value) : value;
+const LONG_NUMBER = /[:,[]\s*-?\d{16}/;
+
 async function request(question, params, signal) {
   for (;;) {
     const sent = token();
@@ -28,18 +48,21 @@ async function request(question, params, signal) {
 
     const { status } = response;
     const said = await response.json().catch(() => ({}));
-    const problem = new Problem(status, said.message ?? `The server answered ${status}.`);
+    const message = withoutCommands(said.message ?? `The server answered ${status}.`);
+    const problem = new Problem(status, message);
     if (status !== 401 && status !== 403) throw problem;
     // Another request may have got a new token meanwhile.
     if (token() === sent && !(await askForToken(sent && problem.message))) throw problem;
   }
 }
 
-export const ask = async (question, params, signal) =>
-  (await request(question, params, signal)).json();
+export async function ask(question, params, signal) {
+  const text = await (await request(question, params, untilLeft(signal))).text();
+  return JSON.parse(text, LONG_NUMBER.test(text) ? exactly : undefined); // a reviver is slow
+}
 
 export const draw = async (question, params, signal) =>
-  (await request(question, { ...params, format: "svg" }, signal)).text();
+  (await request(question, { ...params, format: "svg" }, untilLeft(signal))).text();
 
 /** A plain link could not send the token. */
 export async function download(question, params, filename) {

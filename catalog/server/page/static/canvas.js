@@ -1,6 +1,6 @@
 // Shows a drawing that the server made, and lets people move about in it and choose its parts.
 
-import { draw } from "./api.js";
+import { draw, wasGivenUp } from "./api.js";
 import { fill, h } from "./dom.js";
 import { failure, loading } from "./parts.js";
 import { PARTS, edgesOf, label, makeCurrent, neighbour, wayOf } from "./roving.js";
@@ -121,7 +121,7 @@ export class Canvas {
       );
       shown = true;
     } catch (error) {
-      if (signal.aborted) return false;
+      if (signal.aborted || wasGivenUp(error)) return false;
       if (error.status === undefined) reportError(error);
       this.#asked = null;
       fill(
@@ -170,7 +170,7 @@ export class Canvas {
       const now = heir.getBoundingClientRect();
       this.viewport.panBy(place.left - now.left, place.top - now.top);
     } else {
-      this.viewport.begin(current);
+      this.viewport.begin(current, [...svg.querySelectorAll(".hw-node.hw-lit")]);
     }
     if (current) makeCurrent(current);
     if (focused) this.#refocus(focused, current);

@@ -31,7 +31,7 @@ export const joined = (items, between = ", ") =>
 /** A name may break after each of its parts, and a long part after each of its words. */
 export function breakable(name) {
   const parts = name
-    .split(/(?<=[./])/)
+    .split(/(?<=[./@])/)
     .flatMap((part) => (part.length > 30 ? part.split(/(?<=_)/) : part));
   return parts.map((part, n) => [n > 0 && h("wbr"), part]);
 }

@@ -4,26 +4,26 @@
 // Any `update` is called for the first URL, and for each later one with the same subject.
 
 import { go, here } from "./address.js";
-import { noAnswer } from "./api.js";
+import { leave, noAnswer } from "./api.js";
 import { fill, h } from "./dom.js";
 import { empty, failure } from "./parts.js";
 import { startSearch } from "./search.js";
 
-// Each is in views/NAME.js, which is fetched when it is first wanted.
-const VIEWS = [
-  "home",
-  "browse",
-  "search",
-  "dataset",
-  "graph",
-  "rows",
-  "cell",
-  "impact",
-  "history",
-  "job",
-  "runs",
-  "run",
-];
+// Each is in views/NAME.js, which is fetched when it is first wanted, and needs these parameters.
+const VIEWS = new Map([
+  ["home", []],
+  ["browse", []],
+  ["search", ["text"]],
+  ["dataset", ["dataset"]],
+  ["graph", []],
+  ["rows", ["dataset"]],
+  ["cell", ["dataset", "row"]],
+  ["impact", []],
+  ["history", ["dataset"]],
+  ["job", ["job"]],
+  ["runs", ["job"]],
+  ["run", ["run"]],
+]);
 const main = document.querySelector("main");
 let shown = null;
 let turns = 0;
@@ -42,7 +42,7 @@ const lost = () => ({
 });
 
 const find = async (name) =>
-  VIEWS.includes(name)
+  name
     ? import(`./views/${name}.js`).then(
         (module) => module.view,
         () => lost,
@@ -64,7 +64,8 @@ function entitle({ title }, params) {
 async function show(event) {
   const turn = ++turns;
   const params = here();
-  const name = params.view ?? "home";
+  const wanted = params.view ?? "home";
+  const name = VIEWS.get(wanted)?.every((each) => params[each]) ? wanted : null;
   const subject = JSON.stringify([params.namespace, params.dataset, params.job, params.run]);
   if (
     shown?.view.update &&
@@ -83,6 +84,7 @@ async function show(event) {
   main.removeAttribute("aria-busy");
   const before = shown;
   const wasOnTab = main.querySelector(".tabs")?.contains(document.activeElement);
+  if (before) leave();
   const view = make(params);
   shown = { name, subject, view };
   entitle(view, params);

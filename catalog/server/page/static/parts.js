@@ -1,8 +1,8 @@
 // What several views are built from.
 
-import { toDataset, toJob, query } from "./address.js";
-import { download } from "./api.js";
-import { announce, breakable, fill, h } from "./dom.js";
+import { here, query, toDataset, toJob } from "./address.js";
+import { download, wasGivenUp } from "./api.js";
+import { announce, breakable, fill, h, joined } from "./dom.js";
 import { ago, count, moment, number } from "./words.js";
 
 const TROUBLES = {
@@ -14,13 +14,26 @@ const TROUBLES = {
   503: "The catalog is away for the moment",
 };
 
+/** A name that is unknown, or that several things have, is best looked for. */
+function wayOut({ status }) {
+  const { namespace, dataset, job } = here();
+  const text = dataset ?? job;
+  return (
+    text &&
+    (status === 404 || !namespace) &&
+    action(query({ view: "search", text }), `Search for “${text}”`)
+  );
+}
+
 export const failure = (error, retry) =>
   h(
     "div.empty.failure",
     { role: "alert" },
     h("h2", TROUBLES[error.status] ?? "Something went wrong"),
     h("p", error.message),
-    error.status !== 400 && error.status !== 404 && h("button", { onclick: retry }, "Try again"),
+    error.status === 400 || error.status === 404
+      ? wayOut(error)
+      : h("button", { onclick: retry }, "Try again"),
   );
 
 export const loading = () => h("p.loading", "Loading…");
@@ -38,6 +51,7 @@ export function slot(selector = "div.stack") {
     try {
       content = await make(signal);
     } catch (error) {
+      if (wasGivenUp(error)) return;
       if (error.status === undefined && !signal.aborted) reportError(error);
       content = failure(error, () => element.load(make));
     }
@@ -75,6 +89,7 @@ export const action = (href, text) => h("a.button", { href }, text);
 export const datasetLink = ({ namespace, name }) =>
   link(toDataset(namespace, name), breakable(name));
 export const jobLink = ({ namespace, name }) => link(toJob(namespace, name), breakable(name));
+export const owners = (names) => joined(names.map(breakable));
 export const tag = (name) =>
   h("a.badge.tag", { href: query({ view: "search", text: `tag:${name}` }) }, name);
 export const when = (time) => time && h("time", { datetime: time, title: moment(time) }, ago(time));

@@ -1,7 +1,7 @@
 // The search box: a combobox that lists matches as one types.
 
 import { go, query, toNode } from "./address.js";
-import { ask } from "./api.js";
+import { ask, wasGivenUp } from "./api.js";
 import { announce, breakable, fill, h } from "./dom.js";
 import { badge } from "./parts.js";
 import { count, kind } from "./words.js";
@@ -24,7 +24,7 @@ function marked(name, text) {
     breakable(name.slice(0, at)),
     /[./]/.test(name[at - 1]) && h("wbr"),
     h("mark", name.slice(at, at + text.length)),
-    name.slice(at + text.length),
+    breakable(name.slice(at + text.length)),
   ];
 }
 
@@ -96,7 +96,7 @@ export function startSearch(form) {
       offer(options, !matches.length && `Nothing matches “${text}”.`);
       announce(count(matches.length, "match", "matches"));
     } catch (error) {
-      if (!signal.aborted) offer([], error.message);
+      if (!signal.aborted && !wasGivenUp(error)) offer([], error.message);
     }
   }
 

@@ -2,12 +2,20 @@
 
 const LARGEST = 2.5;
 const LEGIBLE = 0.75; // the least scale at which a picture first shows whole
+const FOLLOWABLE = 0.6; // the least at which a lit path does
 const READABLE = 0.9; // the scale at which it first shows in part
 const MARGIN = 28;
 const SLACK = 5; // pixels that a pointer may move and still click
 
 const clamp = (n, low, high) => Math.min(Math.max(n, low), high);
 const middle = (box) => ({ x: box.left + box.width / 2, y: box.top + box.height / 2 });
+
+function bounds(elements) {
+  const boxes = elements.map((each) => each.getBoundingClientRect());
+  const [left, top] = ["left", "top"].map((side) => Math.min(...boxes.map((box) => box[side])));
+  const far = (side) => Math.max(...boxes.map((box) => box[side]));
+  return new DOMRect(left, top, far("right") - left, far("bottom") - top);
+}
 
 export class Viewport {
   x = 0;
@@ -61,17 +69,29 @@ export class Viewport {
     this.#paint();
   }
 
-  /** All of it if that can be read, and else what lies around `element`, with no room wasted. */
-  begin(element) {
-    this.fit(this.#fitting() < LEGIBLE ? READABLE : this.#fitting());
-    if (!element) return;
+  /**
+   * All of it if that can be read; or else all of the `path`, a list of boxes; or else as much of
+   * that as lies around `element`.
+   */
+  begin(element, path) {
+    if (this.#fitting() >= LEGIBLE || !element) return this.fit();
+    this.fit(READABLE);
     const frame = this.frame.getBoundingClientRect();
-    const [to, from] = [middle(frame), middle(element.getBoundingClientRect())];
-    const along = (at, shift, room, length) =>
-      length > room - 2 * MARGIN ? clamp(at + shift, room - length - MARGIN, MARGIN) : at;
-    this.x = along(this.x, to.x - from.x, frame.width, this.size.width * this.scale);
-    this.y = along(this.y, to.y - from.y, frame.height, this.size.height * this.scale);
-    this.#paint();
+    const wanted = () => bounds(path.length ? path : [this.layer]);
+    const { width, height } = wanted();
+    const shrink = Math.min((frame.width - MARGIN) / width, (frame.height - MARGIN) / height);
+    if (path.length && shrink < 1 && READABLE * shrink >= FOLLOWABLE) this.fit(READABLE * shrink);
+
+    const [region, from, to] = [wanted(), middle(element.getBoundingClientRect()), middle(frame)];
+    const shift = (axis, near, far, length) =>
+      region[length] > frame[length] - MARGIN + 1
+        ? clamp(
+            to[axis] - from[axis],
+            frame[far] - MARGIN - region[far],
+            frame[near] + MARGIN - region[near],
+          )
+        : to[axis] - middle(region)[axis];
+    this.panBy(shift("x", "left", "right", "width"), shift("y", "top", "bottom", "height"));
   }
 
   /** Moves no further than it must. Of something too large, the top left corner shows. */
@@ -92,6 +112,8 @@ export class Viewport {
   }
 
   #paint() {
+    const isWhole = this.scale <= this.#fitting() * 1.05;
+    this.frame.parentElement?.classList.toggle("partial", !isWhole);
     this.layer?.setAttribute("transform", `translate(${this.x} ${this.y}) scale(${this.scale})`);
   }
 

@@ -3,12 +3,12 @@
 import { change } from "../address.js";
 import { ask } from "../api.js";
 import { h } from "../dom.js";
-import { badge, card, datasetLink, empty, jobLink, slot, table, when } from "../parts.js";
+import { badge, card, datasetLink, empty, jobLink, owners, slot, table, when } from "../parts.js";
 import { number } from "../words.js";
 import { howToFill } from "./home.js";
 
 const PLACE = ["Kept in", (each) => h("span.quiet", each.namespace)];
-const OWNERS = ["Owners", (each) => each.owners.join(", ")];
+const OWNERS = ["Owners", (each) => owners(each.owners)];
 const OF_JOBS = [["Name", jobLink], PLACE, OWNERS];
 const OF_DATASETS = [
   ["Name", (each) => [datasetLink(each), each.dropped && badge("Dropped", "bad")]],
@@ -43,13 +43,18 @@ export function view() {
   const body = slot();
   const narrow = () => change({ text: input.value }, { replace: true });
   const input = h("input", { type: "search", oninput: narrow });
-  let catalog;
+  let asked = null; // once, however many keys are typed while it loads
+  const catalog = () =>
+    (asked ??= ask("show", {}).catch((error) => {
+      asked = null;
+      throw error;
+    }));
   return {
     title: "Browse",
     content: [h("h1", "Browse"), h("label.field", "Narrow by name, place or owner", input), body],
     update({ text = "" }) {
       input.value = text;
-      body.load(async (signal) => sections((catalog ??= await ask("show", {}, signal)), text));
+      body.load(async () => sections(await catalog(), text));
     },
   };
 }

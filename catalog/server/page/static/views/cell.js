@@ -3,12 +3,12 @@
 import { change, changed, pick, rowId, toCell, toDataset } from "../address.js";
 import { ask } from "../api.js";
 import { Canvas } from "../canvas.js";
-import { h } from "../dom.js";
+import { breakable, h } from "../dom.js";
 import { action, card, downloadButton, gapNotice, link, list, slot, value } from "../parts.js";
 import { count, number, place } from "../words.js";
 import { steps, valueOf } from "./cell_steps.js";
 import { indirectSwitch } from "./choices.js";
-import { datasetHeading } from "./heading.js";
+import { carryColumn, datasetHeading } from "./heading.js";
 
 const LIMIT = 300; // a result with more rows behind it than this shows their count first
 const PICTURED = 60;
@@ -50,6 +50,9 @@ function outcome({ nodes, edges, truncated }, down) {
     (node) =>
       node.depth > 0 && !passed.has(node.id) && node.end !== "limit" && node.end !== "discarded",
   );
+  const known = `${down ? "It ends up in" : "It starts in"}${truncated ? ", among others" : ""}`;
+  const titleOf = ({ end }) =>
+    ({ gap: "It is not known beyond", generated: !down && "A job made it in" })[end] || known;
   const tell = ([, group]) => {
     const [node] = group;
     const rows = group.map((each) => [each.type === "rowset" ? each.count : 1, rowId(each)]);
@@ -65,12 +68,12 @@ function outcome({ nodes, edges, truncated }, down) {
     const dataset = [
       count(total, "row"),
       " of ",
-      link(toDataset(node.namespace, node.dataset), node.dataset),
+      link(toDataset(node.namespace, node.dataset), breakable(node.dataset)),
     ];
     return file ? [file, h("div.quiet", dataset)] : dataset;
   };
-  const groups = [
-    ...Map.groupBy(ends, (node) =>
+  const byPlace = (group) => [
+    ...Map.groupBy(group, (node) =>
       JSON.stringify([node.namespace, node.dataset, node.file, node.sheet]),
     ),
   ];
@@ -97,11 +100,7 @@ function outcome({ nodes, edges, truncated }, down) {
         ? "Where it comes from is not known."
         : "It starts here.";
   return [
-    groups.length > 0 &&
-      card(
-        `${down ? "It ends up in" : "It starts in"}${truncated ? ", among others" : ""}`,
-        list(groups, tell),
-      ),
+    [...Map.groupBy(ends, titleOf)].map(([title, group]) => card(title, list(byPlace(group), tell))),
     down && discards.size > 0 && card("It was left out", list([...discards.values()], discard)),
     nodes.length === 1 && !truncated && !(down && discards.size) && h("p.card", alone),
   ];
@@ -185,6 +184,7 @@ export function view(first) {
     update(params) {
       if (start !== params.row) scrollTo(0, 0);
       start = params.row;
+      carryColumn(params);
       indirect.update(params);
       body.load((signal) => answer(params, indirect.element, signal));
     },

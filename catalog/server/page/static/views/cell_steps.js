@@ -1,9 +1,9 @@
 // The steps of a trace of rows or cells: for each distance, what was reached in each dataset.
 
-import { rowId, toCell, toDataset } from "../address.js";
+import { rowId, toCell } from "../address.js";
 import { ask } from "../api.js";
 import { h, joined } from "../dom.js";
-import { badge, downloadButton, link, slot, table, value } from "../parts.js";
+import { badge, datasetLink, downloadButton, link, slot, table, value } from "../parts.js";
 import { bearing, capital, count, distinct, place } from "../words.js";
 import { pager, rowGrid } from "./rows.js";
 
@@ -54,6 +54,8 @@ function rowSet(cells, more) {
       ),
     ),
     members,
+    cells.some((each) => each.end === "limit") &&
+      h("p.quiet", "The steps stop here. Choose one of these rows to go on, or download all steps."),
   ];
 }
 
@@ -131,7 +133,7 @@ export function steps({ nodes, edges, direction }, more) {
           h(
             "h2",
             h("span.unseen", `Step ${depth}: `),
-            h("span", down ? "To " : "From ", link(toDataset(namespace, dataset), dataset)),
+            h("span", down ? "To " : "From ", datasetLink({ namespace, name: dataset })),
             !sets.length && badge(total),
           ),
           jobs.length > 0 &&

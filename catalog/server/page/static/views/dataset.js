@@ -1,6 +1,6 @@
 // A dataset's summary and its columns.
 
-import { pick, toColumn, toDataset, toRun } from "../address.js";
+import { pick, toColumn, toDataset, toImpact, toRun } from "../address.js";
 import { ask } from "../api.js";
 import { h, joined } from "../dom.js";
 import {
@@ -44,7 +44,7 @@ function columns(about) {
     h(
       "a.whole",
       {
-        href: toDataset(namespace, name, "impact", { column, change: "drop" }),
+        href: toImpact(namespace, name, column),
         "aria-label": `What would break without ${column}?`,
       },
       "What would break?",

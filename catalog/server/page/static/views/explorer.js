@@ -44,7 +44,7 @@ export function explorer() {
     if (action || type === "group") return operate(action ?? "ungroup", id);
     if (part === node) return change({ chosen: id }, { replace: true });
     const params = here();
-    if (params.dataset === name && params.column === part.dataset.name)
+    if (node.matches(".hw-start") && params.column === part.dataset.name)
       return change({ chosen: null }, { replace: true });
     // The path of a column starts from its own dataset, whose box stays where it is.
     const open = [...new Set([...params.open, id])];

@@ -4,7 +4,7 @@ import { change } from "../address.js";
 import { fill, h } from "../dom.js";
 import { columnChoice, indirectSwitch } from "./choices.js";
 import { explorer } from "./explorer.js";
-import { datasetHeading, heading, jobHeading } from "./heading.js";
+import { carryColumn, datasetHeading, heading, jobHeading } from "./heading.js";
 
 const REACHES = { 1: "1 step", 2: "2 steps", 4: "4 steps", 100: "All the way" };
 
@@ -44,6 +44,7 @@ export function view() {
       const now = JSON.stringify([params.namespace, params.dataset, params.job]);
       if (now !== subject) fill(top, headingOf(params));
       subject = now;
+      carryColumn(params);
       columnField.hidden = !params.dataset;
       reachField.hidden = !params.dataset && !params.job;
       reach.value = params.up ?? 2;

@@ -1,8 +1,8 @@
 // What the map's panel tells of a box, or of the column whose path is lit.
 
-import { changed, here, toColumn, toDataset, toJob } from "../address.js";
+import { changed, here, toColumn, toDataset, toImpact, toJob } from "../address.js";
 import { breakable, h } from "../dom.js";
-import { action, badge, code, facts, gapNotice, jobLink, link, list, tag } from "../parts.js";
+import { action, badge, code, facts, gapNotice, jobLink, link, list, owners, tag } from "../parts.js";
 import { bearing, capital, count, distinct, kind, number } from "../words.js";
 
 const STATES = {
@@ -48,14 +48,14 @@ function ofNode(graph, places, node) {
       ["State", node.state && badge(...STATES[node.state])],
       ["Difference", SINCE[node.change]],
       ["Kept in", namespace],
-      ["Owners", node.owners.join(", ")],
+      ["Owners", owners(node.owners)],
       ["Columns", node.column_count > 0 && number(node.column_count)],
       ["Tags", node.tags.map(tag)],
     ),
     h(
       "div.bar",
       isDataset
-        ? [action(to("dataset"), "Summary"), action(to("impact"), "What would break?")]
+        ? [action(to("dataset"), "Summary"), action(toImpact(namespace, name), "What would break?")]
         : action(to("job"), "What it does"),
       node.id !== graph.start && action(to("graph"), "Start from here"),
     ),
@@ -80,7 +80,7 @@ function ofColumn(graph, places, node, column) {
     );
   };
   const step = (end) => (edge) => {
-    const job = places.get(edge.job)?.node;
+    const job = places.get(edge.job_id)?.node;
     return [
       placeLink(edge[end]),
       h("div.quiet", capital(bearing(edge) || "passed on"), job && [" by ", jobLink(job)]),
@@ -96,21 +96,17 @@ function ofColumn(graph, places, node, column) {
   const sources = [...upstream].filter((id) => id !== column.id && !direct.has(id));
   const isFar = sources.some((id) => !into.some((edge) => edge.source === id));
   const formulas = distinct(
-    into.filter((edge) => edge.kind === "direct").map((edge) => edge.expression),
+    into
+      .filter((edge) => edge.kind === "direct" && edge.subtype !== "identity")
+      .map((edge) => edge.expression),
   );
   return [
-    top(`Column of ${node.name}`, column.name),
+    top(["Column of ", breakable(node.name)], column.name),
     formulas.length > 0 && h("section", h("h3", "Computed as"), formulas.map(code)),
     part("Comes from", into, step("source")) || h("p.quiet", "Nothing known feeds it."),
     isFar && part("First comes from", sources, placeLink),
     part("Feeds", from, step("target")),
-    h(
-      "div.bar",
-      action(
-        toDataset(node.namespace, node.name, "impact", { column: column.name, change: "drop" }),
-        "What would break?",
-      ),
-    ),
+    h("div.bar", action(toImpact(node.namespace, node.name, column.name), "What would break?")),
   ];
 }
 

@@ -2,7 +2,7 @@
 
 import { change, pick } from "../address.js";
 import { ask } from "../api.js";
-import { h } from "../dom.js";
+import { breakable, h } from "../dom.js";
 import { badge, card, list, slot } from "../parts.js";
 import { capital, kind, moment } from "../words.js";
 import { explorer } from "./explorer.js";
@@ -22,15 +22,17 @@ function localTime(time) {
 }
 
 function own({ type, change, name, column, before, after }) {
-  const making = (side) => side.expression ?? side.type ?? side.job ?? "not known";
+  const making = (side) => {
+    const how = side.expression ?? side.type;
+    return how ? h("code", how) : side.job ? ["made by ", breakable(side.job)] : "not known";
+  };
   const subject = {
     column: `Column ${name}`,
     upstream: `Takes data from ${name}`,
     edge: `${column} comes from ${name}`,
     influence: `${name} has an influence${column ? ` on ${column}` : ""}`,
   }[type];
-  const how = before &&
-    after && [" was ", h("code", making(before)), ", and is now ", h("code", making(after))];
+  const how = before && after && [" was ", making(before), ", and is now ", making(after)];
   return [change, [subject ?? `${capital(type)} ${name}`, how && h("span.quiet", ":", how)]];
 }
 
@@ -56,9 +58,11 @@ function around(graph) {
   ];
 }
 
+const wrapped = (part) => (typeof part === "string" ? breakable(part) : part);
+
 function differences(title, items) {
   const line = ([change, text]) =>
-    h("div.marked", badge(capital(change), TONES[change]), h("span", text));
+    h("div.marked", badge(capital(change), TONES[change]), h("span", [text].flat().map(wrapped)));
   return card(title, items.length ? list(items, line) : h("p.quiet", "Nothing has changed."));
 }
 

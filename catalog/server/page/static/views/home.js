@@ -1,9 +1,9 @@
 // What has happened lately, and what needs attention.
 
-import { changed, toDataset, toJob, toRun } from "../address.js";
+import { changed, toRun } from "../address.js";
 import { ask } from "../api.js";
-import { h } from "../dom.js";
-import { action, code, link, list, loaded } from "../parts.js";
+import { breakable, h } from "../dom.js";
+import { action, code, datasetLink, jobLink, link, list, loaded } from "../parts.js";
 import { count, number } from "../words.js";
 import { firstLine, runTime, state } from "./run_list.js";
 
@@ -43,15 +43,15 @@ const entry = (name, aside, below) => [
   below && h("div.quiet", below),
 ];
 const runEntry = (run) =>
-  entry(link(toRun(run), run.job), [runTime(run), state(run)], firstLine(run.error));
+  entry(link(toRun(run), breakable(run.job)), [runTime(run), state(run)], firstLine(run.error));
 
 const staleEntry = ({ namespace, dataset, why }) =>
-  entry(link(toDataset(namespace, dataset), dataset), null, why);
+  entry(datasetLink({ namespace, name: dataset }), null, why);
 
 function gapEntry({ namespace, dataset, job, message }) {
   const subject = dataset
-    ? link(toDataset(namespace, dataset), dataset)
-    : job && link(toJob(namespace, job), job);
+    ? datasetLink({ namespace, name: dataset })
+    : job && jobLink({ namespace, name: job });
   return entry(subject, null, h("span.clipped", message));
 }
 
@@ -66,7 +66,7 @@ function overview(activity, isLong) {
           ? h("p.quiet", `The first ${items.length} are listed.`)
           : link(changed({ more: true }), "Show more")),
     );
-  const { datasets, jobs, failed, stale, runs, gaps } = activity;
+  const { dataset_count: datasets, job_count: jobs, failed, stale, runs, gaps } = activity;
   return [
     h(
       "p.lead",
@@ -113,7 +113,8 @@ export const view = ({ more }) => ({
     h("h1.hero", "Where does this number come from?"),
     loaded(async (signal) => {
       const activity = await ask("activity", { limit: more ? MANY : FEW }, signal);
-      return activity.datasets || activity.jobs ? overview(activity, more) : howToFill();
+      const isEmpty = !activity.dataset_count && !activity.job_count;
+      return isEmpty ? howToFill() : overview(activity, more);
     }),
   ],
 });

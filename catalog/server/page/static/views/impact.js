@@ -13,16 +13,18 @@ import {
   gapNotice,
   link,
   list,
+  owners,
   slot,
   table,
 } from "../parts.js";
 import { count, kind, number, place } from "../words.js";
 import { columnChoice } from "./choices.js";
-import { datasetHeading, heading } from "./heading.js";
+import { carryColumn, datasetHeading, heading } from "./heading.js";
 
 const LIMIT = 2000; // entries on the page; a report has all
 const SMALL = 15; // up to so many, their picture says more than their list, and comes first
 const FEW = 2;
+const RANKS = { exposure: 0, job: 2, test: 3 }; // what people look at comes first, and data second
 const CHANGES = {
   values: "has other values",
   drop: "is removed",
@@ -55,7 +57,7 @@ function byEffect(entries) {
     .map((effect) => [effect, groups.get(effect)]);
 }
 
-function owners(affected) {
+function whomToTell(affected) {
   const owned = affected
     .filter((entry) => entry.effect !== "safe")
     .flatMap((entry) =>
@@ -67,7 +69,7 @@ function owners(affected) {
   const line = ([owner, entries]) =>
     h(
       "div.line",
-      owner ? h("strong", owner) : h("span.quiet", "No owner is named"),
+      owner ? h("strong", breakable(owner)) : h("span.quiet", "No owner is named"),
       h(
         "span.aside",
         byEffect(entries).map(([effect, each]) =>
@@ -90,7 +92,9 @@ function entries(effect, affected, names) {
     const own = columnsOf.get(home(entry)) ?? [];
     return own.length > FEW ? own : [];
   };
-  const listed = affected.filter((entry) => entry.type !== "column" || !tucked(entry).length);
+  const listed = affected
+    .filter((entry) => entry.type !== "column" || !tucked(entry).length)
+    .sort((a, b) => (RANKS[a.type] ?? 1) - (RANKS[b.type] ?? 1));
   const name = (entry) => {
     const own = entry.type === "dataset" ? tucked(entry) : [];
     const links = own.map((each) => h("a", { href: toNode(each), title: each.why }, each.column));
@@ -123,7 +127,7 @@ function entries(effect, affected, names) {
     ],
     ["State", (entry) => entry.status && badge(STATUSES[entry.status] ?? entry.status)],
     ["Why", why],
-    ["Owners", (entry) => entry.owners.join(", ")],
+    ["Owners", (entry) => owners(entry.owners)],
   ];
   return card(
     [title, badge(number(affected.length), EFFECTS[effect][0])],
@@ -178,7 +182,7 @@ async function answer(params, signal) {
       ),
     affected.length
       ? [
-          h("div.beside", isSmall && picture("div.short", asked, all), owners(affected)),
+          h("div.beside", isSmall && picture("div.short", asked, all), whomToTell(affected)),
           groups.map(([effect, each]) => entries(effect, each, names)),
           !isSmall && picture("div.explorer", asked, all),
         ]
@@ -234,6 +238,7 @@ function changeForm() {
 
   function update(params) {
     const [kind, ...rest] = (params.change ?? "values").split(":");
+    carryColumn(params);
     column.update(params);
     [kinds.value, detail.value] = [kind, rest.join(":")];
     arrange();

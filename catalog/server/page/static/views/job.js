@@ -3,7 +3,7 @@
 import { pick } from "../address.js";
 import { ask } from "../api.js";
 import { h, joined } from "../dom.js";
-import { datasetLink, facts, loaded, tag } from "../parts.js";
+import { datasetLink, facts, loaded, owners, tag } from "../parts.js";
 import { jobHeading } from "./heading.js";
 import { planViewer } from "./plan.js";
 import { runTime, state } from "./run_list.js";
@@ -25,7 +25,7 @@ function summary(about) {
       ["Reads", datasets("read")],
       ["Writes", datasets("write")],
       ["Uses", datasets("unknown")],
-      ["Owners", about.owners.join(", ")],
+      ["Owners", owners(about.owners)],
       ["Tags", about.tags.map(tag)],
       ["Last run", last && [state(last), " ", runTime(last)]],
     ),
@@ -33,11 +33,10 @@ function summary(about) {
 }
 
 export function view(first) {
-  let details;
-  const plan = planViewer(() => details?.datasets ?? []);
+  const plan = planViewer();
   const about = loaded(async (signal) => {
     // If the job cannot be described, its plan says why.
-    details = await ask("show", pick(first, "namespace", "job"), signal).catch(() => null);
+    const details = await ask("show", pick(first, "namespace", "job"), signal).catch(() => null);
     return details?.type === "job" && summary(details);
   });
   return {

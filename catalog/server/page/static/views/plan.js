@@ -60,9 +60,8 @@ function parameters(given) {
   );
 }
 
-function ofOperation(operation, plan, datasets) {
-  const { dataset, influence, outputs, schema } = operation;
-  const { namespace } = datasets.find((each) => each.name === dataset) ?? {};
+function ofOperation(operation, plan) {
+  const { namespace, dataset, influence, outputs, schema } = operation;
   const made = outputs.filter((field) => field.expression || !schema.length);
   return [
     h(
@@ -156,8 +155,7 @@ const sequence = (steps) =>
     ]),
   );
 
-/** `datasets()` gives those of the job, by which an operation's is told from others of its name. */
-export function planViewer(datasets) {
+export function planViewer() {
   const element = slot();
   const panel = h("aside.panel", { "aria-label": "Details", tabindex: 0 });
   const select = h("select", { onchange: follow });
@@ -196,7 +194,7 @@ export function planViewer(datasets) {
       ];
     }
     const operation = plan.operations[params.operation - 1];
-    refill(panel, operation ? ofOperation(operation, plan, datasets()) : ofPlan(plan));
+    refill(panel, operation ? ofOperation(operation, plan) : ofPlan(plan));
     panel.scrollTop = 0;
     canvas.show("plan", asked).then(() => {
       canvas.select(

@@ -96,13 +96,19 @@ function none({ text, offset }) {
   );
 }
 
-async function page(params, signal) {
+async function page(params, form, signal) {
   const { text, column } = params;
-  const filter = text && (column ? { where: `${column}=${text}` } : { contains: text });
+  const isFilterable = column && !column.includes("="); // the API parts COLUMN=TEXT at the first
+  const filter = text && (isFilterable ? { where: `${column}=${text}` } : { contains: text });
   const asked = { ...pick(params, "namespace", "dataset", "set", "version"), ...filter };
   const found = await ask("rows", { ...asked, offset: params.offset, limit: PAGE }, signal);
+  form.hidden = !found.rows.length && !text && !params.offset;
   if (!found.rows.length) return none(params);
   return [
+    text &&
+      column &&
+      !isFilterable &&
+      h("p.notice", "A column with “=” in its name cannot be filtered, so all were searched."),
     params.set &&
       h(
         "p.notice",
@@ -150,7 +156,7 @@ export function view(first) {
     update(params) {
       input.value = params.text ?? "";
       column.update(params);
-      body.load((signal) => page(params, signal));
+      body.load((signal) => page(params, form, signal));
     },
   };
 }

@@ -82,7 +82,7 @@ const summary = (run) => [
 
 export function view(first) {
   let [latest, details] = [first, null];
-  const plan = planViewer(() => [...details.read, ...details.wrote, ...details.attempted]);
+  const plan = planViewer();
   const about = loaded(async (signal) => {
     details = await ask("show", pick(first, "namespace", "job", "run"), signal);
     if (details.operations.length) plan.update(latest);

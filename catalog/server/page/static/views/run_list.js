@@ -1,7 +1,7 @@
 // Runs, as several views list them.
 
 import { toRun } from "../address.js";
-import { h } from "../dom.js";
+import { breakable, h } from "../dom.js";
 import { badge, link, table, when } from "../parts.js";
 import { capital, count, duration, number } from "../words.js";
 
@@ -22,7 +22,9 @@ const rows = (n) => n != null && number(n);
 
 export const runTable = (runs, { jobs = false } = {}) =>
   table("Runs", runs, [
-    [jobs ? "Job" : "Run", (run) => link(toRun(run), jobs ? run.job : runName(run))],
+    jobs
+      ? ["Job", (run) => link(toRun(run), breakable(run.job))]
+      : ["Run", (run) => h("a.whole", { href: toRun(run) }, runName(run))],
     [
       "State",
       (run) => [
