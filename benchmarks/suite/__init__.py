@@ -13,6 +13,7 @@ from . import (
     faults,
     http_load,
     lazy_tracing,
+    limits,
     load_rate,
     load_scaling,
     page_speed,
@@ -44,4 +45,5 @@ BENCHMARKS: dict[str, Callable[[Bench], Iterable[Result]]] = {
     "http-load": http_load.measure,
     "company-size": company_size.measure,
     "sizing": sizing.measure,
+    "limits": limits.measure,
 }
