@@ -363,3 +363,6 @@ def test_search_knows_a_dataset_by_the_last_part_of_its_name(catalog):
     declare(catalog, datasets=[{"name": name, "columns": ["customer_id"]} for name in names])
     found = [each["name"] for each in catalog.search("customer")["matches"]]
     assert found[:2] == ["/lake/customer", "shop.main.customers"]
+    for text in ("shop.main.customers.customer_id", "Customers.cust", "customers."):
+        found = [each["name"] for each in catalog.search(text)["matches"]]
+        assert found == ["shop.main.customers.customer_id"]
