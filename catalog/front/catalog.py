@@ -142,7 +142,7 @@ class Catalog(Asking, Exploring, Pruning, Forgetting, Transferring, Checking):
 
         def publish(error: str | None) -> None:
             self._session.recording.pop(name, None)
-            records = recorder.finish(error)
+            records = recorder._finish(error)
             outcome = publishing.publish_run(self._session.db, name, recorder.run, records)
             for warning in outcome.warnings:
                 _log.warning(warning)

@@ -180,7 +180,7 @@ class Recorder:
         finally:
             self._job.end_stage()
 
-    def finish(self, error: str | None = None) -> list[Record]:
+    def _finish(self, error: str | None = None) -> list[Record]:
         """End the run. One that failed leaves its plan so far, and no lineage."""
         self._finished = True
         job, plan = self._job, self._job.plan()

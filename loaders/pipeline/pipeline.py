@@ -70,38 +70,38 @@ class Pipeline:
 
     def source(
         self,
-        name: str,
+        dataset: str,
         rows: pd.DataFrame | str | Path,
         *,
         key: str | Iterable[Hashable] = (),
         **options: Any,
     ) -> Table:
         """A dataset to start from: a DataFrame, or a file that pandas reads with `options`."""
-        table = Table(self._graph, name)
+        table = Table(self._graph, dataset)
         if isinstance(rows, str | Path):
             sheet = options.get("sheet_name")
             self._files[table] = Path(rows), sheet if isinstance(sheet, str) else None
             rows = _read(Path(rows), options)
         elif options or not isinstance(rows, pd.DataFrame):
             raise InputError(
-                f"The source {quoted(name)} takes a DataFrame, or a file with options."
+                f"The source {quoted(dataset)} takes a DataFrame, or a file with options."
             )
-        check_columns(rows, f"The source {quoted(name)}")
-        _check_key(name, parse_names(key), list(data(rows).columns))
-        self._name(table, name, key)
+        check_columns(rows, f"The source {quoted(dataset)}")
+        _check_key(dataset, parse_names(key), list(data(rows).columns))
+        self._name(table, dataset, key)
         self._sources[table] = protected(rows)
         if table not in self._files and (watching := watcher.get()):
-            watching.given(self, name, rows)
+            watching.given(self, dataset, rows)
         return table
 
-    def output(self, name: str, table: Table, *, key: str | Iterable[Hashable] = ()) -> Table:
+    def output(self, dataset: str, table: Table, *, key: str | Iterable[Hashable] = ()) -> Table:
         """Make a function's result a dataset. Further functions may still be applied to it."""
         if not isinstance(table, Table) or table._graph is not self._graph:
             raise InputError(
-                f"The output {quoted(name)} must be what a @transformation, or .pipe(), "
+                f"The output {quoted(dataset)} must be what a @transformation, or .pipe(), "
                 "returned for this pipeline's tables."
             )
-        self._name(table, name, key)
+        self._name(table, dataset, key)
         return table
 
     def run(self, *, check: bool | None = None, normalize: bool = True) -> PipelineRun:

@@ -42,29 +42,29 @@ def recorded(target="totals", **options):
 def test_it_agrees_with_the_file():
     kinds = Dataset | Plan | Write
     from_file = read_catalog_file(FILE, "c.yaml", "shop")
-    assert only(kinds, recorded().finish()) == only(kinds, from_file)
+    assert only(kinds, recorded()._finish()) == only(kinds, from_file)
 
 
 def test_a_completed_run_has_its_times_in_order():
-    (run,) = only(Run, recorded(run="nightly-7").finish())
+    (run,) = only(Run, recorded(run="nightly-7")._finish())
     times = [parse_time(time) for time in (run.started, *run.operation_times, run.ended)]
     assert (run.id, run.state, len(times)) == ("nightly-7", "completed", 6)
     assert times == sorted(times)
 
 
 def test_runs_differ_but_share_a_plan():
-    first, second = (only(Run, recorded().finish())[0] for _ in range(2))
+    first, second = (only(Run, recorded()._finish())[0] for _ in range(2))
     assert first.id != second.id
     assert first.plan == second.plan
 
 
 def test_the_part_follows_what_was_written():
-    a, again, b = (only(Job, recorded(name).finish())[0].part for name in ("a", "a", "b"))
+    a, again, b = (only(Job, recorded(name)._finish())[0].part for name in ("a", "a", "b"))
     assert a == again != b
 
 
 def test_a_failed_run_leaves_no_lineage():
-    plan, run = recorded().finish(error="no file \udcff")
+    plan, run = recorded()._finish(error="no file \udcff")
     assert (run.state, run.plan, run.writes) == ("failed", plan.id, ())
     assert run.error == r"no file \udcff"
 
@@ -72,7 +72,7 @@ def test_a_failed_run_leaves_no_lineage():
 def test_numbered_columns():
     job = Recorder("j", namespace="n")
     job.read("a", pd.DataFrame([[1, 2]]).columns)
-    assert only(Dataset, job.finish())[0].columns == (Column("0"), Column("1"))
+    assert only(Dataset, job._finish())[0].columns == (Column("0"), Column("1"))
 
 
 FAULTS = {
@@ -94,7 +94,7 @@ def test_a_faulty_call_raises_and_records_nothing(words):
     with pytest.raises(InputError, match=r"Job 'sum', \w+\(\): ") as raised:
         FAULTS[words](job)
     assert words in str(raised.value)
-    assert only(kinds, job.finish()) == only(kinds, recorded().finish())
+    assert only(kinds, job._finish()) == only(kinds, recorded()._finish())
 
 
 def test_stages_do_not_nest():
@@ -105,6 +105,6 @@ def test_stages_do_not_nest():
 
 def test_a_call_after_the_end_is_refused():
     job = recorded()
-    job.finish()
+    job._finish()
     with pytest.raises(InputError, match="has ended"):
         job.read("orders")
