@@ -3,15 +3,19 @@
 import json
 import os
 import random
+from datetime import UTC, datetime
 from itertools import count
 
+import duckdb
 import pytest
-from events import copy, dataset, event, parent, run_id, time
+from events import START, copy, dataset, event, parent, run_id, time
 from headwater.catalog import InputError, NotFoundError
 from headwater.catalog.store.pruning import removing
+from spline.building import copy_plan
 from support import copy_job, csv, declare, edges, empty, gap_codes, names, write
 
 SEEDS = int(os.environ.get("HEADWATER_TEST_SEEDS", "1"))
+PLANS_IN_USE = "MATCH (p:Plan)<-[:HAS_PLAN|EXECUTED]-() RETURN DISTINCT p"
 COUNTED = {"runs": "Run", "rows": "Row", "facts": "_Fact", "messages": "_Message", "loads": "Load"}
 
 
@@ -113,14 +117,10 @@ def test_an_hourly_job_takes_the_space_of_what_is_kept(catalog, driver):
 
 def test_what_may_yet_change_is_kept(catalog, driver):
     """A run that has not ended, and what a FAIL of the latest would uncover."""
-    from datetime import UTC, datetime
-
-    from events import START
-
     minute = int((datetime.now(UTC) - START).total_seconds() / 60) - 60
     slow = copy(minute, "slow", "s", "t", run="slow") | {"eventType": "START"}
     quick = [copy(minute + n, "slow", "q", "r") for n in (1, 2, 3, 4)]
-    send(catalog, slow, *quick, *(copy(minute + n, "j", f"in{n % 1}", "out") for n in range(4)))
+    send(catalog, slow, *quick, *(copy(minute + n, "j", "in0", "out") for n in range(4)))
     assert pruned(catalog, driver, keep=1)["runs"] == 4
     failed = event("FAIL", minute + 9, "j", run=("j", minute + 3))
     send(catalog, failed, event("COMPLETE", minute + 9, "slow", run="slow"))
@@ -152,7 +152,7 @@ def test_rows_that_current_ones_need_stay_with_the_lineage_of_their_time(catalog
     assert "stage: version 2 (1 row), which rows of facts need" in preview
     assert "Nothing was changed" in preview
     receipt = pruned(catalog, driver, keep=1)
-    assert (receipt["rows"], receipt["revisions"]) == (3, 3)
+    assert (receipt["rows"], receipt["revisions"]) == (3, 2)
     assert catalog.trace("facts", key=2, column="v") == cell
     old = catalog.trace("stage", key=2, down=True, version=2)
     assert (names(old), gap_codes(old)) == (["stage[2]", "facts[2]"], ["pruned"])
@@ -300,3 +300,42 @@ def test_no_current_answer_changes(catalog, driver, seed):
     assert answers(catalog) == present
     history.grow(5)
     assert catalog.check()["differences"] == []
+
+
+def test_captured_versions_go_and_a_row_still_finds_its_earlier_selves(catalog, driver):
+    def night(change, job, sql):
+        with duckdb.connect("shop.duckdb") as connection:
+            connection.execute(change)
+        catalog.run(write(f"{job}.sql", sql), on="duckdb:///shop.duckdb")
+
+    rebuild = "CREATE OR REPLACE TABLE paid AS SELECT id FROM orders WHERE id < 9"
+    night(
+        "CREATE TABLE orders (id INT PRIMARY KEY); INSERT INTO orders FROM range(10)", "a", rebuild
+    )
+    night("DELETE FROM orders WHERE id = 1", "a", rebuild)
+    night(
+        "DELETE FROM orders WHERE id = 2", "b", "CREATE TABLE total AS SELECT sum(id) FROM orders"
+    )
+    night("DELETE FROM orders WHERE id = 3", "a", rebuild)
+    before = [catalog.audit(), *(catalog.trace("orders", key=key, down=True) for key in (5, 9))]
+    assert "shop.main.total[1]" in names(before[1])
+    receipt = pruned(catalog, driver, keep=1)
+    assert [each["versions"] for each in receipt["datasets"]][:2] == [2, 2]
+    assert [(e["versions"], e["needed_by"]) for e in receipt["kept"]] == [([3], "shop.main.total")]
+    assert [catalog.audit(), *(catalog.trace("orders", key=e, down=True) for e in (5, 9))] == before
+
+
+def test_plans_and_scripts_go_with_what_used_them(catalog, driver):
+    for n in range(3):
+        plan = copy_plan(target="file:/out", params={"night": n}) | {"id": run_id(n)}
+        send(catalog, plan, {"planId": run_id(n), "timestamp": 1_700_000_000_000 + n})
+    for column in "abac":
+        catalog.ingest(write("v.sql", f"CREATE VIEW v AS SELECT {column} AS x FROM t"))
+    before = catalog.graph(), catalog.trace("v", column="x")
+    receipt = pruned(catalog, driver, keep=1)
+    assert (receipt["runs"], receipt["messages"], receipt["revisions"]) == (2, 4, 5)
+    assert census(driver)["_Story"] == 2
+    assert census(driver)["Plan"] == len(driver.execute_query(PLANS_IN_USE).records)
+    assert (catalog.graph(), catalog.trace("v", column="x")) == before
+    catalog.ingest(write("t.sql", "CREATE TABLE t (c INT, d INT)"))
+    assert edges(catalog.trace("v", column="x")) == {("t.c", "v.x")}
