@@ -23,8 +23,6 @@ def activity(view: View, scope: Scope, limit: int | None) -> Activity:
     gaps = list(_gaps(datasets, sorted(jobs, key=lambda each: each.name)))
     latest, failed = store.runs(view, scope.namespace, limit, census.runs)
     return {
-        "datasets": census.datasets,
-        "jobs": census.jobs,
         "dataset_count": census.datasets,
         "job_count": census.jobs,
         "runs": run_summaries.of_runs(view, latest.newest),

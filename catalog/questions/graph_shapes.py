@@ -28,7 +28,6 @@ class GraphNode(TypedDict):
     owners: list[str]
     tags: list[str]
     state: State | None
-    gaps: int
     gap_count: int
     column_count: int
     columns: list[GraphColumn] | None  # null: it is closed
@@ -56,7 +55,6 @@ class ColumnEdge(TypedDict):
 
     source: str
     target: str
-    job: str
     job_id: str  # of the job that makes it
     kind: Literal["direct", "indirect"]
     subtype: str | None
@@ -148,8 +146,6 @@ class OpenGap(Gap):
 class Activity(TypedDict):
     """The lists stop at the limit, and the counts do not."""
 
-    datasets: int
-    jobs: int
     dataset_count: int
     job_count: int
     runs: list[RunSummary]  # the latest, newest first

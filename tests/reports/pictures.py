@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from reports.results import report
 
 
-def box(id, type="dataset", columns=None, **more):
+def box(id, type="dataset", columns=None, gaps=0, **more):
     listed = columns and [
         {
             "id": f"{id}/{name}",
@@ -30,8 +30,8 @@ def box(id, type="dataset", columns=None, **more):
         "column_count": len(columns or ()),
         "lit": False,
         **dict.fromkeys(["state", "change"]),
-        **dict.fromkeys(["gaps", "more_up", "more_down", "count"], 0),
-        "gap_count": more.get("gaps", 0),
+        **dict.fromkeys(["more_up", "more_down", "count"], 0),
+        "gap_count": gaps,
         **more,
     }
 
@@ -42,7 +42,6 @@ def arrow(source, target, **more):
 
 
 def column_arrow(source, target, job, **more):
-    more = {"job": job, **more}
     return arrow(source, target, **{"job_id": job, "subtype": None, "expression": None, **more})
 
 

@@ -80,7 +80,6 @@ class Parts:
             "owners": list(info.owners),
             "tags": list(info.tags),
             "state": self._states.get(key),
-            "gaps": self._gap_counts[key],
             "gap_count": self._gap_counts[key],
             "column_count": count,
             "columns": columns,
@@ -107,7 +106,6 @@ class Parts:
             "owners": [],
             "tags": [],
             "state": None,
-            "gaps": 0,
             "gap_count": 0,
             "column_count": 0,
             "columns": None,
@@ -200,7 +198,6 @@ class Parts:
             yield {
                 "source": edge.source,
                 "target": edge.target,
-                "job": edge.job_id,
                 "job_id": edge.job_id,
                 "kind": "indirect" if edge.indirect else "direct",
                 "subtype": edge.subtype,
