@@ -46,6 +46,8 @@ def set_node(reader: RowReader, cell: Cell, depth: int, size: SetContents | None
     count, whole, _ = size or reader.sets([cell.row])[cell.row]
     namespace, dataset = reader.view.datasets[reader.dataset_of(cell.row)].name
     name = f"{dataset}[{'all ' * whole}{count:,} row{'s' * (count != 1)}]"
+    # A stored set knows only its last batch. If that was added to others, it may reach into them.
+    is_in_one_load = size is not None or load.series is None
     return {
         "id": cell.id,
         "type": "rowset",
@@ -55,9 +57,9 @@ def set_node(reader: RowReader, cell: Cell, depth: int, size: SetContents | None
         "name": name if cell.column is None else f"{name}.{cell.column}",
         "version": load.version,
         "count": count,
-        "file": load.file,
-        "sheet": load.sheet,
-        "run": load.run,
+        "file": load.file if is_in_one_load else None,
+        "sheet": load.sheet if is_in_one_load else None,
+        "run": load.run if is_in_one_load else None,
         "depth": depth,
         "end": None,
     }

@@ -131,6 +131,17 @@ def test_the_rows_of_a_set(people, monkeypatch, small):
     assert [row["line"] for row in people.rows.stream(set=found["id"])[1]] == [4, 5]
 
 
+def test_a_set_that_spans_two_files_names_neither_and_lists_both(people, monkeypatch):
+    monkeypatch.setattr(listing, "_SMALL_SET", 0)
+    monkeypatch.setattr(binding, "_FLAT_MATCHES", 1)
+    people.rows.load(csv("c.csv", "id,city", "9,Bodø"), "people", key="id", mode="append")
+    visits = csv("v.csv", "id,who", *(f"{n},{who}" for n, who in enumerate("999222")))
+    people.rows.load(visits, "visits", key="id", from_={"people": "who"})
+    [both], [first] = (sets(people.trace("visits", key=n)) for n in (0, 3))
+    assert [row["file"] for row in people.rows.list(set=both["id"])["rows"]] == ["a.csv", "c.csv"]
+    assert (both["file"], both["version"], first["file"]) == (None, 3, "a.csv")
+
+
 def test_sets_in_sets_give_each_row_once(catalog, driver, monkeypatch):
     monkeypatch.setattr(listing, "_SMALL_SET", 0)
     script = """

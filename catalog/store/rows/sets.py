@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from .keys import RowRef
 from .leases import Lease
+from .loads import read_loads
 from .staging import stage
 
 CHUNK = 20_000
@@ -19,8 +20,8 @@ class NewSet(NamedTuple):
 def stage_sets(lease: Lease, load: str, sets: Sequence[NewSet]) -> list[str]:
     """Stage sets with the edges to their members, and return their handles."""
     nodes = [
-        set_node(load, each.name, each.members[-1].batch, len(each.members), whole=each.whole)
-        for each in sets
+        set_node(load, each.name, batch, len(each.members), whole=each.whole)
+        for each, batch in zip(sets, _latest_batches(lease, sets), strict=True)
     ]
     handles = stage_set_nodes(lease, nodes)
     members = [
@@ -28,6 +29,15 @@ def stage_sets(lease: Lease, load: str, sets: Sequence[NewSet]) -> list[str]:
     ]
     stage_edges(lease, members, {"basis": "declared", "exact": True, "link": load})
     return handles
+
+
+def _latest_batches(lease: Lease, sets: Sequence[NewSet]) -> list[str]:
+    """For each set, the last of its members' batches. Their ids say nothing of their order."""
+    batches = [{row.batch for row in each.members} for each in sets]
+    ids = sorted({key for each in batches if len(each) > 1 for key in each})
+    loads = lease.write(lambda tx: read_loads(tx, "rows/loads", ids=ids)) if ids else []
+    order = {load.id: load.order for load in loads}
+    return [max(each, key=lambda key: order.get(key, (0, 0))) for each in batches]
 
 
 def set_node(load: str, name: str, batch: str, count: int, *, whole: bool) -> dict[str, object]:
