@@ -62,8 +62,9 @@ def _lines(result: "PruneReceipt") -> Iterator[str]:
 
 
 def _parts(counts: "Pruned") -> list[str]:
-    nouns = ("version", "run", "row", "fact", "message")
-    return [counted(number, noun) for noun in nouns if (number := counts[f"{noun}s"])]
+    numbers = (counts[each] for each in ("versions", "runs", "rows", "facts", "messages"))
+    pairs = zip(numbers, ("version", "run", "row", "fact", "message"), strict=True)
+    return [counted(number, noun) for number, noun in pairs if number]
 
 
 def _kept(kept: "KeptVersions") -> str:

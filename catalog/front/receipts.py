@@ -63,7 +63,7 @@ class RunReceipt(Receipt):
 
 class Ingest(TypedDict):
     id: int
-    kind: str  # sources, events, run, rows, link, discard, repair, tag, alias, unalias, prune, forget
+    kind: str  # sources, events, run, rows, link, discard, repair, tag, alias, prune and so on
     what: list[str]
     at: str  # the time of its facts
     ingested: str

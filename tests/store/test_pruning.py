@@ -3,13 +3,15 @@
 import json
 import os
 import random
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from itertools import count
+from threading import Event
 
 import duckdb
 import pytest
 from events import START, copy, dataset, event, parent, run_id, time
-from headwater.catalog import InputError, NotFoundError
+from headwater.catalog import Catalog, InputError, NotFoundError
 from headwater.catalog.store.pruning import removing
 from spline.building import copy_plan
 from support import copy_job, csv, declare, edges, empty, gap_codes, names, write
@@ -203,6 +205,27 @@ def test_a_prune_gives_way_to_other_writers_and_is_finished_by_the_next(
     assert [each["key"] for each in catalog.rows.list("stage")["rows"]] == ["2"]
     assert (census(driver)["Row"], census(driver)["Run"]) == (1, 3)
     assert edges(catalog.trace("b", column="x")) == {("a.x", "b.x")}
+
+
+def test_it_waits_for_a_load_that_points_into_a_version_since_replaced(catalog):
+    load(catalog, "stage", "id", "1")
+    waiting, pruning = Event(), []
+
+    def note(message):
+        if message.startswith("Waiting"):
+            waiting.set()
+
+    def meanwhile(message):
+        if message.startswith("Staged") and not pruning:
+            load(catalog, "stage", "id", "2")
+            pruning.append(pool.submit(pruner.prune, keep=1, apply=True))
+            assert waiting.wait(120)
+
+    with Catalog(progress=meanwhile) as loader, Catalog(progress=note) as pruner:
+        with ThreadPoolExecutor(1) as pool:
+            load(loader, "facts", "id", "1", from_={"stage": "id"})
+        assert pruning[0].result()["rows"] == 0
+    assert names(catalog.trace("facts", key=1)) == ["facts[1]", "stage[1]"]
 
 
 class History:

@@ -20,6 +20,7 @@ from .model import Telling, Unit
 
 _PAGE = 2000
 _INGESTS_A_PAGE = 200
+_NEVER_BLANK = ("id", "name", "dataset", "kind", "subject", "job", "state", "facts")
 _OF_RUNS = ("run", "rows", "link", "discard")  # what other ingests state is a user's own word
 
 
@@ -88,10 +89,12 @@ class Inventory:
         count, query = 0, f"pruning/page_of_{what}"
         while True:
             page = self.db.read(lambda tx, after=after: tx.run(query, after=after, limit=limit))
-            yield from page
+            # A node that is being rewritten may come with blanks. Leaving it out keeps more.
+            whole = [e for e in page if all(e.get(key, "") is not None for key in _NEVER_BLANK)]
+            yield from whole
             if len(page) < limit:
                 return
-            after, count = page[-1]["id"], count + len(page)
+            after, count = whole[-1]["id"] if whole else after, count + len(page)
             self._progress(f"Looked at {count:,} {what}")
 
     def _read_subjects(self) -> None:
@@ -112,7 +115,8 @@ class Inventory:
                 intern(each["state"]),
                 each["ended"] and parse_time(each["ended"]),
                 each["parent"],
-                *([(intern(name), key) for name, key in each[e]] for e in ("reads", "writes")),
+                _versions(each["reads"]),
+                _versions(each["writes"]),
             )
 
     def _read_ingests(self) -> None:
@@ -144,3 +148,7 @@ class Inventory:
             self.units.append(unit)
             if max(unit.ingests, default=0) > self.last_ingest:
                 self.fixed.add(unit)
+
+
+def _versions(pairs: list[list[str]]) -> list[tuple[str, str]]:
+    return [(intern(name), key) for name, key in pairs if name and key]

@@ -14,7 +14,7 @@ from ....loaders.errors import UnreachableError
 from ..connection import Database
 from ..facts.journal import Journal, Said
 from ..publishing import Publication, publish
-from ..rows.leases import Lease, Progress, hold_lease, live_leases
+from ..rows.leases import EVERYTHING, Lease, Progress, hold_lease, live_leases
 from ..transaction import Transaction
 from . import sources
 from .inventory import Inventory
@@ -79,7 +79,7 @@ def _plan(
 
 def _wait_for_loads(db: Database, progress: Progress) -> None:
     """One that is running may point into a version that has been replaced since it began."""
-    running = live_leases(db, progress) - {_LEASE}
+    running = live_leases(db, progress) - {_LEASE, EVERYTHING}  # that one waits for ours
     while running:
         progress("Waiting for a load to finish")
         time.sleep(_POLL_SECONDS)
