@@ -59,6 +59,7 @@ def _lines(result: "ForgetReceipt") -> Iterator[str]:
         "Not reached, as they have no row lineage:": map(_unlinked, result["no_row_lineage"]),
         "Not reached, but downstream and with the same values:": map(_rows, result["downstream"]),
         "Not reached, but upstream and likely the same person:": map(_rows, result["upstream"]),
+        "Not reached, but their code or errors quote a value:": (f"  {e}" for e in result["jobs"]),
     }.items():
         if found := list(lines):
             yield from (heading, *found)

@@ -39,6 +39,7 @@ class ForgetReceipt(Receipt):
     upstream: list[RowCount]  # not reached: they seem to be the same person
     downstream: list[RowCount]  # not reached: they hold a value of the person's
     no_row_lineage: list[Versions]  # not reached. With no versions, the catalog has no rows of it
+    jobs: list[str]  # not reached: their SQL, expressions or errors quote a value
 
 
 class Forgetting:
@@ -112,4 +113,5 @@ def _receipt(outcome: "Outcome", *, apply: bool) -> ForgetReceipt:
             versions(each, (load.version for load in beyond.no_row_lineage[each]))
             for each in sorted(beyond.no_row_lineage, key=names.__getitem__)
         ],
+        "jobs": beyond.jobs,
     }

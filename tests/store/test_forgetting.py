@@ -18,6 +18,8 @@ from support import copy_job, csv, declare, ends, names, write
 # All that is the marked person's has "zq" in it.
 PEOPLE = ["id,name,city", "c1,Ann Berg,Oslo", "zq7,Zqara Vozq,Oslo", "c3,Bo Lind,Rome"]
 ORDERS = ["id,customer,item,note", "o1,c1,tea,", "ozq1,zq7,tea,zq door", "ozq2,zq7,lost-zq,zq gate"]
+SHOP = "duckdb:///shop.duckdb"
+DATASETS = "MATCH (d:Dataset) RETURN d.name AS name"
 
 
 def traces_of(driver, mark="zq"):
@@ -104,7 +106,7 @@ def run_jobs(catalog, night):
         CREATE OR REPLACE TABLE sizes AS SELECT city, count(*) AS n FROM mails GROUP BY city;
         CREATE OR REPLACE TABLE rolls{night} AS SELECT string_agg(mail) AS roll FROM mails;
     """
-    return catalog.run(write("mail.sql", script), on="duckdb:///shop.duckdb", key={"mails": "id"})
+    catalog.run(write("mail.sql", script), on=SHOP, key={"mails": "id"})
 
 
 def test_a_person_is_erased_from_every_property_and_stays_so(catalog, driver, cli):
@@ -147,7 +149,7 @@ def test_a_person_is_erased_from_every_property_and_stays_so(catalog, driver, cl
     [row] = catalog.rows.list("people", key="zq7")["rows"]
     assert row["forgotten"] and row["key"].startswith("forgotten-")
     assert catalog.rows.list("orders", where={"note": ""})["total"] == 2  # they are no nulls
-    assert f"people[{row['key']}]  forgotten" in cli("trace cities --key Oslo").output
+    assert re.search(rf"{row['key']}\] .* \[forgotten\]", cli("trace cities --key Oslo").output)
     assert "twin of [forgotten]" in cli("trace people --key c3 --down").output
 
     # The same person comes again by every way in, also into datasets that are new.
@@ -162,7 +164,9 @@ def test_a_person_is_erased_from_every_property_and_stays_so(catalog, driver, cl
         trace = catalog.trace(dataset, key=key)
         assert ends(trace)[f"people[{row['key']}]"] == "source"
         assert {e["version"] for e in trace["nodes"] if e["dataset"] == "people"} == {3}
-    assert run_jobs(catalog, 3)["warnings"] == []  # forgotten rows are known again, so none is new
+    # Forgotten rows are known again, so the same job once more finds nothing new.
+    again = catalog.run("mail.sql", on=SHOP, key={"mails": "id"})[0]
+    assert [each for each in again["loads"] if each["ingest"] == again["ingest"]] == []
 
 
 def test_what_is_a_copy_and_what_is_not_reached(catalog, driver, cli):
@@ -230,6 +234,75 @@ def test_what_is_a_copy_and_what_is_not_reached(catalog, driver, cli):
     importing({each["id"] for each in catalog.query("MATCH (t:_Tombstone) RETURN t.id AS id")})
     with pytest.raises(InputError, match="forgotten rows that the export may still hold"):
         importing(set())
+
+
+def test_captured_tables_that_change_in_place(catalog, driver):
+    def run(script):
+        return catalog.run(write("job.sql", script), on=SHOP)[0]
+
+    def table(name):
+        return next(each["name"] for each in catalog.query(DATASETS) if each["name"].endswith(name))
+
+    with duckdb.connect("shop.duckdb") as database:
+        database.execute("""
+            CREATE TABLE users (site INT, id INT, name TEXT, PRIMARY KEY (site, id));
+            INSERT INTO users SELECT 1, range, if(range = 7, 'Zqara', 'User ' || range)
+            FROM range(12);
+            CREATE TABLE calls AS SELECT range % 12 AS id, DATE '2025-01-01' + range::INT AS day,
+              if(range % 12 = 7, 'about zq ' || range, 'none') AS note FROM range(240);
+        """)
+    report = """
+        CREATE OR REPLACE TABLE log AS SELECT id, name, day, note FROM calls JOIN users USING (id);
+        CREATE OR REPLACE TABLE ranks AS SELECT name, count(*) OVER () AS n FROM users;
+        CREATE OR REPLACE TABLE talk AS SELECT name, count(*) AS n FROM log GROUP BY name;
+        CREATE OR REPLACE TABLE notes AS SELECT string_agg(note) AS notes FROM log;
+        CREATE OR REPLACE TABLE last AS SELECT max(day) AS day FROM log WHERE id <= 7;
+    """
+    run(report)
+    run("UPDATE users SET name = name || ' Wed' WHERE id = 7; DELETE FROM users WHERE id = 0;")
+    first = catalog.forget("users", key=(1, 7), apply=True)
+    assert counts(first, "upstream") == {table("calls"): 20}
+    assert counts(first, "shared") == {table("ranks"): 11, table("last"): 1}
+    assert counts(first, "copies")[table("notes")] == 1
+    catalog.forget("calls", where={"id": 7}, apply=True)
+    assert traces_of(driver) == []
+
+    updated = run("UPDATE users SET name = name || ' III' WHERE id = 7;")
+    assert [(e["mode"], e["blanked"]) for e in updated["loads"]][-1] == ("upsert", 1)
+    warnings = run(report)["warnings"]
+    assert traces_of(driver) == []
+    assert all("was forgotten" in each for each in warnings)
+    for name, column, blank, rows in (("users", "name", 1, 11), ("log", "note", 20, 220)):
+        values = [row["values"][column] for row in catalog.rows.list(name, limit=0)["rows"]]
+        assert (values.count("[forgotten]"), len(values)) == (blank, rows)
+    assert listed(catalog, "talk", "n").count(20) == 10
+    assert listed(catalog, "last", "day") != ["[forgotten]"]
+    assert catalog.audit()["ok"]
+    catalog.ingest(write("vip.sql", "CREATE VIEW vip AS SELECT 'USER 11' AS name"))
+    assert [catalog.forget("users", key=(1, n))["jobs"] for n in (1, 11)] == [[], ["vip"]]
+
+
+def test_sets_aliases_omitted_keys_and_inferred_links(catalog, driver):
+    load = catalog.rows.load
+    visits = ["who,page", *(f"{who},/{n}" for who in ("zq@x.org", "bo@x.org") for n in range(21))]
+    uses = csv("uses.csv", "who,what", "zq@x.org,zq1", "zq@x.org,zq2", "bo@x.org,b", "bo@x.org,c")
+    load(csv("visits.csv", *visits), "old_visits", key="who", omit="who")
+    catalog.alias("old_visits", "visits")
+    load(csv("visits.csv", *visits), "visits", key="who", keys_only=True, run="second")
+    load(uses, "uses", from_={"visits": "who"})
+    erased = catalog.forget("visits", where={"who": "zq@x.org"}, apply=True)
+    assert counts(erased, "copies") == {"visits": 42, "uses": 2}
+    catalog.alias("old_visits", "visits", remove=True)
+    assert load(csv("visits.csv", *visits), "old_visits", key="who")["load"]["blanked"] == 21
+    assert load(uses, "uses", from_={"old_visits": "who"})["load"]["blanked"] == 2
+    assert len(catalog.query("MATCH (s:RowSet) RETURN s")) == 4 and traces_of(driver) == []
+
+    rows = [f"K-{n * 37},{'Zqara' if n == 4 else 'Name'} {n * n * 91}" for n in range(12)]
+    load(csv("staff.csv", "id,name", *rows), "staff", key="id")
+    load(csv("rota.csv", "id,name", *rows[2:]), "rota", key="id")
+    catalog.forget("staff", key="K-148", apply=True)
+    repaired = catalog.repair("staff.csv", "rota.csv", source="staff", apply=True)
+    assert "show 1 row" in " ".join(repaired["notes"]) and traces_of(driver) == []
 
 
 def test_it_is_all_or_nothing_and_waits_for_a_running_load(catalog, driver, monkeypatch):

@@ -1,5 +1,6 @@
 """What a forgetting does not reach, as far as the catalog can tell."""
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -9,12 +10,15 @@ from .quoting import quoted_in
 from .reach import Reach
 from .stored import Row, StoredRows
 
+_RECORDS_READ = 1000
+
 
 @dataclass(frozen=True)
 class Beyond:
     upstream: list[Row]  # they seem to be the same person
     downstream: list[Row]  # they hold a value of the person's, and no lineage says why
     no_row_lineage: dict[str, list[Load]]  # with their versions that lack it, if they have rows
+    jobs: list[str]  # their SQL, expressions or errors quote a value
 
 
 def look_beyond(reach: Reach) -> Beyond:
@@ -35,7 +39,30 @@ def look_beyond(reach: Reach) -> Beyond:
         list(upstream.values()),
         [row for row in downstream if row.handle not in upstream],
         {e: loads for e, loads in unlinked.items() if loads or not stored.batches[e]},
+        _quoting_jobs(reach),
     )
+
+
+def _quoting_jobs(reach: Reach) -> list[str]:
+    if not (values := reach.person.values):
+        return []
+    # A record is JSON, in which a text may be escaped.
+    escaped = (json.dumps(each)[1:-1] for each in values)
+    texts = sorted({each.lower() for each in (*values, *escaped)})
+    bodies = reach.stored.view.tx.values("forgetting/search", texts=texts, limit=_RECORDS_READ)
+    records, phrases = (
+        (each for each in map(json.loads, bodies) if each.get("job")),
+        reach.person.phrases,
+    )
+    return sorted({each["job"][1] for each in records if quoted_in(_texts(each), phrases)})
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _texts(each)
 
 
 def _related(view: View, datasets: set[str], *, down: bool) -> set[str]:
@@ -61,18 +88,19 @@ def _unlinked(stored: StoredRows, dataset: str, sources: set[str]) -> list[Load]
 
 
 def _ancestors(reach: Reach) -> Iterator[Row]:
-    """Parents that hold the person's values or key, or are all that one of their rows is from."""
+    """Parents that hold the person's values or key, or that are tied to their rows alone."""
     stored, person, phrases = reach.stored, reach.person, reach.person.phrases
-    seen, pending, theirs = set(reach.rows), list(reach.rows), {e.handle for e in person.rows}
+    seen, theirs = set(reach.rows), {row.handle for row in person.rows}
+    pending = [handle for handle in reach.rows if handle not in reach.quoting]
     while pending:
-        found = list(stored.each("parents", pending))
-        sole = {parent for child, parent, is_sole in found if is_sole and child in theirs}
+        found = list(stored.each("parents", pending, among=list(seen)))
+        tied = {far for near, far, sole, own in found if own or (sole and near in theirs)}
         rows = [
             row
-            for row in stored.at({parent for _, parent, _ in found} - seen)
+            for row in stored.at({parent for _, parent, *_ in found} - seen)
             if not row.is_forgotten
             and (
-                row.handle in sole
+                row.handle in tied
                 or person.owns_key_of(row)
                 or quoted_in(row.cells.values(), phrases)
             )

@@ -156,6 +156,7 @@ class Outcome:
         for what, notes in (("gaps", self.erasure.gaps), ("discards", self.erasure.discards)):
             yield from [f"{what}: {len(notes):,} erased"] * bool(notes)
         yield from sorted(f"{self.names[e].name}: no row lineage" for e in beyond.no_row_lineage)
+        yield from [f"jobs that quote a value: {len(beyond.jobs):,}"] * bool(beyond.jobs)
 
 
 def forget(
@@ -184,8 +185,8 @@ def forget_linked(db: Database, link: str, progress: Progress) -> tuple[int, lis
     outcome = _erase(db, find, progress)
     count = len(outcome.erasure.reach.erased)
     warning = (
-        f"These links show {count:,} rows to be copies of someone who was forgotten, so ingest "
-        f"{outcome.ingest} has blanked them. Delete them at their source too."
+        f"These links show {count:,} row{'s' * (count != 1)} to come from someone who was "
+        f"forgotten, so ingest {outcome.ingest} has blanked what they hold."
     )
     return count, [warning] * bool(count)
 

@@ -7,7 +7,7 @@ from typing import Protocol
 ERASED = "[forgotten]"
 
 _WORD = re.compile(r"[^\W_]+")
-_AMOUNT = re.compile(r"-?\d+\.\d+")
+_AMOUNT_OR_TIME = re.compile(r"-?\d+\.\d+|\d{4}-\d\d-\d\d([T ][-+\d:.Z]+)?")
 _SHORTEST_WORD = 3
 _SHORTEST_NUMBER = 7
 
@@ -17,10 +17,12 @@ def phrase(text: str) -> str:
 
 
 def is_telling(text: str) -> bool:
-    """Whether it is unlike a count or an amount, which any other row might hold by chance."""
+    """Whether it is unlike a count, an amount, a time or a flag, as any aggregate may hold."""
+    if _AMOUNT_OR_TIME.fullmatch(text) or text.casefold() in ("true", "false"):
+        return False
     if any(map(str.isalpha, text)):
         return len(text.strip()) >= _SHORTEST_WORD
-    return sum(map(str.isdigit, text)) >= _SHORTEST_NUMBER and not _AMOUNT.fullmatch(text)
+    return sum(map(str.isdigit, text)) >= _SHORTEST_NUMBER
 
 
 class Sought(Protocol):

@@ -10,9 +10,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ....loaders.formats.rows import key_as_stored
+from ..rows.loads import Load
 from .blanking import folded
 from .person import Key, Person
-from .quoting import quoted_in
+from .quoting import Phrases, is_telling, phrase, quoted_in
 from .stored import Row, StoredRows
 
 
@@ -31,15 +32,20 @@ class Reach:
         self.shared: dict[str, Row] = {}
         self.keys: dict[str, set[Key]] = defaultdict(set)  # the person's own, by dataset
         self.quotes: set[tuple[str, str, str]] = set()  # dataset, column and phrase
+        self.quoting: set[str] = set()  # those of `rows` that come from others too
         self._kept_keys: dict[str, Row] = {}  # rows that have the key of an erased one
         self._gone: set[str] = set()  # `rows`, and the sets that hold no others
         self._passed: set[str] = set()  # sets whose holders have been looked at
         self._phrases = person.phrases
+        self._texts = {phrase(each): each for each in person.values}  # each phrase, as it is spelt
+        self._copied: dict[str, Load] = {}  # the phrases that only their copies hold, and where
+        self._common: dict[str, bool] = {}
         self._dangling: dict[str, list[Dangling]] = {}
         rows = [*person.rows, *self._claim(person.dataset, person.keys)]
         while rows := [row for row in {e.handle: e for e in rows}.values() if self._is_new(row)]:
             self.rows |= {row.handle: row for row in rows}
             self._gone.update(row.handle for row in rows)
+            self._learn(rows)
             rows = [*self._selves(rows), *self._same_key(rows), *self._below(rows)]
         self.shared = {handle: row for handle, row in self.shared.items() if self._is_new(row)}
 
@@ -54,6 +60,13 @@ class Reach:
     def shared_keys(self) -> set[tuple[str, str]]:
         """Each series and key that a row which stays has too. An upsert needs them equal."""
         return {(row.series, row.key) for row in self._kept_keys.values() if self._is_new(row)}
+
+    def _learn(self, rows: list[Row]) -> None:
+        """Copies hold more of the person, such as where an order went."""
+        for row in (each for each in rows if each.dataset != self.person.dataset):
+            for text in filter(is_telling, row.cells.values()):
+                if (words := phrase(text)) not in self._texts:
+                    self._texts[words], self._copied[words] = text, row.load
 
     def _selves(self, rows: list[Row]) -> list[Row]:
         """A captured row's earlier versions, whose other copies are then found below them."""
@@ -76,7 +89,7 @@ class Reach:
             ]
             for row in filter(self._is_new, self.stored.with_keys(batches, {e.key for e in found})):
                 is_own = (columns, row.key) in self.keys.get(dataset, ())
-                if is_own or (series and not is_derived) or self._quoted(row):
+                if is_own or (series and not is_derived) or self._quoted(row, self._phrases):
                     yield row
                 else:
                     self._kept_keys[row.handle] = row
@@ -105,7 +118,7 @@ class Reach:
         return self._dangling[dataset]
 
     def _below(self, rows: list[Row]) -> Iterator[Row]:
-        handles = [row.handle for row in rows]
+        handles, phrases = [row.handle for row in rows], Phrases.of(self._texts)
         while handles:  # sets may hold sets
             children = dict(self.stored.each("children", handles))
             fresh = children.keys() - self._gone
@@ -115,7 +128,11 @@ class Reach:
             self._passed |= sets
             self._gone |= sets & copies
             for row in self.stored.at(fresh - sets):
-                if row.handle in copies or row.is_forgotten or self._gives_away(row):
+                if row.handle in copies:
+                    self.quoting.discard(row.handle)
+                    yield row
+                elif row.is_forgotten or self._gives_away(row, phrases):
+                    self.quoting.add(row.handle)
                     yield row
                 else:
                     self.shared[row.handle] = row
@@ -129,22 +146,27 @@ class Reach:
                 living[handle, read] |= not self._gone.issuperset(parents)
         return {handle for (handle, _), is_living in living.items() if not is_living}
 
-    def _gives_away(self, row: Row) -> bool:
+    def _gives_away(self, row: Row, phrases: Phrases) -> bool:
         if self.person.owns_key_of(row):
             return True
-        found = self._quoted(row)
+        found = self._quoted(row, phrases)
         self.quotes.update((row.dataset, column, words) for column, words in found)
         return bool(found)
 
-    def _quoted(self, row: Row) -> list[tuple[str, str]]:
+    def _quoted(self, row: Row, phrases: Phrases) -> list[tuple[str, str]]:
         """The cells that hold a value of the person's, which no other parent has."""
         cells = row.cells.items()
-        found = [(c, words) for c, text in cells for words in quoted_in([text], self._phrases)]
-        if not found:
+        found = [(c, words) for c, text in cells for words in quoted_in([text], phrases)]
+        if not (texts := [self._texts[e].lower() for _, e in found if not self._is_common(e)]):
             return []
-        sought = {words for _, words in found}
-        texts = [e.lower() for e in self.person.values if quoted_in([e], self._phrases) & sought]
         given = {"handle": row.handle, "texts": texts, "but": list(self._gone)}
         held = self.stored.view.tx.values("forgetting/held_by_parents", **given)
-        explained = quoted_in(held, self._phrases)
-        return [(column, words) for column, words in found if words not in explained]
+        unexplained = set(texts) - set(held)
+        return [(c, words) for c, words in found if self._texts[words].lower() in unexplained]
+
+    def _is_common(self, words: str) -> bool:
+        """Whether others have a value that a copy has. It is asked seldom, for it reads a batch."""
+        if words in self._copied and words not in self._common:
+            held = self.stored.held(self._copied[words], [self._texts[words]], but=self._gone)
+            self._common[words] = bool(held)
+        return self._common.get(words, False)
