@@ -2,7 +2,7 @@
 
 const LARGEST = 2.5;
 const LEGIBLE = 0.75; // the least scale at which a picture first shows whole
-const FOLLOWABLE = 0.6; // the least at which a lit path does
+const FOLLOWABLE = 0.6; // the least at which it is better to see the ends than to read with ease
 const READABLE = 0.9; // the scale at which it first shows in part
 const MARGIN = 28;
 const SLACK = 5; // pixels that a pointer may move and still click
@@ -70,19 +70,26 @@ export class Viewport {
   }
 
   /**
-   * All of it if that can be read; or else all of the `path`, a list of boxes; or else as much of
-   * that as lies around `element`.
+   * Shows the most that can be read: all of it, the `path` (a list of boxes), the path as far as
+   * `element`, or what lies around that.
    */
   begin(element, path) {
     if (this.#fitting() >= LEGIBLE || !element) return this.fit();
     this.fit(READABLE);
     const frame = this.frame.getBoundingClientRect();
-    const wanted = () => bounds(path.length ? path : [this.layer]);
-    const { width, height } = wanted();
-    const shrink = Math.min((frame.width - MARGIN) / width, (frame.height - MARGIN) / height);
-    if (path.length && shrink < 1 && READABLE * shrink >= FOLLOWABLE) this.fit(READABLE * shrink);
+    const { right } = element.getBoundingClientRect();
+    const before = path.filter((each) => each.getBoundingClientRect().left < right);
+    const choices = path.length ? [path, [...before, element]] : [[this.layer]];
+    const scaleFor = (boxes) => {
+      const { width, height } = bounds(boxes);
+      const room = Math.min((frame.width - MARGIN) / width, (frame.height - MARGIN) / height);
+      return READABLE * Math.min(room, 1);
+    };
+    const best = choices.find((boxes) => scaleFor(boxes) >= FOLLOWABLE);
+    if (best) this.fit(scaleFor(best));
 
-    const [region, from, to] = [wanted(), middle(element.getBoundingClientRect()), middle(frame)];
+    const region = bounds(best ?? choices.at(-1));
+    const [from, to] = [middle(element.getBoundingClientRect()), middle(frame)];
     const shift = (axis, near, far, length) =>
       region[length] > frame[length] - MARGIN + 1
         ? clamp(
@@ -112,7 +119,10 @@ export class Viewport {
   }
 
   #paint() {
-    const isWhole = this.scale <= this.#fitting() * 1.05;
+    const { clientWidth, clientHeight } = this.frame;
+    const isWhole =
+      this.size.width * this.scale <= clientWidth + MARGIN &&
+      this.size.height * this.scale <= clientHeight + MARGIN;
     this.frame.parentElement?.classList.toggle("partial", !isWhole);
     this.layer?.setAttribute("transform", `translate(${this.x} ${this.y}) scale(${this.scale})`);
   }

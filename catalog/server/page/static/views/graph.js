@@ -6,7 +6,13 @@ import { columnChoice, indirectSwitch } from "./choices.js";
 import { explorer } from "./explorer.js";
 import { carryColumn, datasetHeading, heading, jobHeading } from "./heading.js";
 
-const REACHES = { 1: "1 step", 2: "2 steps", 4: "4 steps", 100: "All the way" };
+const REACHES = {
+  0: "Only the path",
+  1: "1 step",
+  2: "2 steps",
+  4: "4 steps",
+  100: "All the way",
+};
 
 function headingOf(params) {
   if (params.dataset) return datasetHeading(params, "graph");
@@ -23,7 +29,10 @@ export function view() {
     map.leavePlace();
     change(changes);
   }
-  const column = columnChoice("None", (name) => redraw({ column: name, chosen: null }));
+  const column = columnChoice("None", (name) => {
+    const pathless = !name && reach.value === "0" && { up: null, down: null };
+    redraw({ column: name, chosen: null, ...pathless });
+  });
   const options = Object.entries(REACHES).map(([value, name]) => h("option", { value }, name));
   const reach = h(
     "select",
@@ -47,6 +56,7 @@ export function view() {
       carryColumn(params);
       columnField.hidden = !params.dataset;
       reachField.hidden = !params.dataset && !params.job;
+      reach.options[0].disabled = !params.column;
       reach.value = params.up ?? 2;
       indirect.update(params);
       column.update(params, map.show(params));

@@ -65,9 +65,9 @@ function ofNode(graph, places, node) {
 }
 
 function ofColumn(graph, places, node, column) {
-  const lit = graph.column_edges.filter(
-    (edge) => edge.lit && places.has(edge.source) && places.has(edge.target),
-  );
+  const lit = graph.column_edges
+    .filter((edge) => edge.lit && places.has(edge.source) && places.has(edge.target))
+    .sort((a, b) => (a.kind === "indirect") - (b.kind === "indirect"));
   const into = lit.filter((edge) => edge.target === column.id || edge.target === node.id);
   const from = lit.filter((edge) => edge.source === column.id);
   const placeLink = (id) => {
@@ -81,9 +81,10 @@ function ofColumn(graph, places, node, column) {
   };
   const step = (end) => (edge) => {
     const job = places.get(edge.job_id)?.node;
+    const word = edge.kind === "indirect" ? " in " : " by ";
     return [
       placeLink(edge[end]),
-      h("div.quiet", capital(bearing(edge) || "passed on"), job && [" by ", jobLink(job)]),
+      h("div.quiet", capital(bearing(edge) || "passed on"), job && [word, jobLink(job)]),
     ];
   };
 
