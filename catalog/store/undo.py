@@ -12,7 +12,7 @@ from .transaction import Record, Transaction
 
 
 def list_ingests(db: Database, limit: int) -> list[Record]:
-    return db.read(lambda tx: tx.values("ingests/list", limit=limit))
+    return db.snapshot(lambda tx: tx.values("ingests/list", limit=limit))
 
 
 def undo(db: Database, ingest: int, progress: Progress) -> Record:
