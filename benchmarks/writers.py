@@ -22,6 +22,7 @@ CUSTOMERS = 1000
 _THOUSANDS = (1, 3, 1, 2, 25, 1, 2)  # the largest takes several transactions to stage
 _CHAIN = 20
 _UNREACHABLE = 3
+_PAUSE = 0.25  # seconds
 
 
 class Writer(ABC):
@@ -32,15 +33,19 @@ class Writer(ABC):
         self.environment = environment | {"HEADWATER_NEO4J": relay.uri}
         self.acknowledged = 0
         self.refused = 0
+        self.pause = _PAUSE
         self.unclean: list[str] = []  # failures that were not a plain "try again"
         self.process: subprocess.Popen[str] | None = None
 
     def work(self, done: threading.Event) -> None:
-        while not done.wait(0.25):
-            if self.write(self.acknowledged):
-                self.acknowledged += 1
-            else:
-                self.refused += 1
+        while not done.wait(self.pause):
+            self.attempt()
+
+    def attempt(self) -> None:
+        if self.write(self.acknowledged):
+            self.acknowledged += 1
+        else:
+            self.refused += 1
 
     def kill(self) -> None:
         if self.process:
@@ -158,6 +163,7 @@ class Events(Writer):
             reply = requests.post(f"{self.url}/api/v1/lineage", json=event, timeout=120)
         except requests.RequestException:
             return False
+        self.pause = _PAUSE if reply.status_code == 201 else 10 * _PAUSE  # or the spool never ends
         if reply.status_code == 202:
             self.spooled += 1
         elif reply.status_code not in (201, 503):

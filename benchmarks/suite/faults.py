@@ -77,7 +77,10 @@ class _Trial:
     """Every process that it signals is one that it started."""
 
     def __init__(self, stack: ExitStack, bench: Bench, rng: random.Random) -> None:
+        from tests.neo4j_server import short_lived
+
         self._rng = rng
+        stack.enter_context(short_lived())  # settings with which a new server is soon up to speed
         self._disk = Path("disk").resolve()
         self.mounted = stack.enter_context(_small_disk(self._disk))
         self._neo4j = LocalServer(self._disk / "home")
@@ -115,10 +118,11 @@ class _Trial:
     def under_load(self) -> Iterator[None]:
         done = threading.Event()
         tasks = [*(writer.work for writer in self.writers), self._read, self._check]
+        for writer in self.writers:  # in turn, so that Neo4j plans each query once
+            writer.attempt()
         with ThreadPoolExecutor(len(tasks)) as pool:
             self._tasks = [pool.submit(task, done) for task in tasks]
             try:
-                self.await_progress()
                 yield
             finally:
                 done.set()
