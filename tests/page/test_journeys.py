@@ -3,6 +3,8 @@
 import re
 from contextlib import chdir
 
+import events
+import pandas as pd
 import pytest
 from headwater.catalog import Catalog
 from headwater.catalog.demo import clinic
@@ -15,6 +17,8 @@ HOSTILE = "<img src=x onerror=alert(1)>&amp;'\"]"
 COLUMN = "</text><script>alert(2)</script>"
 VALUE = "<a href=javascript:alert(3)>x</a>"
 FAN, SALES = 30, 130
+REPLICA = "postgres://replica:5432"
+ACCOUNT = 2**53 + 1  # the first integer that a JavaScript number cannot hold
 
 
 def spark_runs():
@@ -25,6 +29,14 @@ def spark_runs():
     plan = {**b.write(priced, "file:/lake/takings"), "name": "price_lines"}
     failure = event(timestamp=event()["timestamp"] + 3_600_000, error="The disk is full\n at write")
     return [plan, event(durationNs=2_500_000_000), failure]
+
+
+def replication():
+    copy = events.dataset("orders", "id", namespace=REPLICA)
+    copy["facets"]["columnLineage"] = {
+        "fields": {"id": {"inputFields": [events.source("orders.id")]}}
+    }
+    return events.event("COMPLETE", 1, "replicate", [events.dataset("orders", "id")], [copy])
 
 
 def load(catalog):
@@ -43,6 +55,16 @@ def load(catalog):
     for time, source in (("2024-01-01T00:00Z", "old_rates"), ("2024-02-01T00:00Z", "new_rates")):
         job = copy_job("convert", source, "prices", {"rate": ["rate"]})
         declare(catalog, job, file="rates.yaml", at=time)
+    catalog.receive([replication()])
+    payments = pd.DataFrame({"id": [1], "account": [ACCOUNT]})
+    catalog.rows.load(csv("banks.csv", "id", "1"), "banks", key="id")
+    catalog.rows.load(
+        csv("accounts.csv", "id,bank", f"{ACCOUNT},404"),
+        "accounts",
+        key="id",
+        from_={"banks": "bank"},
+    )
+    catalog.rows.load(payments, "payments", key="id", from_={"accounts": "account"})
     script = f"""
         CREATE TABLE sales AS SELECT n AS amount, 1 AS till FROM range({SALES}) AS t(n);
         CREATE TABLE takings_by_till AS SELECT till, sum(amount) AS sum FROM sales GROUP BY till;
@@ -93,6 +115,47 @@ def test_from_a_search_to_a_columns_path(site, visitor, page):
     visitor.audit()
     page.get_by_role("switch").check()
     expect(page.get_by_label("Legend")).to_contain_text("Indirect")
+    visitor.follow("What would break?")  # the tab, which keeps the column
+    expect(page.get_by_label("What if")).to_have_value("total")
+    expect(page.get_by_label("Change", exact=True)).to_have_value("drop")
+
+
+def test_a_picture_too_large_for_the_window_opens_on_the_lit_path(site, visitor, page):
+    page.set_viewport_size({"width": 1200, "height": 768})
+    visitor.open(site, view="graph", dataset="billing_report", column="total", up=100)
+    for end in ("clinic_sheet", "billing_report"):
+        expect(box(page, end)).to_be_in_viewport(ratio=0.99)
+    page.get_by_label("How far").select_option(label="Only the path")
+    expect(box(page, "patients")).to_have_count(0)
+    expect(lit_columns(page)).to_have_count(6)
+    expect(page.locator(".partial")).to_have_count(0)
+    for _ in range(2):
+        visitor.follow("Zoom in", "button")
+    expect(page.locator(".partial")).to_have_count(1)
+
+
+def test_a_long_number_keeps_its_digits_and_a_gap_is_no_origin(site, visitor, page):
+    visitor.open(site, view="rows", dataset="payments")
+    expect(page.locator("tbody td").last).to_have_text(str(ACCOUNT))
+    page.get_by_role("rowheader").get_by_role("link").click()
+    expect(page.locator("section", has_text="It is not known beyond")).to_contain_text("accounts")
+    expect(page.get_by_text("It starts in")).to_have_count(0)
+
+
+def test_datasets_of_one_name_are_told_apart(site, visitor, page):
+    visitor.open(site, view="dataset", dataset="orders")
+    expect(page.get_by_role("alert")).to_contain_text(REPLICA)
+    expect(page.get_by_role("alert")).not_to_contain_text("--namespace")
+    visitor.expect_failures("400")
+    visitor.follow("Search for “orders”")
+    page.locator("tr", has_text=REPLICA).get_by_role("link", name="orders", exact=True).click()
+    visitor.follow("id")
+    page.locator(".hw-node:not(.hw-start) .hw-column").click()
+    expect(page.locator(".heading")).not_to_contain_text(REPLICA)
+
+    visitor.open(site, view="job", job="replicate", operation=3)
+    page.get_by_label("Details").get_by_role("link", name="orders", exact=True).click()
+    expect(page.locator(".heading")).to_contain_text(REPLICA)
 
 
 def test_from_a_reports_cell_to_its_spreadsheet_line(site, visitor, page):
@@ -135,6 +198,9 @@ def test_a_large_sum_shows_its_count_first(site, visitor, page):
     visitor.follow("Next", "button")
     expect(steps).to_contain_text(f"Rows 11 to 20 of {SALES}")
     assert len(visitor.download("Download as CSV")[1].splitlines()) == 1 + SALES
+    expect(steps).not_to_contain_text("The steps stop here")
+    page.goto(f"{page.url}&limit=50")
+    expect(steps).to_contain_text("The steps stop here")
 
 
 def test_through_a_spark_plan(site, visitor, page):
@@ -310,6 +376,20 @@ def test_a_late_reply_does_not_replace_a_newer_one(site, visitor, page):
     with page.expect_event("requestfailed"):
         page.get_by_role("combobox").fill("new_rat")
     expect(page.get_by_role("option")).to_contain_text(["new_rates"])
+    held[0].abort()
+
+
+def test_a_view_asks_once_and_gives_up_when_it_is_left(site, visitor, page):
+    held = []
+    page.route("**/api/v1/show*", lambda route: held.append(route))
+    visitor.open(site, view="cell", dataset="staging")
+    expect(page.get_by_text("The link may be cut short")).to_be_visible()
+    visitor.follow("Browse")
+    page.get_by_label("Narrow by").press_sequentially("stag")
+    with page.expect_event("requestfailed"):
+        visitor.follow("Headwater")
+    expect(page.get_by_role("link", name="Browse the datasets")).to_be_visible()
+    assert len(held) == 1
     held[0].abort()
 
 
