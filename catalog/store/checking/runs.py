@@ -4,9 +4,12 @@ A read is bound to a stored version, and a version is known by the stored runs t
 Neither can hide a fault of the other, as each write is checked against its run's facts.
 """
 
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 
 from ....loaders.records import Run, digest
+from ..facts.standing import only
 from ..ids import job_id, name_id
 from ..rows.loads import Load, read_loads
 from ..transaction import Record
@@ -31,10 +34,14 @@ class RunPage(ViewPage):
         for key, node in nodes.items():
             node["properties"]["_hash"] = digest(repr(runs[key]))
             _, written = times_of(runs[key])
+            batches = {each.id for each in runs[key].writes}  # `VersionPage` knows their times
             node |= {
                 "job": job_id(runs[key].job),
                 "parent": node["parent"] if node["parent"] in parents else None,
-                "versions": [[version, name, written] for name, version, _ in node["writes"]]
+                "versions": [
+                    [version, name, None if version in batches else written]
+                    for name, version, _ in node["writes"]
+                ]
                 + [[version, name, None] for name, version, _ in node["reads"]],
                 "writes": [each[1:] for each in node["writes"]],
                 "reads": [each[1:] for each in node["reads"]],
@@ -85,7 +92,11 @@ class VersionPage(ViewPage):
                 found[each["id"]] = each
         keys = {key for each in found.values() for key in each["writers"] or each["readers"]}
         runs = self.resolver.runs(key for key in keys if isinstance(key, str))
-        nodes = {key: _version(key, each, runs, batches.get(key)) for key, each in found.items()}
+        said = self._said(batches, found)
+        nodes = {
+            key: _version(key, each, runs, batches.get(key), said.get(key, set()))
+            for key, each in found.items()
+        }
         nodes = {key: node for key, node in nodes.items() if node}
         self.names.load(node["_name"] for node in nodes.values())
         for key, node in nodes.items():
@@ -94,6 +105,16 @@ class VersionPage(ViewPage):
             key: {"properties": node, "dataset": self.names.dataset(node["_name"])}
             for key, node in nodes.items()
         }
+
+    def _said(self, batches: Iterable[str], found: dict[str, Record]) -> dict[str, set[int]]:
+        """When each batch was written. A link or a discard may since have made its run longer."""
+        writers = {key for e in batches for key in found[e]["writers"] if isinstance(key, str)}
+        times = defaultdict(set)
+        for facts in self.resolver.facts.about(writers).values():
+            for run in (fact.record for fact in only(Run, facts)):
+                for version in run.writes:
+                    times[version.id] |= {times_of(run)[1]} - {None}
+        return {key: times[key] for key in batches}
 
     def expected(self) -> dict[str, list[Item]]:
         return {
@@ -106,9 +127,11 @@ class VersionPage(ViewPage):
         }
 
 
-def _version(key: str, stored: Record, runs: dict[str, Run], batch: Load | None) -> Properties:
+def _version(
+    key: str, stored: Record, runs: dict[str, Run], batch: Load | None, said: set[int]
+) -> Properties:
     """Where several runs name one version, it has the name and the time that any of them gives."""
-    names, times = {batch.name} if batch and batch.name else set(), set()
+    names, times = {batch.name} if batch and batch.name else set(), set(said)
     for each in (each for each in stored["writers"] or stored["readers"] if each in runs):
         run = runs[each]
         written = {name for name, id, _ in properties.run(each, run)["writes"] if id == key}
