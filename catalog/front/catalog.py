@@ -247,6 +247,7 @@ class Catalog(Asking, Exploring, Pruning, Forgetting, Transferring, Checking):
 
     def aliases(self, *, namespace: str | None = None) -> list[receipts.Alias]:
         scope = self._session.scope(namespace)
+        standing = self._session.db.snapshot(standing_aliases)
         return [
             {
                 "namespace": other.namespace,
@@ -255,7 +256,7 @@ class Catalog(Asking, Exploring, Pruning, Forgetting, Transferring, Checking):
                 "preferred_name": preferred.name,
                 "why": why,
             }
-            for (other, preferred), why in sorted(self._session.db.read(standing_aliases).items())
+            for (other, preferred), why in sorted(standing.items())
             if scope.admits(other) or scope.admits(preferred)
         ]
 

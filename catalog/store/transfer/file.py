@@ -110,9 +110,11 @@ class Reader:
                     "Events and other sources go in with `headwater ingest`."
                 )
             self.header: Item = orjson.loads(first)
-            if (format := self.header.get("format")) != FORMAT:
+            if type(format := self.header.get("format")) is not int or format < 1:
+                raise self.damaged("its first line gives no format")
+            if format > FORMAT:
                 raise InputError(
-                    f"{path} has format {format!r}, and this Headwater reads exports up to format "
+                    f"{path} has format {format}, and this Headwater reads exports up to format "
                     f"{FORMAT}. Upgrade Headwater to import it."
                 )
             hashed, last = hashlib.sha256(), first
@@ -120,7 +122,7 @@ class Reader:
                 hashed.update(last)
                 last = line
         self.checksum = hashed.hexdigest()
-        if not last.startswith(b'["end",'):
+        if not last.startswith(b'["end",') and last.strip():
             raise self.damaged("its end is missing")
         if last != _last_line(self.checksum):
             raise self.damaged("its checksum does not match")
