@@ -9,11 +9,7 @@ from collections import defaultdict
 from pathlib import Path
 
 # pyright: reportMissingImports=false
-from headwater.catalog.front.readers import Readers
-from headwater.catalog.front.sources import gather
-from headwater.catalog.store.facts.statements import statements_of
 from headwater.loaders.errors import InputError
-from headwater.loaders.formats import events
 from headwater.loaders.formats.rows import CHUNK_ROWS
 from headwater.loaders.formats.tables import open_table
 from headwater.loaders.records import Script
@@ -25,6 +21,13 @@ def rows(path: Path) -> None:
 
 
 def ingest(path: Path) -> None:
+    unused = dict.fromkeys(("numpy", "pandas", "pyarrow"))  # which the driver would import
+    sys.modules.update(unused)  # pyright: ignore[reportArgumentType, reportCallIssue]
+    from headwater.catalog.front.readers import Readers
+    from headwater.catalog.front.sources import gather
+    from headwater.catalog.store.facts.statements import statements_of
+    from headwater.loaders.formats import events
+
     found = gather([path], Readers())
     said = [each.record for source in found.sources() for each in source.statements]
     drawn, stories = [], defaultdict(list)

@@ -92,6 +92,12 @@ def test_an_event_of_nothing_but_lists(indent, monkeypatch):
         targets.ingest("e.json")(json.dumps(event, indent=indent).encode())
 
 
+def test_the_widest_file_does_not_cost_the_square_of_its_columns():
+    header = ",".join(f"c{number}" for number in range(16_384))
+    with open_table(targets.saved("r.csv", header.encode())) as table:
+        assert list(map(table.index, table.headers)) == list(range(16_384))
+
+
 def test_a_row_of_a_sheet_has_an_end(monkeypatch):
     monkeypatch.setattr(workbook, "MAX_ROW_TAGS", 1000)
     sound = io.BytesIO(samples.workbooks()[0])

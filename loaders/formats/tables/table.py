@@ -3,6 +3,7 @@
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ...errors import InputError, quoted, suggest
@@ -41,16 +42,18 @@ class Table:
 
     def index(self, name: str) -> int:
         """The position in each row of the column that the user named."""
-        wanted = fold(name)
-        for position, header in enumerate(self.headers):
-            if fold(header) == wanted:
-                return position
+        if (position := self._positions.get(fold(name))) is not None:
+            return position
         found = ", ".join(map(quoted, self.headers[:30]))
         more = f" and {len(self.headers) - 30} more" if len(self.headers) > 30 else ""
         raise InputError(
             f"{self.label}: there is no column {quoted(name)}.{suggest(name, self.headers)} "
             f"The columns are {found}{more}."
         )
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {fold(header): position for position, header in enumerate(self.headers)}
 
     def place(self, line: int) -> str:
         return f"{self.label} {self.unit} {line}"
