@@ -68,6 +68,8 @@ def load(catalog):
     script = f"""
         CREATE TABLE sales AS SELECT n AS amount, 1 AS till FROM range({SALES}) AS t(n);
         CREATE TABLE takings_by_till AS SELECT till, sum(amount) AS sum FROM sales GROUP BY till;
+        CREATE TABLE doubled AS SELECT 2 * amount AS amount FROM sales;
+        CREATE TABLE doubled_sum AS SELECT sum(amount) AS sum FROM doubled;
     """
     catalog.run(write("tills.sql", script), on="duckdb:///shop.duckdb")
 
@@ -199,7 +201,10 @@ def test_a_large_sum_shows_its_count_first(site, visitor, page):
     expect(steps).to_contain_text(f"Rows 11 to 20 of {SALES}")
     assert len(visitor.download("Download as CSV")[1].splitlines()) == 1 + SALES
     expect(steps).not_to_contain_text("The steps stop here")
-    page.goto(f"{page.url}&limit=50")
+
+    visitor.open(site, view="rows", dataset="doubled_sum")
+    address = page.locator("tbody td a").get_attribute("href")
+    page.goto(f"{site}/{address}&limit=50")
     expect(steps).to_contain_text("The steps stop here")
 
 
