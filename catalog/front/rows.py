@@ -12,6 +12,7 @@ from ...loaders.records import Name, stated
 from ...loaders.times import Time
 from ..questions.lookup import Scope, find_job, find_name
 from ..questions.show import load_details
+from ..store.facts.horizons import require_history
 from ..store.rows.attaching import Attachment, discard_rows, link_rows
 from ..store.rows.loading import RowLoad, load_rows
 from ..store.rows.loads import Mode
@@ -103,6 +104,7 @@ class Rows(Listing):
             pointers = session.ask(
                 lambda view: [Pointer(r, find_name(view, text, scope), c) for r, text, c in given]
             )
+            self._require_history((each.dataset for each in pointers), time)
             file = RowFile(
                 table,
                 key=key,
@@ -154,6 +156,7 @@ class Rows(Listing):
                 return datasets, lookups, None if job is None else _known_job(view, job, near)
 
             datasets, lookups, job_name = session.ask(resolve)
+            self._require_history(datasets.values(), time)
             request = Attachment(table, job_name, time, [stated(options), sorted(lookups)])
             loaded = link_rows(session.db, request, set(pairs), datasets, lookups, session.progress)
             return _receipt(loaded, table)
@@ -183,12 +186,23 @@ class Rows(Listing):
                 return name, _known_job(view, job, Scope(preferred=name.namespace))
 
             name, job_name = session.ask(resolve)
+            self._require_history([name], time)
             reasons = reason, reason_column
             request = Attachment(table, job_name, time, [stated(options), key, reasons])
             loaded = discard_rows(
                 session.db, request, name, job_name, key, reasons, session.progress
             )
             return _receipt(loaded, table)
+
+    def _require_history(self, datasets: Iterable[Name], at: int | None) -> None:
+        """A backdated file binds to the rows of its time, which a prune may have removed."""
+        if at is not None and (given := list(datasets)):
+
+            def check(view: View) -> None:
+                names = [name for each in given for name in view.names.ids(each)]
+                require_history(view.tx, view.names, names, at)
+
+            self._session.ask(check)
 
 
 def _known_job(view: View, job: str, scope: Scope) -> Name:
