@@ -10,8 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from headwater.catalog import Catalog
-from headwater.catalog.store.transfer.file import FORMAT
+from headwater.catalog import Catalog  # pyright: ignore[reportMissingImports]
+from headwater.catalog.store.transfer.file import FORMAT  # pyright: ignore[reportMissingImports]
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 

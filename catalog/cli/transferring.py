@@ -9,7 +9,7 @@ from .output import counted, receipt
 
 if TYPE_CHECKING:
     from ..front.catalog import Catalog
-    from ..front.transferring import Transfer
+    from ..front.transferring import ExportReceipt
 
 
 @click.command("export", short_help="Write the catalog to a file, as a backup or to move it.")
@@ -53,10 +53,10 @@ def import_(catalog: "Catalog", file: str, output: str) -> None:
     receipt(read, output, line if read["status"] == "stored" else again)
 
 
-def _scope(transfer: "Transfer") -> str:
+def _scope(transfer: "ExportReceipt") -> str:
     return f"the namespace {transfer['namespace']}" if transfer["namespace"] else "the catalog"
 
 
-def _held(transfer: "Transfer") -> str:
+def _held(transfer: "ExportReceipt") -> str:
     ingests, events = counted(transfer["ingests"], "ingest"), counted(transfer["events"], "event")
     return f"{ingests}, {events} and {counted(transfer['rows'], 'row')}"

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 FORMATS = ("headwater", "openlineage")
 
 
-class Transfer(TypedDict):
+class ExportReceipt(TypedDict):
     """What a file holds."""
 
     file: str
@@ -27,7 +27,7 @@ class Transfer(TypedDict):
     warnings: list[str]
 
 
-class ImportReceipt(Transfer):
+class ImportReceipt(ExportReceipt):
     status: Literal["stored", "unchanged"]
 
 
@@ -41,7 +41,7 @@ class Transferring:
         format: str = "headwater",
         overwrite: bool = False,
         namespace: str | None = None,
-    ) -> Transfer:
+    ) -> ExportReceipt:
         """Write the catalog, or one namespace, to a file that `import_` reads.
 
         With `format="openlineage"` it writes the current lineage alone, as events.
@@ -115,7 +115,7 @@ def _write_events(view: "View", namespace: str | None, stream: IO[bytes]) -> int
 
 def _transfer(
     path: Path, namespace: str | None, checksum: str | None, lines: Mapping[str, int]
-) -> Transfer:
+) -> ExportReceipt:
     return {
         "file": str(path),
         "namespace": namespace,

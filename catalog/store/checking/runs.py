@@ -135,7 +135,7 @@ def _version(
     for each in (each for each in stored["writers"] or stored["readers"] if each in runs):
         run = runs[each]
         written = {name for name, id, _ in properties.run(each, run)["writes"] if id == key}
-        times |= {times_of(run)[1]} - {None} if written else set()
+        times |= {at for at in times_of(run)[1:] if written and at is not None}
         read = ((name_id(version.dataset), version.id) for version in run.reads)
         names |= written | {name for name, id in read if key == (id or unseen_version(name))}
     if not names:
