@@ -249,6 +249,6 @@ def check_parents(tx: Transaction, parents: Sequence[Parent]) -> None:
 
 def overtaken(dataset: Name) -> HeadwaterError:
     return InputError(
-        f"An undo or an alias changed {quoted(dataset.name)} while this load was running. "
+        f"An undo, a prune or an alias changed {quoted(dataset.name)} during this load. "
         "Nothing of it was published. Run it again."
     )
