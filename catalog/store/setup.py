@@ -31,9 +31,7 @@ def _prepare(db: Database) -> None:
             f"This catalog has format {found['format']}, and this Headwater reads format "
             f"{FORMAT}. Upgrade Headwater to open it."
         )
-    # TEMPORARY (lead): every internal/*/indexes.cypher counts, until they are merged.
-    files = sorted((cypher._FOLDER / "internal").glob("*/indexes.cypher"))
-    indexes = [text for file in files for text in file.read_text().split(";") if text.strip()]
+    indexes = [text for text in cypher.internal("catalog/indexes").split(";") if text.strip()]
     if found["indexes"] < len(indexes):
         _create(db, indexes)
     if found["restoring"]:

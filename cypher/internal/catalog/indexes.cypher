@@ -63,3 +63,7 @@ CREATE INDEX gap_load IF NOT EXISTS FOR (n:Gap) ON (n.load);
 CREATE INDEX discard_load IF NOT EXISTS FOR (n:Discard) ON (n.load);
 CREATE INDEX generated_load IF NOT EXISTS FOR (n:_Generated) ON (n.load);
 CREATE INDEX link_load IF NOT EXISTS FOR ()-[e:DERIVED_FROM]-() ON (e.link);
+
+CREATE INDEX tombstone_name IF NOT EXISTS FOR (n:_Tombstone) ON (n.name);
+CREATE INDEX horizon_subject IF NOT EXISTS FOR (n:_Horizon) ON (n.subject);
+CREATE INDEX horizon_time IF NOT EXISTS FOR (n:_Horizon) ON (n.at);
