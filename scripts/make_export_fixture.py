@@ -10,13 +10,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from headwater.catalog import Catalog  # pyright: ignore[reportMissingImports]
-from headwater.catalog.store.transfer.file import FORMAT  # pyright: ignore[reportMissingImports]
+from headwater.catalog import Catalog
+from headwater.catalog.store.transfer.file import FORMAT
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
-from neo4j_server import disposable_neo4j, temporary_server  # pyright: ignore[reportMissingImports]
-from transfer import sample  # pyright: ignore[reportMissingImports]
+from neo4j_server import disposable_neo4j, temporary_server
+from transfer import sample
 
 
 def main() -> None:
