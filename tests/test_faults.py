@@ -7,14 +7,16 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
 import pytest
 import yaml
 from headwater.catalog import Catalog, InputError, UnreachableError
+from headwater.catalog.store.failures import plain_errors
 from neo4j import GraphDatabase
+from neo4j.exceptions import DatabaseError, DriverError
 from neo4j_server import short_lived
 from support import ROOT, copy_job, csv, edges, empty, write
 
@@ -234,27 +236,45 @@ def driver_of(server):
 
 @pytest.mark.early(2)
 def test_a_killed_neo4j_changes_no_answer_and_is_started_again(local_catalog, local_server, start):
+    """Little is asked before the kill, which costs the plans. The `faults` benchmark does more."""
+    csv("other.csv", "id", "1", "2")
     with Catalog() as catalog:
-        shop(catalog)
-        said = answers(catalog)
-    with driver_of(local_server) as driver:
-        before, load = census(driver), start(LOAD, HASTY_HEADWATER)
-        wait_until_partly_staged(driver, before, load)
-        psutil.Process(load.pid).suspend()  # it must not finish while the server is looked for
+        assert catalog.ingests() == []
+    with (
+        driver_of(local_server) as driver,
+        suppress(DriverError),  # the lock dies with the server
+        locked(driver, CATALOG_NODE),
+    ):
+        load = start(NEXT_LOAD, HASTY_HEADWATER)
+        wait_for(lambda: count(driver, "Row"), load)
         psutil.Process(local_server.status()["pid"]).kill()
-        psutil.Process(load.pid).resume()
     output, errors = finish(load, code=3)
     assert not output
     assert "Error: Neo4j at" in errors
     assert "Traceback" not in errors
 
     output, _ = finish(start("ingests --format json", HASTY_HEADWATER))
-    assert json.loads(output) == said["ingests"]
+    assert json.loads(output) == []
     with Catalog() as catalog, driver_of(local_server) as driver:
-        assert count(driver, "Row") > before["Row"]
-        assert answers(catalog) == said
-        finish(start(LOAD))
-        assert_big_load_is_whole(catalog, driver, before)
+        assert count(driver, "Row") == 2
+        assert catalog.rows.load("other.csv", "other")["status"] == "stored"
+        assert (count(driver, "Row"), count(driver, "leases")) == (2, 0)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "The database has encountered a critical error, and needs to be restarted.",
+        "Could not append transaction: Transaction #194 to log.",
+    ],
+)
+def test_what_neo4j_says_of_a_full_disk_gets_its_cure(said):
+    error = type("Full", (DatabaseError,), {"message": said})()
+    with (
+        pytest.raises(UnreachableError, match=r"disk is full.*`headwater db stop`"),
+        plain_errors("bolt://127.0.0.1:7687", own=False),
+    ):
+        raise error
 
 
 def test_a_bad_row_late_in_a_file_stores_nothing(catalog, driver):

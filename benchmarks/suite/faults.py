@@ -220,6 +220,7 @@ class _Trial:
 
     def verify(self) -> tuple[list[str], list[object]]:
         """The acknowledged writes that are not whole, and what `db check` finds."""
+        self.events.serve()  # a start tries again what was set aside, with no wait
         self._await("the spool to drain", lambda: not self.events.waiting())
         lost = [
             f"{type(writer).__name__} {number} was acknowledged, and is {seen}"

@@ -11,6 +11,7 @@ from ...loaders.errors import InputError, UnreachableError
 from .drivers import CA_VARIABLE, is_routed
 
 _REFUSALS = re.compile(r"\.(Security|Database)\.|\.Terminated|\.InvalidBookmark")
+_GIVEN_UP = re.compile("needs to be restarted|Could not append transaction")
 
 
 @contextmanager
@@ -42,6 +43,12 @@ def plain_errors(where: str, *, own: bool) -> Iterator[None]:
         cure = "" if is_routed(where) else " For a cluster, begin the address with neo4j."
         raise UnreachableError(f"Neo4j at {where} takes no writes now.{cure}") from error
     except (exceptions.TransientError, exceptions.DatabaseError) as error:
+        if _GIVEN_UP.search(error.message or ""):
+            restart = "restart it" if own else "run `headwater db stop`"
+            raise UnreachableError(
+                f"Neo4j at {where} has stopped taking writes, as it does when its disk is full. "
+                f"Free some space, {restart}, and try again. Its log has the cause."
+            ) from error
         raise UnreachableError(f"Neo4j at {where} could not do it: {error.message}") from error
     except exceptions.ClientError as error:
         if _REFUSALS.search(error.code or ""):
