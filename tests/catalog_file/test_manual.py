@@ -18,7 +18,7 @@ VALIDATOR = Draft202012Validator(json_schema())
 
 def test_the_published_schema_is_current():
     published = json.loads((DOCS / "catalog.schema.json").read_text())
-    assert published == json_schema(), "docs/catalog-file.md has the command that renews it"
+    assert published == json_schema(), "docs/developing.md has the command that renews it"
     Draft202012Validator.check_schema(published)
 
 
