@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -28,13 +28,17 @@ def together(*decorators: Decorator) -> Decorator:
     return apply
 
 
-connection = together(
-    click.option("--namespace", metavar="NAME", help="The namespace of the names given."),
-    click.option("--neo4j", metavar="URI", help="Your own server, in place of the local one."),
-)
+def _connection(namespace_help: str) -> Decorator:
+    return together(
+        click.option("--namespace", metavar="NAME", help=namespace_help),
+        click.option("--neo4j", metavar="URI", help="Your own server, in place of the local one."),
+    )
 
 
-def with_catalog(command: Command) -> Command:
+connection = _connection("The namespace of the names given.")
+
+
+def with_catalog(command: Command, connection: Decorator = connection) -> Command:
     """Pass an open `Catalog` first, made from --namespace and --neo4j."""
 
     @wraps(command)
@@ -43,6 +47,11 @@ def with_catalog(command: Command) -> Command:
             return command(catalog, **options)
 
     return connection(run)
+
+
+def with_whole_catalog(namespace_help: str) -> Decorator:
+    """`with_catalog` for a command that takes no names, so that --namespace means otherwise."""
+    return partial(with_catalog, connection=_connection(namespace_help))
 
 
 def open_catalog(neo4j: str | None, namespace: str | None, progress: Progress) -> "Catalog":
