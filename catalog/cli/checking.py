@@ -25,25 +25,26 @@ def check(catalog: "Catalog", rebuild: bool, limit: int, output: str) -> None:
     """
     found = catalog.check(rebuild=rebuild, limit=limit)
     receipt(found, output, *_lines(found))
-    if found["total"]:
+    if found["difference_count"]:
         click.get_current_context().exit(1)
 
 
 def _lines(found: "Check") -> Iterator[str]:
+    total = found["difference_count"]
     for each in found["differences"]:
         yield f"{each['kind'].capitalize()} {each['name'] or each['id']}: {each['message']}"
-    if more := found["total"] - len(found["differences"]):
+    if more := total - len(found["differences"]):
         yield f"And {more:,} more. Pass --limit 0 for all."
     if found["before_rebuild"]:
         yield f"Found {counted(found['before_rebuild'], 'difference')}, and rebuilt the view."
     checked = ", ".join(counted(n, kinds[:-1]) for kinds, n in found["checked"].items())
     yield f"Checked {checked}."
-    if not found["total"]:
+    if not total:
         yield "Nothing differs."
     elif found["before_rebuild"] is None:
-        yield f"{counted(found['total'], 'difference')}. Pass --rebuild to mend the view."
+        yield f"{counted(total, 'difference')}. Pass --rebuild to mend the view."
     else:
         yield (
-            f"{counted(found['total'], 'difference')} left, which the facts cannot mend. "
+            f"{counted(total, 'difference')} left, which the facts cannot mend. "
             "Undo a damaged load and load its file again, or import an export."
         )

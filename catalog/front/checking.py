@@ -5,7 +5,7 @@ from typing import TypedDict
 from .session import Session, count
 
 
-class Difference(TypedDict):
+class Mismatch(TypedDict):
     kind: str  # of what it is in: a name, dataset, job, plan, run, version, load or other node
     id: str
     name: str | None
@@ -14,8 +14,8 @@ class Difference(TypedDict):
 
 class Check(TypedDict):
     checked: dict[str, int]  # how many of each kind
-    total: int  # how many differences there are, listed or not
-    differences: list[Difference]
+    difference_count: int  # listed or not
+    differences: list[Mismatch]
     before_rebuild: int | None  # how many there were, if the view was rebuilt
 
 
@@ -41,7 +41,7 @@ class Checking:
             found = check(db, most, progress)
         return {
             "checked": {f"{kind}s": number for kind, number in found.checked.items()},
-            "total": found.total,
-            "differences": [Difference(**each._asdict()) for each in found.differences],
+            "difference_count": found.total,
+            "differences": [Mismatch(**each._asdict()) for each in found.differences],
             "before_rebuild": before,
         }

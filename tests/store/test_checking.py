@@ -146,7 +146,7 @@ def test_pages_may_end_anywhere(filled, driver, cli, monkeypatch):
     listed = cli("db check --limit 2", 1).output.splitlines()
     assert listed[2].endswith("more. Pass --limit 0 for all.")
     found = json.loads(cli("db check --rebuild --format json").stdout)
-    assert (found["checked"], found["total"]) == (counts, 0)
+    assert (found["checked"], found["difference_count"]) == (counts, 0)
     assert found["before_rebuild"] > 20
     assert whole_graph(driver) == sound
     assert edges(filled.trace("b", column="y")) == {("a.x", "b.y")}
@@ -166,7 +166,7 @@ def test_what_a_lease_covers_is_no_difference(catalog, driver):
     driver.execute_query(
         "CREATE (:Row {_batch: 'bx', _key: '1'}), (:_Lease {key: 'dx', token: 't', loads: ['bx']})"
     )
-    assert catalog.check()["total"] == 0
+    assert catalog.check()["difference_count"] == 0
 
 
 def test_no_false_alarm_beside_a_writer(catalog):
