@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 def export(catalog: "Catalog", file: str, format: str, overwrite: bool, output: str) -> None:
     """Write the whole catalog, with its history and rows, to FILE, for `headwater import`.
 
-    With --namespace it writes that namespace, and no rows of any other.
+    End its name in .gz to have it gzipped. With --namespace it writes that namespace, and no
+    rows of any other.
     """
     written = catalog.export(file, format=format, overwrite=overwrite)
     held = counted(written["events"], "event") if format == "openlineage" else _held(written)

@@ -10,6 +10,7 @@ from ...loaders.formats.event_files import head_of, holds_events
 from ...loaders.formats.tables import is_table_file
 from ...loaders.payloads import MOST_BYTES, parse
 from ...loaders.sql.dialects import looks_like_sql
+from ..store.transfer.parts import BEGINNING
 
 EVENT_FORMATS = ("openlineage", "spline")
 TABLE_FORMATS = ("csv", "tsv", "excel", "parquet", "jsonl")
@@ -41,7 +42,7 @@ def evident_kind(path: Path) -> str | None:
         return None if kind == "dbt" and dbt_kind(path) != "manifest" else kind
     if suffix in _CATALOG_SUFFIXES and looks_like_catalog_file(content_of(path)):
         return "catalog"
-    return "table" if is_table_file(path) and suffix != ".txt" else None
+    return "table" if is_table_file(path) and suffix != ".txt" and not _is_export(path) else None
 
 
 def likeliest_kind(path: Path) -> str:
@@ -50,6 +51,8 @@ def likeliest_kind(path: Path) -> str:
         return "sql"
     if kind := tools_kind(path):
         return kind
+    if _is_export(path):
+        raise InputError(f"{path} is an export of a catalog. Read it with `headwater import`.")
     if path.suffix.lower() in _CATALOG_SUFFIXES:
         return "catalog"
     if is_table_file(path) and path.suffix.lower() != ".txt":
@@ -66,6 +69,10 @@ def piped_kind(path: Path) -> str:
 
 def dbt_kind(path: Path) -> str | None:
     return artifact_kind(head_of(path))
+
+
+def _is_export(path: Path) -> bool:
+    return head_of(path).startswith(BEGINNING)
 
 
 def _is_sql(path: Path) -> bool:

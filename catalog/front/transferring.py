@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Literal, TypedDict
 
@@ -45,6 +46,7 @@ class Transferring:
         """Write the catalog, or one namespace, to a file that `import_` reads.
 
         With `format="openlineage"` it writes the current lineage alone, as events.
+        A name that ends in `.gz` makes either gzipped.
         """
         from ..store.transfer.exporting import export
         from ..store.transfer.file import created
@@ -54,11 +56,12 @@ class Transferring:
             raise InputError(f"An export is as {' or '.join(FORMATS)}, not {quoted(str(format))}.")
         # Never the project's namespace, which would make a backup partial in silence.
         only = session.namespace if namespace is None else checked("namespace", namespace)
+        packed = path.suffix.lower() == ".gz"
         with created(path, overwrite=overwrite) as stream:
             if format == "openlineage":
-                events = session.ask(lambda view: _write_events(view, only, stream))
+                events = session.ask(lambda view: _write_events(view, only, stream, packed))
                 return _transfer(path, only, None, {"message": events})
-            exported = export(session.db, stream, only, session.progress)
+            exported = export(session.db, stream, only, session.progress, packed=packed)
         return _transfer(path, only, exported.checksum, exported.counts)
 
     def import_(self, file: str | os.PathLike[str]) -> ImportReceipt:
@@ -97,7 +100,9 @@ def _path(file: str | os.PathLike[str]) -> Path:
     return Path(file).expanduser()
 
 
-def _write_events(view: "View", namespace: str | None, stream: IO[bytes]) -> int:
+def _write_events(view: "View", namespace: str | None, stream: IO[bytes], packed: bool) -> int:
+    import gzip
+
     import orjson
 
     from ..questions.as_events import current_events
@@ -105,9 +110,10 @@ def _write_events(view: "View", namespace: str | None, stream: IO[bytes]) -> int
     stream.seek(0)  # a question may be asked again
     stream.truncate()
     count = 0
-    for event in current_events(view, namespace):
-        stream.write(orjson.dumps(event, option=orjson.OPT_APPEND_NEWLINE))
-        count += 1
+    with gzip.GzipFile("", "wb", 3, stream) if packed else nullcontext(stream) as lines:
+        for event in current_events(view, namespace):
+            lines.write(orjson.dumps(event, option=orjson.OPT_APPEND_NEWLINE))
+            count += 1
     if namespace is not None and not count:
         raise InputError(f"No dataset is in the namespace {quoted(namespace)}.")
     return count

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from ...loaders.errors import InputError, UnreachableError
 from ...loaders.messages import Message
-from ..store.local.folder import write_private
+from ..store.local.folder import sync_folder, write_private
 from . import spool_file
 
 _FILES = ("waiting", "draining", "aside")
@@ -90,7 +90,7 @@ class Spool:
             with self._locked():
                 if source.exists() and not self._draining.exists():
                     source.rename(self._draining)
-                    spool_file.sync_folder(self.folder)
+                    sync_folder(self.folder)
             yield spool_file.read(self._draining) if self._draining.exists() else ()
             self._draining.unlink(missing_ok=True)
 
@@ -119,5 +119,5 @@ class Spool:
                 if not (label := self.folder / "target").exists():
                     write_private(label, f"{self._target}\n".encode())
                     for folder in self.folder.parents[:2]:
-                        spool_file.sync_folder(folder)
+                        sync_folder(folder)
                 yield

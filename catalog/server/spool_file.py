@@ -6,7 +6,6 @@ or damaged costs only itself.
 
 import logging
 import os
-import sys
 import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator
@@ -18,7 +17,7 @@ import orjson
 
 from ...loaders.errors import InputError
 from ...loaders.messages import Message
-from ..store.local.folder import write_private
+from ..store.local.folder import sync_folder, write_private
 
 HEADER = b"headwater spool, format 1\n"
 
@@ -90,13 +89,3 @@ def count(path: Path) -> int:
 def _lines(path: Path, *_version: int) -> int:
     with path.open("rb") as file:
         return sum(block.count(b"\n") for block in iter(partial(file.read, 2**20), b""))
-
-
-def sync_folder(folder: Path) -> None:
-    """A new name survives a power cut only once its folder is synced."""
-    if sys.platform != "win32":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

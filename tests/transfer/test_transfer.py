@@ -1,6 +1,7 @@
 """An export comes back whole: in an empty catalog, beside other work, and in later versions."""
 
 import gzip
+import hashlib
 import json
 import re
 import subprocess
@@ -8,6 +9,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import orjson
 import pytest
 from events import DB, copy
 from headwater.catalog import Catalog, InputError, NotFoundError, UnreachableError
@@ -321,8 +323,57 @@ def test_a_damaged_or_newer_file_is_refused_before_the_catalog_is_touched(catalo
 def test_current_lineage_goes_out_as_events(catalog, driver, cli):
     catalog.receive([copy(1, "ab", "a", "b")])
     assert "events.jsonl: 3 events." in cli("export events.jsonl --as openlineage").output
+    assert json.loads(Path("events.jsonl").read_text().splitlines()[-1])["job"]["name"] == "ab"
+    catalog.export("events.jsonl.gz", format="openlineage")
+    assert len(lines("events.jsonl.gz")) == 3
+    assert catalog.export("all.jsonl")["checksum"] == catalog.export("all.gz")["checksum"]
+    assert Path("all.jsonl").read_bytes() == gzip.decompress(Path("all.gz").read_bytes())
+    for name in ("all.jsonl", "all.gz"):
+        assert "`headwater import`" in cli(f"ingest {name}", code=2).output
     assert "No dataset" in cli("export none.jsonl --as openlineage --namespace no", code=2).output
     assert "`headwater ingest`" in cli("import events.jsonl", code=2).output
     empty(driver)
     catalog.ingest("events.jsonl")
     assert edges(catalog.trace("b", column="x")) == {("a.x", "b.x")}
+
+
+def test_two_namespaces_that_share_a_file_of_links_do_not_join(catalog, driver):
+    for namespace in ("one", "two"):
+        for name in ("a", "b"):
+            catalog.rows.load(csv("t.csv", "id", "1"), name, key="id", namespace=namespace)
+    header = "source_dataset,source_key,target_dataset,target_key"
+    catalog.rows.link(csv("links.csv", header, "one/a,1,one/b,1", "two/a,1,two/b,1"))
+    for namespace in ("one", "two"):
+        catalog.export(f"{namespace}.gz", namespace=namespace)
+    empty(driver)
+    catalog.import_("one.gz")
+    before = everything(driver)
+    with pytest.raises(InputError, match="both hold 1 of the same files of links or discards"):
+        catalog.import_("two.gz")
+    assert everything(driver) == before
+
+
+def test_an_edited_file_is_refused_and_costs_another_client_nothing(catalog, driver):
+    def refused(why, change):
+        header, *rest, _ = edited = lines(LATEST)
+        change(header, dict(reversed(rest)), edited)
+        text = b"".join(orjson.dumps(each) + b"\n" for each in edited[:-1])
+        end = ["end", {"sha256": hashlib.sha256(text).hexdigest()}]
+        Path("edited").write_bytes(text + orjson.dumps(end) + b"\n")
+        with pytest.raises(InputError, match=f"edited is damaged: .*{why}"):
+            catalog.import_("edited")
+        assert everything(driver) == theirs
+
+    catalog.ingests()
+    driver.execute_query("CREATE (:Theirs {name: 'kept'})")
+    theirs = everything(driver)
+    failing = Catalog(progress=lambda said: said.endswith("names") and 1 / 0)
+    with failing, pytest.raises(ZeroDivisionError):
+        failing.import_(LATEST)
+    assert everything(driver) == theirs
+    refused("line 1 lacks a valid `clock`", lambda header, *_: header.pop("clock"))
+    refused("line 2 lacks a valid `name`", lambda _, first, __: first["name"].pop("name"))
+    refused("valid `at`", lambda _, first, __: first["fact"].update(at="noon"))
+    refused("valid `label`", lambda _, first, __: first["note"].update(label="Catalog"))
+    refused("valid `type`", lambda _, first, __: first["edge"].update(type="HAS_RUN"))
+    refused("out of order", lambda _, __, edited: edited.insert(-1, edited[1]))

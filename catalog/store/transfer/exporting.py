@@ -6,7 +6,7 @@ If `undo` or `prune` takes a load away meanwhile, the export starts again.
 """
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import IO
@@ -32,10 +32,13 @@ class Exported:
     counts: dict[str, int]  # of each kind of line
 
 
-def export(db: Database, file: IO[bytes], namespace: str | None, progress: Progress) -> Exported:
+def export(
+    db: Database, file: IO[bytes], namespace: str | None, progress: Progress, *, packed: bool
+) -> Exported:
+    start = partial(Writer, file, packed=packed)
     with hold_lease(db, "export", progress) as lease:
         for _ in range(_ATTEMPTS):
-            attempt = db.write(partial(_Attempt, file, namespace, progress))
+            attempt = db.write(partial(_Attempt, start, namespace, progress))
             try:
                 db.read(attempt.write_rows)
             except ClientError:  # a row was deleted just as it was read
@@ -53,13 +56,17 @@ class _Attempt:
     """Making one writes the facts."""
 
     def __init__(
-        self, file: IO[bytes], namespace: str | None, progress: Progress, tx: Transaction
+        self,
+        start: Callable[[Item], Writer],
+        namespace: str | None,
+        progress: Progress,
+        tx: Transaction,
     ) -> None:
         tx.run("catalog/hold")
         unless_restoring(tx.values("catalog/revision"))
         [counters] = tx.run("transfer/counters")
         header = {"namespace": namespace, **{key: counters[key] for key in ("ingests", "clock")}}
-        self.writer = Writer(file, header)
+        self.writer = start(header)
         self._progress = progress
         self._loads: dict[str, int] = {}  # the ingest of each
         self._passes = 0  # over the rows

@@ -1,4 +1,4 @@
-"""The file of an export: gzipped JSON Lines, from a header to a checksum of all that came before.
+"""The file of an export: JSON Lines, from a header to a checksum of all that came before.
 
     {"headwater":"export","format":1,...}
     ["name",{...}]
@@ -22,11 +22,11 @@ from typing import IO, Any
 import orjson
 
 from ....loaders.errors import InputError
-from .parts import BORDER, FACTS, ROWS, Item, Line
+from ..local.folder import sync_folder
+from .parts import BEGINNING, BORDER, FACTS, FIELDS, HEADER, ROWS, Item, Line, wrong_field
 
 FORMAT = 1
 
-_BEGINNING = b'{"headwater":"export",'
 _GZIP = b"\x1f\x8b"
 _LONGEST_LINE = 2**28
 _BUFFER = 2**18
@@ -57,6 +57,8 @@ def created(path: Path, *, overwrite: bool) -> Iterator[IO[bytes]]:
                 os.fsync(file.fileno())
             check()
             unfinished.replace(target)
+            with suppress(OSError):  # not every file system can
+                sync_folder(target.parent)
         finally:
             with suppress(OSError):
                 unfinished.unlink()
@@ -67,11 +69,11 @@ def created(path: Path, *, overwrite: bool) -> Iterator[IO[bytes]]:
 class Writer:
     """It starts the file afresh, whatever an earlier attempt left there."""
 
-    def __init__(self, file: IO[bytes], header: Item) -> None:
+    def __init__(self, file: IO[bytes], header: Item, *, packed: bool) -> None:
         file.seek(0)
         file.truncate()
         self._file = file
-        self._packer = zlib.compressobj(3, wbits=31)  # with gzip's framing
+        self._packer = zlib.compressobj(3, wbits=31) if packed else None  # with gzip's framing
         self._hash = hashlib.sha256()
         self._buffer = bytearray(_encoded({"headwater": "export", "format": FORMAT} | header))
         self.counts = dict.fromkeys(_KINDS, 0)
@@ -86,13 +88,18 @@ class Writer:
         """Returns the checksum."""
         self._flush()
         checksum = self._hash.hexdigest()
-        self._file.write(self._packer.compress(_last_line(checksum)) + self._packer.flush())
+        self._write(_last_line(checksum))
+        if self._packer:
+            self._file.write(self._packer.flush())
         return checksum
 
     def _flush(self) -> None:
         self._hash.update(self._buffer)
-        self._file.write(self._packer.compress(self._buffer))
+        self._write(self._buffer)
         self._buffer.clear()
+
+    def _write(self, lines: bytes | bytearray) -> None:
+        self._file.write(self._packer.compress(lines) if self._packer else lines)
 
 
 class Reader:
@@ -104,7 +111,7 @@ class Reader:
         self._stamp = self._stamped()
         with self._opened() as stream:
             first = stream.readline(_BUFFER)
-            if not first.startswith(_BEGINNING):
+            if not first.startswith(BEGINNING.encode()):
                 raise InputError(
                     f"{path} is not a file that `headwater export` wrote. "
                     "Events and other sources go in with `headwater ingest`."
@@ -126,14 +133,20 @@ class Reader:
             raise self.damaged("its end is missing")
         if last != _last_line(self.checksum):
             raise self.damaged("its checksum does not match")
+        self._check(1, self.header, HEADER)
 
     def lines(self) -> Iterator[tuple[str, Item, int]]:
         """Each with its size in bytes. Only one pass can be under way at a time."""
         with self._opened() as stream:
             stream.readline()
+            in_rows = False
             for number, line in enumerate(stream, 2):
                 match orjson.loads(line):
                     case [str(kind), dict(item)] if kind in _KINDS:
+                        if in_rows and kind not in ROWS:
+                            raise self.damaged(f"line {number:,} is out of order")
+                        in_rows = kind in ROWS
+                        self._check(number, item, FIELDS.get(kind, {}))
                         yield kind, item, len(line)
                     case ["end", _]:
                         return
@@ -149,6 +162,11 @@ class Reader:
             f"{self.path} is damaged: {how}. Nothing was imported. Copy it or export it again."
         )
 
+    def _check(self, number: int, item: Item, fields: dict[str, Any]) -> None:
+        """Whoever edits a file can give it a new checksum."""
+        if field := wrong_field(item, fields):
+            raise self.damaged(f"line {number:,} lacks a valid `{field}`")
+
     def _stamped(self) -> tuple[int, int]:
         status = os.fstat(self._file.fileno())
         return status.st_size, status.st_mtime_ns
@@ -158,7 +176,7 @@ class Reader:
         file = self._file
         try:
             file.seek(0)
-            packed = file.read(2) == _GZIP  # a browser may have unpacked it
+            packed = file.read(2) == _GZIP
             file.seek(0)
             yield gzip.GzipFile(fileobj=file) if packed else file
         except EOFError as error:

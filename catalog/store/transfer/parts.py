@@ -8,6 +8,8 @@ from typing import Any
 Item = dict[str, Any]
 Line = tuple[str, Item]
 
+BEGINNING = '{"headwater":"export",'  # in every format
+
 # In the order of the file, in which nothing refers to a node that comes later.
 FACTS = {
     "name": ("Name",),
@@ -45,6 +47,37 @@ NOT_CARRIED = {
     *("HAS_VERSION", "ADDED", "CURRENT", "HAS_PLAN", "EXECUTED", "HAS_OPERATION", "HAS_STEP"),
     *("COMBINES", "CONSUMES", "PRODUCES", "YIELDS", "FOLLOWS", "COMPUTED_FROM", "_HAS_FIELD"),
 }
+
+# What an import relies on: each field's type, or the values that it may have.
+HEADER = {"namespace": str | None, "ingests": int, "clock": int}
+FIELDS: dict[str, dict[str, Any]] = {
+    "name": {"namespace": str, "name": str, "dataset": str},
+    "alias": {"other": str, "preferred": str},
+    "ingest": {"id": int, "ingested": int},
+    "statement": {"id": str, "kind": str, "subject": str, "mentions": list},
+    "body": {"id": str, "body": str},
+    "fact": {"statement": str, "at": int},
+    "revision": {"source": str, "name": str},
+    "story": {"id": str},
+    "message": {"id": str, "text": str},
+    "load": {"id": str, "kind": str, "rows": int, "ingest": int, "_details": str},
+    "horizon": {"subject": str},
+    "tombstone": {"id": str, "name": str},
+    BORDER: {"namespace": str, "name": str},
+    "row": {"_batch": str, "_position": int},
+    "set": {"id": str, "load": str},
+    "edge": {"type": ROWS["edge"], "properties": dict, "from": list, "to": list},
+    "note": {"label": tuple(NOTES), "properties": dict, "rows": list},
+}
+
+
+def wrong_field(item: Item, fields: dict[str, Any]) -> str | None:
+    for name, due in fields.items():
+        if name not in item:
+            return name
+        if not (item[name] in due if isinstance(due, tuple) else isinstance(item[name], due)):
+            return name
+    return None
 
 
 def ingest_fields(kind: str) -> tuple[str, ...]:

@@ -49,12 +49,12 @@ class Survey:
             case "story":
                 self._stories.append(item["id"])
             case "load":
-                self.loads[item["id"]] = item["_name"] if item["kind"] == "rows" else None
+                self.loads[item["id"]] = item.get("_name") if item["kind"] == "rows" else None
                 self.counts["row"] += item["rows"] if item["kind"] == "rows" else 0
             case "tombstone":
                 self._tombstones.add(item["id"])
         if kind == BORDER:
-            self.border.append(Name(**item))
+            self.border.append(Name(item["namespace"], item["name"]))
 
     def is_imported(self, tx: Transaction) -> bool:
         imports = tx.values("transfer/part", kind="import")
@@ -70,10 +70,12 @@ class Survey:
         # Two namespaces may well have come in one ingest.
         ingests = self._ingests if self._file.header["namespace"] is None else []
         given = {"sources": list(self._sources), "stories": self._stories, "ingests": ingests}
-        [shared] = tx.run("transfer/shared", **given)
+        [shared] = tx.run("transfer/shared", loads=list(self.loads), **given)
         both = []
         if with_rows := [each["name"] for each in kindred if each["loaded"]]:
             both.append(f"rows of {_listed(with_rows)}")
+        elif count := len(shared["loads"]):  # one that spans namespaces is in the export of each
+            both.append(f"{count:,} of the same files of links or discards")
         if shared["sources"]:
             both.append(f"what {_listed(self._sources[e] for e in shared['sources'])} said")
         if count := len(shared["stories"]):
