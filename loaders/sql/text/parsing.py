@@ -10,7 +10,7 @@ from ...errors import InputError
 from ...records import Gap, Script
 from ..dialects import check_dialect
 from . import gaps
-from .blocks import Piece, pieces
+from .blocks import pieces
 from .gaps import Fault
 from .grammar import parse_statement
 from .inert import is_dispensable
@@ -27,6 +27,7 @@ from .placeholders import (
 from .rendering import render
 from .rollbacks import forward, is_rollback
 from .rows import replace_rows
+from .taking import Piece
 
 # What a stray word or two parses as.
 _NO_STATEMENTS = (exp.Condition, exp.Alias, exp.Aliases, exp.Tuple, exp.Star, exp.DataType)

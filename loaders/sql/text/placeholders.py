@@ -5,10 +5,10 @@ import re
 from sqlglot import exp
 
 from . import gaps
-from .blocks import Scope
 from .gaps import Fault
 from .lexing import Lexeme
 from .rendering import MARKER
+from .taking import Scope
 from .triggers import Trigger
 
 _PLAIN_VALUE = re.compile(r"\{\{-?\s*(?:[\w.]+\s*(?:[-|\[}]|$)|(?:var|env_var|macros\.\w+)\s*\()")
