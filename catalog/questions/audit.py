@@ -12,7 +12,6 @@ from .breaks import breaks
 from .lookup import Scope, find_dataset
 from .repair_shapes import Break
 from .shapes import Audit, Dangling, Disagreement, Reconciliation, RowPlace, Unchecked
-from .walk import reachable
 
 _ALL = 2**31 - 1
 
@@ -143,11 +142,8 @@ class _Auditor:
             for load in touching
             if load.job == job
             and all(each.batch != read.batch for each in load.reads)
-            and any(map(self.rows.is_current, reachable([load.id], self._followers)))
+            and self.rows.leads_on(load.id)
         ]
-
-    def _followers(self, batch: str) -> list[str]:
-        return [] if self.rows.is_current(batch) else [e.id for e in self.rows.touching(batch)]
 
     def _output(self, job: Name) -> tuple[list[str], list[str]]:
         """A job's current batches, and the links that it made or that lead from them."""

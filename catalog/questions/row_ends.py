@@ -19,6 +19,7 @@ class RowEnds:
         self._rows = rows
         self._view = rows.view
         self._cells = cells
+        self.is_about_present = False  # the walk down starts from current rows
         self._tracked: dict[str, set[str]] = {}
         self._readers: dict[str, list[tuple[ViewEdge, str | None]]] = {}
         self.untracked: list[tuple[str, ViewEdge]] = []  # rows, and readers with no row lineage
@@ -74,7 +75,7 @@ class RowEnds:
                 if unfollowed:
                     gap = {**gap, "code": "not_captured", "message": unfollowed}
                 gaps.append(gap)
-        if discards := self.discards(cell.row):
+        if discards := self.discards(cell.row, is_current=bool(node.get("current"))):
             unique = {(e["job"], e["run"], e["reason"], self._missed(e)): e for e in discards}
             node["discards"] = [_discard(*each) for each in unique]
             gaps += [_unsure_discard(node, e["job"]) for e in unique.values() if not e["exact"]]
@@ -124,11 +125,17 @@ class RowEnds:
         for batch in reversed(self._rows.state(dataset).batches):
             yield from self._rows.touching(batch.id)
 
-    def discards(self, row: RowRef) -> list[Record]:
-        """A row's discards, less those that a later load of the same job has taken the place of."""
+    def discards(self, row: RowRef, *, is_current: bool) -> list[Record]:
+        """A row's discards, less those that a later load of the same job has taken the place of.
+
+        A superseded row's explains the present only while the load that left it out leads on.
+        `store/pruning/rows.py` keeps what this shows, and the templates follow it too.
+        """
         rows = self._rows
         if not (discards := rows.notes[row.handle].discards):
             return []
+        if self.is_about_present and not is_current:
+            discards = [e for e in discards if "batch" not in e or rows.leads_on(e["batch"])]
         children = rows.edges([row], down=True, cap=1)[row]
         users = {edge.load.job.name for edge in children if rows.is_current(edge.far.batch)}
         current = [e for e in discards if "batch" not in e or rows.is_current(e["batch"])]

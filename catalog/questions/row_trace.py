@@ -38,7 +38,8 @@ class RowTrace:
         """`key` is that of the starts, where they are current and were chosen by it."""
         if key is not None and bounds.depth is None:
             self._read_ahead(starts[0].row, key, bounds)
-        if not (self._down and self._rows.current([starts[0].row])):
+        self.ends.is_about_present = self._down and bool(self._rows.current([starts[0].row]))
+        if not self.ends.is_about_present:
             found = self._found(self._walk(starts, bounds))
             found.gaps += self._pruned(starts[0]) if self._down else ()
             return found
@@ -177,7 +178,9 @@ class RowTrace:
         live = walked.leading_to(
             cell
             for cell in walked.depths
-            if cell.row in self._current or cell in walked.cut or self.ends.discards(cell.row)
+            if cell.row in self._current
+            or cell in walked.cut
+            or self.ends.discards(cell.row, is_current=False)
         )
 
         def expand(frontier: Sequence[Cell], _: int | None) -> dict[Cell, list[Step]]:

@@ -32,11 +32,22 @@ WITH row, depth, batch, version, dataset, EXISTS { (dataset)-[:CURRENT]->(batch)
   MATCH (dataset)-[:CURRENT]->(later {mode: 'upsert'})
   WHERE [later.ingest, later.version] > [batch.ingest, batch.version]
   MATCH (:Row {_batch: later.id, _key: row._key})
-} AS current, COLLECT {
+} AS current
+WITH row, depth, batch, version, dataset, current, COLLECT {
   MATCH (row)-[:HAS_DISCARD]->(d) WHERE EXISTS { MATCH (:Load {id: d.load}) }
     AND (d.batch IS NULL OR EXISTS { MATCH (:Batch {id: d.batch})<-[:CURRENT]-() } OR NOT EXISTS {
       MATCH (row)<-[:DERIVED_FROM]-(child)
       MATCH (:Batch {id: child._batch, job: d.job})<-[:CURRENT]-()
+    })
+    // A superseded row's discard counts while the load that left it out leads on to current rows.
+    AND (current OR d.batch IS NULL OR EXISTS {
+      MATCH path = (:Batch {id: d.batch})<-[:_TOUCHES*0..]-(later)
+      WHERE none(e IN relationships(path) WHERE e.attached)
+      WITH DISTINCT later
+      WHERE EXISTS { (later)<-[:CURRENT]-() } OR EXISTS {
+        (later)-[:_TOUCHES {attached: true}]->()<-[e:CURRENT|_TOUCHES]-() WHERE NOT coalesce(e.attached, false)
+      }
+      RETURN later
     })
   RETURN DISTINCT d {.job, .run, .reason} AS discard ORDER BY discard.job, discard.reason
 } AS discards

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
 from ..ids import job_id, name_id
@@ -11,7 +11,7 @@ from ..rows.loads import Load
 from .inventory import Inventory
 from .model import Loss, Policy, Removal, reached
 
-Reason = Literal["current", "recent", "source", "discard", "run"]
+Reason = Literal["current", "source", "discard", "run"]
 
 _LOADS_A_QUERY = 20
 
@@ -46,15 +46,38 @@ class Rows:
                 for child in [] if attached else targets or [load.id]:
                     self._children[batch][child] = bound or self._children[batch].get(child, False)
         self._current = {b.id: b for each in self._of_dataset.values() for b in _last_state(each)}
+        self._leading = self._ways_to_current()
         self.recent = dict.fromkeys(self._recent())
         self._decide(batches, in_use)
 
+    def _ways_to_current(self) -> dict[str, str | None]:
+        """Each batch from which a current one was made, with the next on a shortest way there."""
+        parents = defaultdict(list)
+        for batch, children in self._children.items():
+            for child in children:
+                parents[child].append(batch)
+        onward: dict[str, str | None] = dict.fromkeys(self._current)
+        pending = list(onward)
+        for child in pending:
+            for batch in parents[child]:
+                if batch in self._loads and batch not in onward:
+                    onward[batch] = child
+                    pending.append(batch)
+        return onward
+
+    def _way_on(self, load: Load) -> Iterator[str]:
+        """The batches by which the one that a load's discards count toward leads on, if it does."""
+        batch = load.toward or load.id
+        while batch in self._leading:
+            yield batch
+            batch = self._leading[batch]
+
     def _decide(self, batches: list[Load], in_use: Iterable[str]) -> None:
         current = [batch.id for each in self._series for batch in _last_state(each)]
-        chosen = dict.fromkeys(self.recent, Stay("recent"))
-        self.kept = chosen | dict.fromkeys(current, Stay("current"))
+        # Nobody is told why a recent one stays.
+        self.kept = dict.fromkeys([*current, *self.recent], Stay("current"))
         self._own = set(self.kept)
-        self._spread([*dict.fromkeys([*current, *chosen])])
+        self._spread(list(self.kept))
         self._keep(self._audited(), "source")
         last = {job_id(each.job): each.id for each in batches}  # later discards count toward it
         self._keep([*in_use, *last.values()], "run")
@@ -113,7 +136,7 @@ class Rows:
     def _audited(self) -> set[str]:
         """A job's replaced batches that took in an earlier append, and those that lead on from
         them to a current one. They are why an audit finds no hole in that append."""
-        found, starts, seen = self._found, set[str](), set[tuple[str, str]]()
+        starts, seen = set[str](), set[tuple[str, str]]()
         for load in self._current.values():
             links = [each for each in self._attached[load.id] if each.kind == "link"]
             for reader in (load, *links):
@@ -125,11 +148,7 @@ class Rows:
                         pending += self._adds_to[batch]
                         takers = (self._loads.get(each) for each in self._children[batch])
                         starts.update(e.id for e in takers if e and e.job == reader.job)
-        parents = defaultdict(list)
-        for batch, children in self._children.items():
-            for child in children:
-                parents[child].append(batch)
-        leading = reached(self._current, parents.__getitem__) & found.loads.keys()
+        leading = self._leading.keys()
         return reached(starts & leading, lambda each: self._children[each].keys() & leading)
 
     def _trails(self) -> Iterator[str]:
@@ -148,18 +167,20 @@ class Rows:
         given = {
             "batches": dict.fromkeys(below, True),
             "standing": dict.fromkeys(self._current, True),
+            "leading": dict.fromkeys(self._leading, True),
             "current": {job: [each.id for each in batches] for job, batches in outputs.items()},
         }
         asked = []
         for key, load in loads.items():
             about = {each.batch for each in found.touches[key]} & below
-            if about and load.kind != "link" and not self.kept.keys() >= {key, *about}:
+            needed = chain([key], about, self._way_on(load))
+            if about and load.kind != "link" and any(each not in self.kept for each in needed):
                 asked.append(key)
         for start in range(0, len(asked), _LOADS_A_QUERY):
             some = {**given, "loads": asked[start : start + _LOADS_A_QUERY]}
             for each in found.db.read(lambda tx, e=some: tx.run("pruning/shown_discards", **e)):
                 load = loads[each["load"]]
-                yield from (load.id, each["batch"])
+                yield from (load.id, each["batch"], *self._way_on(load))
                 # A later run that took the row after all is what keeps the discard from showing.
                 takers = (loads[e] for e in each["takers"] if e in loads and load.captured)
                 yield from (e.id for e in takers if e.name == load.name and e.order > load.order)

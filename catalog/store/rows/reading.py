@@ -66,6 +66,7 @@ class RowReader:
         self._nodes: dict[str, Mapping[str, Any]] = {}
         self._edges: dict[tuple[str, bool], list[RowEdge]] = {}
         self._states: dict[tuple[str, int], State] = {}
+        self._leading: dict[str, bool] = {}
         self.loads = Lookup(self._loads)
         self.attached = Lookup(self._attached)  # the links and discards of each batch
         self.plans = Lookup(view.resolver.plans)
@@ -160,6 +161,17 @@ class RowReader:
     def touching(self, batch: str) -> list[Load]:
         """The batches that point into this one, by their own pointers or through links."""
         return read_loads(self._tx, "rows/touching", batch=batch, at=self.view.at)
+
+    def leads_on(self, batch: str) -> bool:
+        """Whether it is current, or a current batch was made from it in any number of steps."""
+        if batch not in self._leading:
+            pending, seen = [batch], {batch}
+            while pending and not any(self._leading.get(e) or self.is_current(e) for e in pending):
+                unknown = (each for each in pending if each not in self._leading)
+                pending = sorted({e.id for each in unknown for e in self.touching(each)} - seen)
+                seen.update(pending)
+            self._leading |= {batch: True} if pending else dict.fromkeys(seen, False)
+        return self._leading[batch]
 
     def with_values(self, state: State, wanted: Mapping[str, str], limit: int) -> list[RowRef]:
         """Rows whose columns hold these texts. It reads every row: values are not indexed."""

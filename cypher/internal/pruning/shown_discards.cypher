@@ -1,10 +1,11 @@
 // In which of these batches does a trace down from a current row still end at a discard of each of
 // these loads, and which batches took those rows? It may start from the row's earlier selves.
 // $current lists each job's current batches, and $standing has all of them.
-// Parameters: $loads, $batches, $current, $standing
+// $leading has those from which a current one was made. The rule is that of `RowEnds.discards`.
+// Parameters: $loads, $batches, $current, $standing, $leading
 UNWIND $loads AS load
 MATCH (d:Discard {load: load})<-[:HAS_DISCARD]-(r)
-WHERE $batches[r._batch]
+WHERE $batches[r._batch] AND (d.batch IS NULL OR $standing[r._batch] OR $leading[d.batch])
 WITH load, d, r, coalesce($current[d.job], []) AS outputs
 WHERE d.batch IS NULL OR $standing[d.batch] IS NOT NULL OR NOT (
   EXISTS { (r)<-[e:DERIVED_FROM]-(child) WHERE e.link IS NULL AND child._batch IN outputs }
