@@ -10,7 +10,7 @@ from .output import counted, receipt
 
 if TYPE_CHECKING:
     from ..front.catalog import Catalog
-    from ..front.pruning import KeptVersions, Pruned, PruneReceipt
+    from ..front.pruning import KeptVersions, PruneReceipt, RemovedFromDataset
 
 _LISTED = 30
 _REASONS = {
@@ -39,31 +39,35 @@ def prune(
 
 
 def _lines(result: "PruneReceipt") -> Iterator[str]:
-    is_preview = result["status"] == "dry_run"
-    parts = _parts(result)
-    parts += [counted(result["revisions"], "source revision")] if result["revisions"] else []
-    parts = parts or ([counted(result["loads"], "load")] if result["loads"] else [])
+    is_preview, removed = result["status"] == "dry_run", result["removed"]
+    parts = _parts(removed)
+    parts += [counted(removed["revisions"], "source revision")] if removed["revisions"] else []
+    parts = parts or ([counted(removed["loads"], "load")] if removed["loads"] else [])
+    parts = parts or ([counted(removed["facts"], "old record")] if removed["facts"] else [])
+    if result["cutoff"]:
+        yield f"Old means before {result['cutoff']}."
     if parts:
         did = "It would remove" if is_preview else f"Ingest {result['ingest']}: removed"
         yield f"{did} {', '.join(parts)}."
     else:
         yield "There is nothing to remove."
-    datasets = sorted(filter(_parts, result["datasets"]), key=lambda e: (-e["rows"], -e["facts"]))
-    yield from _some([f"  {e['dataset']}: {', '.join(_parts(e))}" for e in datasets])
-    if result["kept"] or result["kept_runs"]:
+    datasets = [(e["dataset"], e["removed"]) for e in result["datasets"] if _parts(e["removed"])]
+    datasets.sort(key=lambda each: (-each[1]["rows"], -each[1]["facts"]))
+    yield from _some([f"  {name}: {', '.join(_parts(counts))}" for name, counts in datasets])
+    if result["kept"] or result["kept_run_count"]:
         yield "These are as old, and stay:"
     yield from _some(list(map(_kept, result["kept"])))
-    if result["kept_runs"]:
-        yield f"  {counted(result['kept_runs'], 'run')} on which lineage or rows still rest"
+    if result["kept_run_count"]:
+        yield f"  {counted(result['kept_run_count'], 'run')} on which lineage or rows still rest"
     if parts and result["horizon"]:
         yield f"The horizon for --as-of is then {result['horizon']}, or earlier for some datasets."
     if parts and is_preview:
         yield "Nothing was changed. Add --apply to remove them, which cannot be undone."
 
 
-def _parts(counts: "Pruned") -> list[str]:
-    numbers = (counts[each] for each in ("versions", "runs", "rows", "facts", "messages"))
-    pairs = zip(numbers, ("version", "run", "row", "fact", "message"), strict=True)
+def _parts(counts: "RemovedFromDataset") -> list[str]:
+    numbers = (counts[each] for each in ("versions", "runs", "rows", "events"))
+    pairs = zip(numbers, ("version", "run", "row", "event"), strict=True)
     return [counted(number, noun) for number, noun in pairs if number]
 
 

@@ -14,11 +14,12 @@ from events import START, copy, dataset, event, parent, run_id, time
 from headwater.catalog import Catalog, InputError, NotFoundError
 from headwater.catalog.store.pruning import removing
 from spline.building import copy_plan
-from support import copy_job, csv, declare, edges, empty, gap_codes, names, write
+from support import copy_job, csv, declare, edges, empty, ends, gap_codes, names, write
 
 SEEDS = int(os.environ.get("HEADWATER_TEST_SEEDS", "1"))
 PLANS_IN_USE = "MATCH (p:Plan)<-[:HAS_PLAN|EXECUTED]-() RETURN DISTINCT p"
-COUNTED = {"runs": "Run", "rows": "Row", "facts": "_Fact", "messages": "_Message", "loads": "Load"}
+AGES = ("30", "3m", "2999-01-01")  # no unit, minutes that look like months, and the future
+COUNTED = {"runs": "Run", "rows": "Row", "facts": "_Fact", "events": "_Message", "loads": "Load"}
 
 
 def send(catalog, *events):
@@ -42,11 +43,13 @@ def pruned(catalog, driver, **policy):
     assert census(driver) == before
     receipt = catalog.prune(**policy, apply=True)
     assert receipt | {"status": "dry_run", "ingest": None} == preview
+    assert receipt["cutoff"] == policy.get("older_than")
     after = census(driver)
     gone = {key: before.get(label, 0) - after.get(label, 0) for key, label in COUNTED.items()}
-    assert gone == {key: receipt[key] for key in COUNTED}
+    assert gone == {key: receipt["removed"][key] for key in COUNTED}
     assert catalog.check()["differences"] == []
-    return receipt
+    datasets = [each | each["removed"] for each in receipt["datasets"]]
+    return receipt | receipt["removed"] | {"datasets": datasets}
 
 
 def hourly(hour):
@@ -74,7 +77,7 @@ def test_an_hourly_job_takes_the_space_of_what_is_kept(catalog, driver):
     send(catalog, *kept)
     trace, late = catalog.trace("b", column="x"), catalog.trace("b", as_of=time(28 * 60))
     receipt = pruned(catalog, driver, keep=3)
-    assert (receipt["runs"], receipt["versions"], receipt["messages"]) == (54, 27, 108)
+    assert (receipt["runs"], receipt["versions"], receipt["events"]) == (54, 27, 108)
     assert [(e["dataset"], e["versions"]) for e in receipt["datasets"]] == [("a", 0), ("b", 27)]
     assert census(driver) | {"_Lease": 0} == small | {"_Lease": 0, "_Horizon": 4, "_Ingest": 2}
     assert catalog.trace("b", column="x") == trace
@@ -165,9 +168,51 @@ def test_rows_that_current_ones_need_stay_with_the_lineage_of_their_time(catalog
     assert load(catalog, "stage", "id", "6")["load"]["version"] == 6
 
 
+@pytest.mark.parametrize("is_rebuilt", [True, False])
+def test_only_the_discards_that_explain_the_present_show_and_stay(catalog, driver, is_rebuilt):
+    """Each night two steps are made anew, and their result replaces a table or is added to it."""
+    for night in range(1, 4):
+        load(catalog, "raw", "id", f"good{night}", f"bad{night}", mode="append")
+        taken = range(1, night + 1) if is_rebuilt else [night]
+        good, bad = ([f"{kind}{n}" for n in taken] for kind in ("good", "bad"))
+        load(catalog, "stage", "id", *good, *bad, from_={"raw": "id"})
+        load(catalog, "clean", "id", *good, from_={"stage": "id"}, job="clean")
+        catalog.rows.discard(csv("bad.csv", "id", *bad), "stage", job="clean", reason="bad")
+        mode = "replace" if is_rebuilt else "append"
+        load(catalog, "mart", "id", *good, from_={"clean": "id"}, mode=mode)
+
+    def asked():
+        trace = catalog.trace("raw", key="bad1", down=True)
+        given = {"dataset": "raw", "key": "bad1"}
+        for found in (trace["nodes"], catalog.query(template="row_destinations", params=given)):
+            assert [e["version"] for e in found if e.get("discards")] == [3 if is_rebuilt else 1]
+        return trace, catalog.impact("raw", key="bad1"), catalog.audit()
+
+    before = asked()
+    past = catalog.trace("stage", key="bad1", down=True, version=1)
+    assert ends(past) == {"stage[bad1]": "discarded"}
+    assert pruned(catalog, driver, keep=1)["rows"] == (12 if is_rebuilt else 0)
+    assert asked() == before
+
+
+def test_a_captured_rebuild_that_filters_frees_its_old_versions(catalog, driver):
+    script = """
+        CREATE OR REPLACE TABLE stage AS SELECT id, {} AS night FROM raw;
+        CREATE OR REPLACE TABLE clean AS SELECT * FROM stage WHERE id > 0;
+    """
+    with duckdb.connect("shop.duckdb") as connection:
+        connection.execute("CREATE TABLE raw (id INT PRIMARY KEY); INSERT INTO raw FROM range(3)")
+    for night in range(3):
+        catalog.run(write("job.sql", script.format(night)), on="duckdb:///shop.duckdb")
+    before = catalog.trace("raw", key=0, down=True)
+    assert [each["version"] for each in before["nodes"] if "discards" in each] == [3]
+    assert pruned(catalog, driver, keep=1)["rows"] == 10
+    assert catalog.trace("raw", key=0, down=True) == before
+
+
 @pytest.mark.parametrize(
     "options",
-    ["", "--keep 0", "--keep 1 --older-than 1d", "--older-than 30", "--older-than 2999-01-01"],
+    ["", "--keep 0", "--keep 1 --older-than 1d", *(f"--older-than {e}" for e in AGES)],
 )
 def test_bad_options_are_refused(cli, options):
     assert "--" in cli(f"prune {options} --apply", code=2).output
@@ -224,7 +269,7 @@ def test_it_waits_for_a_load_that_points_into_a_version_since_replaced(catalog):
     with Catalog(progress=meanwhile) as loader, Catalog(progress=note) as pruner:
         with ThreadPoolExecutor(1) as pool:
             load(loader, "facts", "id", "1", from_={"stage": "id"})
-        assert pruning[0].result()["rows"] == 0
+        assert pruning[0].result()["removed"]["rows"] == 0
     assert names(catalog.trace("facts", key=1)) == ["facts[1]", "stage[1]"]
 
 
@@ -356,7 +401,7 @@ def test_plans_and_scripts_go_with_what_used_them(catalog, driver):
         catalog.ingest(write("v.sql", f"CREATE VIEW v AS SELECT {column} AS x FROM t"))
     before = catalog.graph(), catalog.trace("v", column="x")
     receipt = pruned(catalog, driver, keep=1)
-    assert (receipt["runs"], receipt["messages"], receipt["revisions"]) == (2, 4, 5)
+    assert (receipt["runs"], receipt["events"], receipt["revisions"]) == (2, 4, 5)
     assert census(driver)["_Story"] == 2
     assert census(driver)["Plan"] == len(driver.execute_query(PLANS_IN_USE).records)
     assert (catalog.graph(), catalog.trace("v", column="x")) == before

@@ -43,7 +43,7 @@ class Tally:
         for run in removal.runs:
             count("runs", 1, (name for name, _ in found.runs[run].writes))
         if removal.unit and removal.unit.story:
-            count("messages", len(removal.ingests), (name for name, _ in versions))
+            count("events", len(removal.ingests), (name for name, _ in versions))
         for subject in removal.subjects:
             count("facts", 1, [subject])
         if (load := removal.load) and load.kind == "rows" and load.name:
