@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _FEW_VERSIONS = 5
 _NEVER_REACHED = (
+    "It does not look in datasets that no lineage joins to this one: forget the person in each. "
     "It never reaches your own tables and files, earlier exports, SQL text, events or errors that "
     "quote a value, the server's spool, or Neo4j's files and logs until the store is rewritten."
 )
@@ -50,15 +51,17 @@ def _lines(result: "ForgetReceipt") -> Iterator[str]:
         yield f"Ingest {result['ingest']}, at {result['at']}: erased {total}."
     else:
         yield f"This would erase {total}:"
-    yield from map(_rows, result["copies"])
-    if result["gaps"] or result["discards"]:
-        gaps, discards = counted(result["gaps"], "gap"), counted(result["discards"], "discard")
-        yield f"  and what {gaps} and {discards} quote"
+    yield from (_rows(each, ids=False) for each in result["copies"])
+    gaps, discards = result["gap_count"], result["discard_count"]
+    if gaps or discards:
+        yield f"  and what {counted(gaps, 'gap')} and {counted(discards, 'discard')} quote"
     for heading, lines in {
         "Kept, as they come from others too:": map(_rows, result["shared"]),
         "Not reached, as they have no row lineage:": map(_unlinked, result["no_row_lineage"]),
-        "Not reached, but downstream and with the same values:": map(_rows, result["downstream"]),
-        "Not reached, but upstream and likely the same person:": map(_rows, result["upstream"]),
+        "Not reached, but they hold the same values:": map(_rows, result["downstream"]),
+        "Not reached, but sources of erased rows, and likely theirs:": map(
+            _rows, result["upstream"]
+        ),
         "Not reached, but their code or errors quote a value:": (f"  {e}" for e in result["jobs"]),
     }.items():
         if found := list(lines):
@@ -68,10 +71,13 @@ def _lines(result: "ForgetReceipt") -> Iterator[str]:
         yield "Nothing was changed. Add --apply to erase them, which cannot be undone."
 
 
-def _rows(each: "RowCount") -> str:
-    keys = ", ".join(dict.fromkeys(each["keys"])) + ", ..." * (each["rows"] > len(each["keys"]))
+def _rows(each: "RowCount", *, ids: bool = True) -> str:
+    """A receipt holds no key, so it names the rows that are left by their ids."""
     line = f"  {_name(each)}: {counted(each['rows'], 'row')} in {_versions(each)}"
-    return f"{line} ({keys})" if each["keys"] else line
+    option, examples = ("key", each["keys"]) if each["keys"] else ("trace --row", each["ids"])
+    more = ", ..." * (each["rows"] > len(examples))
+    shown = f"{option} {', '.join(dict.fromkeys(examples))}{more}"
+    return f"{line} ({shown})" if each["keys"] or ids else line
 
 
 def _unlinked(each: "Versions") -> str:

@@ -33,11 +33,11 @@ class RowCount(Versions):
 class ForgetReceipt(Receipt):
     at: str | None
     copies: list[RowCount]  # erased, the named rows among them
-    gaps: int  # how many lose a key
-    discards: int  # how many lose their reason, or some of it
+    gap_count: int  # how many lose a key
+    discard_count: int  # how many lose their reason, or some of it
     shared: list[RowCount]  # kept: they come from others too
     upstream: list[RowCount]  # not reached: they seem to be the same person
-    downstream: list[RowCount]  # not reached: they hold a value of the person's
+    downstream: list[RowCount]  # not reached: there or in the dataset itself, they hold a value
     no_row_lineage: list[Versions]  # not reached. With no versions, the catalog has no rows of it
     jobs: list[str]  # not reached: their SQL, expressions or errors quote a value
 
@@ -64,9 +64,11 @@ class Forgetting:
         name = session.ask(lambda view: find_name(view, dataset, scope, ever=True))
         outcome = forget(session.db, name, choice.key, wanted, session.progress, apply=apply)
         if not (outcome.erasure or outcome.erasure.was_forgotten):
+            hint = "Keys and values are compared exactly."
+            if isinstance(key, list | tuple) and len(key) > 1:
+                hint += " Several --key are the parts of one key, so forget one person at a time."
             raise NotFoundError(
-                f"No version of {quoted(name.name)} has such a row, so nothing was erased. "
-                "Keys and values are compared exactly."
+                f"No version of {quoted(name.name)} has such a row, so nothing was erased. {hint}"
             )
         return _receipt(outcome, apply=apply)
 
@@ -102,10 +104,10 @@ def _receipt(outcome: "Outcome", *, apply: bool) -> ForgetReceipt:
         "status": "unchanged" if not erasure else "stored" if apply else "dry_run",
         "ingest": outcome.ingest,
         "at": format_time(outcome.at) if outcome.at else None,
-        "warnings": [*erasure.reach.person.warnings, *kept],
+        "warnings": [*erasure.reach.person.warnings, *kept, *beyond.warnings],
         "copies": counted(erasure.reach.erased),
-        "gaps": len(erasure.gaps),
-        "discards": len(erasure.discards),
+        "gap_count": len(erasure.gaps),
+        "discard_count": len(erasure.discards),
         "shared": counted(erasure.reach.shared.values()),
         "upstream": counted(beyond.upstream),
         "downstream": counted(beyond.downstream),

@@ -8,6 +8,7 @@ import duckdb
 import pandas as pd
 import pytest
 from headwater.catalog import Catalog, InputError, NotFoundError, Pipeline, transformation
+from headwater.catalog.store.forgetting import beyond
 from headwater.catalog.store.forgetting.erasing import Erasure
 from headwater.catalog.store.forgetting.quoting import Phrases, redacted
 from headwater.catalog.store.forgetting.tombstones import check_import
@@ -187,7 +188,7 @@ def test_what_is_a_copy_and_what_is_not_reached(catalog, driver, cli):
     load(csv("dump.csv", "name", "zqara"), "dump")
 
     shown = cli("forget people --where name=Zqara").output
-    assert "  raw: 1 row in version 1 (1)" in shown and "Nothing was changed" in shown
+    assert "  raw: 1 row in version 1 (key 1)" in shown and "Nothing was changed" in shown
     result = json.loads(cli("forget people --where name=Zqara --apply --format json").stdout)
     assert counts(result, "copies") == {"people": 2, "gifts": 1, "towns": 1, "due": 1}
     assert [counts(result, each) for each in ("shared", "upstream", "downstream")] == [
@@ -224,6 +225,7 @@ def test_what_is_a_copy_and_what_is_not_reached(catalog, driver, cli):
     with pytest.raises(NotFoundError, match="nothing was erased"):
         catalog.forget("people", key="77", apply=True)
     assert "Did you mean 'name'" in cli("forget people --where nmae=Bo", 2).output
+    assert "one person at a time" in cli("forget people --key 2 --key 3", 2).output
     assert "not empty" in cli("forget people --where name=", 2).output
     assert "Say whom" in cli("forget people", 2).output
 
@@ -280,6 +282,21 @@ def test_captured_tables_that_change_in_place(catalog, driver):
     assert catalog.audit()["ok"]
     catalog.ingest(write("vip.sql", "CREATE VIEW vip AS SELECT 'USER 11' AS name"))
     assert [catalog.forget("users", key=(1, n))["jobs"] for n in (1, 11)] == [[], ["vip"]]
+
+
+def test_what_names_the_person_beside_their_rows(catalog, monkeypatch):
+    with duckdb.connect("shop.duckdb") as database:
+        database.execute("""
+            CREATE TABLE staff (mail TEXT PRIMARY KEY, boss TEXT);
+            INSERT INTO staff VALUES ('zq@x.org', NULL), ('bo@x.org', 'zq@x.org');
+        """)
+    catalog.run(write("leave.sql", "DELETE FROM staff WHERE mail = 'zq@x.org'"), on=SHOP)
+    monkeypatch.setattr(beyond, "_RECORDS_READ", 1)
+    result = catalog.forget("staff", key="zq@x.org", apply=True)
+    [discard] = catalog.query(template="discards", params={"dataset": "shop.main.staff"})
+    assert "mail = '[forgotten]'" in discard["reason"] and result["discard_count"] == 1
+    assert counts(result, "downstream") == {"shop.main.staff": 2}  # Bo's row, in each version
+    assert "more jobs may quote" in result["warnings"][-1]
 
 
 def test_sets_aliases_omitted_keys_and_inferred_links(catalog, driver):

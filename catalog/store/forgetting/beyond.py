@@ -19,6 +19,7 @@ class Beyond:
     downstream: list[Row]  # they hold a value of the person's, and no lineage says why
     no_row_lineage: dict[str, list[Load]]  # with their versions that lack it, if they have rows
     jobs: list[str]  # their SQL, expressions or errors quote a value
+    warnings: list[str]
 
 
 def look_beyond(reach: Reach) -> Beyond:
@@ -33,28 +34,34 @@ def look_beyond(reach: Reach) -> Beyond:
 
     current = (batch for each in sorted(above) for batch in stored.reader.state(each).batches)
     upstream = {row.handle: row for row in (*_ancestors(reach), *holding(current))}
-    downstream = holding(batch for each in sorted(below) for batch in stored.batches[each])
+    # In the person's own dataset, the rows of others may name them, as a manager or a spouse.
+    searched = sorted(filter(None, {*below, reach.person.dataset}))
+    downstream = holding(batch for each in searched for batch in stored.batches[each])
     unlinked = {each: _unlinked(stored, each, (below | reached) - {each}) for each in below}
     return Beyond(
         list(upstream.values()),
         [row for row in downstream if row.handle not in upstream],
         {e: loads for e, loads in unlinked.items() if loads or not stored.batches[e]},
-        _quoting_jobs(reach),
+        *_quoting_jobs(reach),
     )
 
 
-def _quoting_jobs(reach: Reach) -> list[str]:
+def _quoting_jobs(reach: Reach) -> tuple[list[str], list[str]]:
+    """Their names, and a warning if there may be more."""
     if not (values := reach.person.values):
-        return []
+        return [], []
     # A record is JSON, in which a text may be escaped.
     escaped = (json.dumps(each)[1:-1] for each in values)
     texts = sorted({each.lower() for each in (*values, *escaped)})
     bodies = reach.stored.view.tx.values("forgetting/search", texts=texts, limit=_RECORDS_READ)
-    records, phrases = (
-        (each for each in map(json.loads, bodies) if each.get("job")),
-        reach.person.phrases,
+    records = (each for each in map(json.loads, bodies) if each.get("job"))
+    phrases = reach.person.phrases
+    jobs = sorted({each["job"][1] for each in records if quoted_in(_texts(each), phrases)})
+    warning = (
+        f"The search of scripts and runs stopped at {_RECORDS_READ:,} that hold one of the values, "
+        "so more jobs may quote one than are listed."
     )
-    return sorted({each["job"][1] for each in records if quoted_in(_texts(each), phrases)})
+    return jobs, [warning] * (len(bodies) == _RECORDS_READ)
 
 
 def _texts(value: object) -> Iterator[str]:

@@ -76,7 +76,7 @@ class Erasure:
             tombstones.add("row", sealed_columns(row.load), cells)
 
     def _blank_notes(self) -> None:
-        """The gaps and discards of erased rows. A captured run's quote its code, and no row."""
+        """The gaps and discards of erased rows. A captured run's discards are shared by many."""
         for handle, note, is_gap in self._stored.each("notes", self._rows):
             load = self._stored.reader.loads.get(note["load"])
             if is_gap and note.get("key", ERASED) != ERASED:
@@ -90,18 +90,24 @@ class Erasure:
         for each in self.reach.dangling(dataset):
             if each.key in keys:
                 self.gaps[each.handle] = blanked_gap(each.gap)
-        sought = Phrases.of([*keys, *self._person.values])
-        attached = stored.reader.attached(batch.id for batch in stored.batches[dataset]).values()
-        loads = sorted({load.id for each in attached for load in each if load.kind == "discard"})
-        reasons = stored.view.tx.values("forgetting/reasons", loads=loads) if loads else []
-        if not (quoting := [each for each in reasons if redacted(each, sought) != each]):
-            return
-        for handle, note in stored.view.tx.values(
-            "forgetting/discards", loads=loads, reasons=quoting
-        ):
-            self.discards.setdefault(handle, {**note, "reason": redacted(note["reason"], sought)})
-        for words in quoted_in(quoting, sought):
+        batches = [batch.id for batch in stored.batches[dataset]]
+        attached = stored.reader.attached(batches).values()
+        files = {load.id for each in attached for load in each if load.kind == "discard"}
+        for words in self._redact(files, Phrases.of([*keys, *self._person.values])):
             self._of(dataset).add_quote(None, words)
+        # A captured run's reasons quote its code, where a short key is likelier just a number.
+        users = (load for each in batches for load in stored.reader.touching(each))
+        self._redact({load.id for load in users if load.captured}, self._phrases)
+
+    def _redact(self, loads: set[str], sought: Phrases) -> set[str]:
+        """Take these phrases out of the discards of these loads. Which of them were there?"""
+        tx, ids = self._stored.view.tx, sorted(loads)
+        reasons = tx.values("forgetting/reasons", loads=ids) if ids and sought else []
+        if quoting := [each for each in reasons if redacted(each, sought) != each]:
+            for handle, note in tx.values("forgetting/discards", loads=ids, reasons=quoting):
+                reason = self.discards.get(handle, note)["reason"]
+                self.discards[handle] = {**note, "reason": redacted(str(reason), sought)}
+        return quoted_in(quoting, sought)
 
     def _bury(self, keys: Mapping[str, set[str]]) -> None:
         person = self._person

@@ -36,6 +36,7 @@ function subject(start, row, params) {
       h(
         "p.quiet",
         where && `${where}. `,
+        start.forgotten && "This row was forgotten: its values are erased. ",
         !start.current && "A later version has replaced this row. ",
         start.column && link(toCell(row, null, more), "Follow the whole row"),
       ),

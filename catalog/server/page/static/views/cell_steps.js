@@ -84,6 +84,7 @@ function rowTable(nodes, edgesAt, more) {
   const notes = (cells) => [
     doubts(cells),
     distinct(cells.map((each) => each.end)).map((end) => badge(...ENDS[end])),
+    cells[0].forgotten === true && badge("Forgotten"),
     cells[0].current === false && badge("Replaced since"),
     distinct(
       cells.flatMap((each) => each.discards ?? []).map((each) => `${each.job}: ${each.reason}`),
