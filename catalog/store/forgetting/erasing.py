@@ -105,8 +105,8 @@ class Erasure:
         reasons = tx.values("forgetting/reasons", loads=ids) if ids and sought else []
         if quoting := [each for each in reasons if redacted(each, sought) != each]:
             for handle, note in tx.values("forgetting/discards", loads=ids, reasons=quoting):
-                reason = self.discards.get(handle, note)["reason"]
-                self.discards[handle] = {**note, "reason": redacted(str(reason), sought)}
+                so_far = {**note, **self.discards.get(handle, {})}
+                self.discards[handle] = so_far | {"reason": redacted(so_far["reason"], sought)}
         return quoted_in(quoting, sought)
 
     def _bury(self, keys: Mapping[str, set[str]]) -> None:
