@@ -195,6 +195,16 @@ def test_only_the_discards_that_explain_the_present_show_and_stay(catalog, drive
     assert asked() == before
 
 
+def test_a_run_that_a_link_made_longer_may_outlast_its_rows(catalog, driver):
+    load(catalog, "a", "id", "1", at=time(1))
+    load(catalog, "b", "id", "1", at=time(2))
+    header = "source_dataset,source_key,target_dataset,target_key"
+    catalog.rows.link(csv("links.csv", header, "a,1,b,1"), at=time(3))
+    load(catalog, "b", "id", "2", at=time(4))
+    receipt = pruned(catalog, driver, keep=1)
+    assert (receipt["rows"], receipt["runs"]) == (1, 0)
+
+
 def test_a_captured_rebuild_that_filters_frees_its_old_versions(catalog, driver):
     script = """
         CREATE OR REPLACE TABLE stage AS SELECT id, {} AS night FROM raw;

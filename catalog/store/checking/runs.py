@@ -92,7 +92,8 @@ class VersionPage(ViewPage):
                 found[each["id"]] = each
         keys = {key for each in found.values() for key in each["writers"] or each["readers"]}
         runs = self.resolver.runs(key for key in keys if isinstance(key, str))
-        said = self._said(batches, found)
+        named = {version.id for run in runs.values() for version in run.writes}  # even if pruned
+        said = self._said([key for key in found if key in batches or key in named], found)
         nodes = {
             key: _version(key, each, runs, batches.get(key), said.get(key, set()))
             for key, each in found.items()
