@@ -50,3 +50,7 @@ def looks_misspelt(word: str, other: str) -> bool:
 def quoted(text: str) -> str:
     """Users' text for a message: quoted, with control characters escaped, and not endless."""
     return repr(text if len(text) <= 120 else text[:117] + "...")
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -30,6 +30,9 @@ _CASE_BLIND = frozenset(
     "sqlite teradata trino unitycatalog".split()
 )
 
+# A cluster's name and its region.
+REDSHIFT_HOST = re.compile(r"([^.]+)\.[^.]+\.([^.]+)\.redshift\.amazonaws\.com")
+
 _NAMESPACE = re.compile(r"([A-Za-z][\w+.-]*)(?::(?://([^/]*))?(/.*)?)?", re.DOTALL)
 _GLUE = re.compile(r"(?:arn:)?aws:glue:(.*)", re.DOTALL)
 _GLUE_RUN = re.compile(r"[-_.]?jr_[0-9a-f]{32,64}(?:_attempt_\d+)?")

@@ -20,6 +20,7 @@ Shape = Literal["simple", "aggregation", "expansion", "complex"]
 DEFAULT_NAMESPACE = "default"
 FAILED_STATES = ("failed", "aborted")
 STRONGEST_BASIS_FIRST = ("captured", "parsed", "reported", "declared", "inferred")
+SUBTYPES = ("identity", "transformation", "aggregation")  # along a path, the last of these wins
 
 _ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
 
@@ -326,6 +327,7 @@ class Script:
     mode: WriteMode | None = None  # of the write to `target`
     inputs: tuple[Name, ...] = ()  # it is known to read these, even if it cannot be parsed
     at: str | None = None  # when it ran, if it is from a log
+    files: tuple[tuple[str, Name], ...] = ()  # paths in the text, as a run of it named them
 
 
 @dataclass(frozen=True)

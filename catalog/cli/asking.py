@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...loaders.errors import InputError, quoted
+from ...loaders.errors import InputError, counted, quoted
 from . import options
-from .output import counted, report, say, tell
+from .output import report, say, tell
 
 if TYPE_CHECKING:
     from ..front.catalog import Catalog

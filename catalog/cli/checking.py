@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ...loaders.errors import counted
 from . import options
-from .output import counted, receipt
+from .output import receipt
 
 if TYPE_CHECKING:
     from ..front.catalog import Catalog
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 @click.option("--rebuild", is_flag=True, help="Mend what differs, and check again.")
 @options.limit(100, "differences to list")
 @options.output_format()
-@options.with_catalog
+@options.with_whole_catalog("Has no effect: every namespace is checked.")
 def check(catalog: "Catalog", rebuild: bool, limit: int, output: str) -> None:
     """Compare the whole catalog's graph with what its facts imply, and count each load's rows.
 
@@ -43,6 +44,8 @@ def _lines(found: "Check") -> Iterator[str]:
         yield "Nothing differs."
     elif found["before_rebuild"] is None:
         yield f"{counted(total, 'difference')}. Pass --rebuild to mend the view."
+        if any(each["kind"] == "load" for each in found["differences"]):
+            yield "That brings back no rows: undo a load that has lost some, and load it again."
     else:
         yield (
             f"{counted(total, 'difference')} left, which the facts cannot mend. "

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ...loaders.errors import counted
 from . import options
-from .output import counted, receipt, where
+from .output import receipt, where
 
 if TYPE_CHECKING:
     from ..front.catalog import Catalog

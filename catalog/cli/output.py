@@ -53,10 +53,6 @@ def where(namespaces: list[str]) -> str:
     return "" if namespaces in ([], [DEFAULT_NAMESPACE]) else f", in {', '.join(namespaces[:5])}"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 class Progress:
     """One line that rewrites itself on a terminal, and now and then a line in a log."""
 

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ...loaders.errors import counted
 from . import options
-from .output import counted, receipt
+from .output import receipt
 
 if TYPE_CHECKING:
     from ..front.catalog import Catalog
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 )
 @click.option("--overwrite", is_flag=True, help="Replace FILE if it exists.")
 @options.output_format()
-@options.with_catalog
+@options.with_whole_catalog("Export only this namespace.")
 def export(catalog: "Catalog", file: str, format: str, overwrite: bool, output: str) -> None:
     """Write the whole catalog, with its history and rows, to FILE, for `headwater import`.
 
@@ -42,7 +43,7 @@ def export(catalog: "Catalog", file: str, format: str, overwrite: bool, output: 
 @click.command("import", short_help="Read an export into this catalog.")
 @click.argument("file")
 @options.output_format()
-@options.with_catalog
+@options.with_whole_catalog("Refuse a file that is not an export of this namespace.")
 def import_(catalog: "Catalog", file: str, output: str) -> None:
     """Add all that FILE holds to the catalog, or nothing.
 

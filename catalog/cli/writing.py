@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ...loaders.errors import counted
 from . import options
 from .exploring import list_rows
-from .output import counted, receipt, report, where
+from .output import receipt, report, where
 
 if TYPE_CHECKING:
     from ..front.catalog import Catalog

@@ -6,7 +6,7 @@ say: the script itself is asked, and its verdicts join their steps.
 
 from collections.abc import Iterable, Sequence
 
-from ..store.ids import dataset_of, is_column
+from ..store.ids import dataset_of, is_column, is_job
 from ..store.view.model import Edge
 from ..store.view.reader import View
 from . import nodes
@@ -48,7 +48,7 @@ class Consequences:
         return [*self._found.gaps, *self._unexplained.gaps]
 
     def preload(self, ids: Iterable[str]) -> None:
-        view, own = self._view, [each for each in ids if not nodes.is_job(each)]
+        view, own = self._view, [each for each in ids if not is_job(each)]
         own += map(dataset_of, own[:])
         edges = [edge for each in view.edges_from(own).values() for edge in each]
         jobs = {use.job for each in view.users(own).values() for use in each}
@@ -59,17 +59,17 @@ class Consequences:
     def expand(self, frontier: Sequence[State], _: int | None) -> dict[State, list[Step]]:
         active = [state for state in frontier if state.condition != "listed"]
         self.preload(state.node for state in active)
-        self._view.uses(state.node for state in active if nodes.is_job(state.node))
+        self._view.uses(state.node for state in active if is_job(state.node))
         found = {each: [*self._of_scripts.get(each, ()), *self._steps(each)] for each in active}
         reached = {far.node for steps in found.values() for far, *_ in steps}
-        edges = self._view.edges_from(e.node for e in active if not nodes.is_job(e.node))
+        edges = self._view.edges_from(e.node for e in active if not is_job(e.node))
         reached -= {edge.job_id for each in edges.values() for edge in each}  # these still write
-        retired = self._found.retired(filter(nodes.is_job, reached))
+        retired = self._found.retired(filter(is_job, reached))
         return {key: [e for e in steps if e[0].node not in retired] for key, steps in found.items()}
 
     def _steps(self, state: State) -> Steps:
         node, condition = state
-        if nodes.is_job(node):
+        if is_job(node):
             return self._of_job(state)
         if not is_column(node):
             return self._of_dataset(state)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from ..store.ids import dataset_of
+from ..store.ids import dataset_of, is_job
 from ..store.view.reader import View
 from . import nodes
 from .answer import order
@@ -43,7 +43,7 @@ class Findings:
         nodes.preload(self._view, (state.node for state in walked.depths))
         paths = dict(starts)
         for state in walked.depths:
-            if nodes.is_job(state.node):
+            if is_job(state.node):
                 self.gaps += nodes.job_gaps(self._view, state.node, state.node)
             else:
                 written = state.node not in self.start
@@ -66,9 +66,9 @@ class Findings:
         if not self._improves(key, effect):
             return None
         view = self._view
-        owner = view.jobs[key] if nodes.is_job(key) else view.datasets[dataset_of(key)]
+        owner = view.jobs[key] if is_job(key) else view.datasets[dataset_of(key)]
         node = nodes.node(view, key, len(before) - 1 + further)
-        if not place.file and nodes.is_job(key):
+        if not place.file and is_job(key):
             place = nodes.script_place(view, key)
         if place.file:
             node["file"], node["line"] = place

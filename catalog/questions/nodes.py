@@ -3,15 +3,11 @@
 from collections.abc import Iterable
 
 from ...loaders import records
-from ..store.ids import dataset_of, is_column
+from ..store.ids import dataset_of, is_column, is_job
 from ..store.view.model import Edge as ViewEdge
 from ..store.view.reader import View
 from .conditions import Place
 from .shapes import Edge, Gap, Node
-
-
-def is_job(node: str) -> bool:
-    return node.startswith("j")
 
 
 def preload(view: View, ids: Iterable[str]) -> None:

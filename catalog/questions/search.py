@@ -5,7 +5,7 @@ from typing import Literal
 
 from ...loaders.errors import InputError
 from ...loaders.records import Name
-from ..store.ids import is_column
+from ..store.ids import is_column, is_job
 from ..store.view.model import ColumnInfo, DatasetInfo, JobInfo
 from ..store.view.reader import View
 from . import nodes, tags
@@ -35,7 +35,7 @@ def search(view: View, text: str, scope: Scope, limit: int | None) -> Search:
     hits = {key: list(_hits(_info(view, key), wanted, is_wanted, exact)) for key in keys}
     for key, rank in () if exact else _qualified_columns(view, wanted):
         hits.setdefault(key, []).append(((rank, 0), "name"))
-    inheritance = tags.inherited_from(view, (k for k in keys if not nodes.is_job(k)), is_wanted)
+    inheritance = tags.inherited_from(view, (k for k in keys if not is_job(k)), is_wanted)
     heirs = inheritance.heirs()
     for key, sure in heirs.items():
         rank = _INHERITED if sure else _PERHAPS_INHERITED
@@ -67,7 +67,7 @@ def _qualified_columns(view: View, wanted: str) -> Iterable[tuple[str, int]]:
 
 
 def _info(view: View, key: str) -> DatasetInfo | ColumnInfo | JobInfo:
-    lookup = view.jobs if nodes.is_job(key) else view.columns if is_column(key) else view.datasets
+    lookup = view.jobs if is_job(key) else view.columns if is_column(key) else view.datasets
     return lookup[key]
 
 

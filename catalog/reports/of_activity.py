@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sized
 
+from ...loaders.errors import counted
 from ..questions.graph_shapes import Activity
 from .model import Block, Document, Note, Sheet, Span, section
 from .runs import run_section
-from .wording import CUT_SHORT, count, notice_row, one_line, where
+from .wording import CUT_SHORT, notice_row, one_line, where
 
 _COLUMNS = (
     *("record", "namespace", "dataset", "job", "id", "state", "started", "ended", "duration"),
@@ -37,9 +38,9 @@ def document(activity: Activity) -> Document:
     ]
     if _is_cut(activity):
         blocks.append(Note(CUT_SHORT, "warning"))
-    datasets = count(activity["dataset_count"], "dataset")
-    jobs = count(activity["job_count"], "job")
-    return Document(f"{datasets}, {jobs} and {count(activity['run_count'], 'run')}", blocks)
+    datasets = counted(activity["dataset_count"], "dataset")
+    jobs = counted(activity["job_count"], "job")
+    return Document(f"{datasets}, {jobs} and {counted(activity['run_count'], 'run')}", blocks)
 
 
 def sheet(activity: Activity) -> Sheet:

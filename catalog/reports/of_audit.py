@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from ...loaders.errors import counted
 from ..questions.shapes import Audit, Reconciliation, RowPlace
 from .model import Block, Cell, Document, Heading, Note, Sheet, Span, facts, section, table
-from .wording import CUT_SHORT, count, listed, notice_row, one_line
+from .wording import CUT_SHORT, listed, notice_row, one_line
 
 _PLACE = ("Row", "File", "Line")
 _COLUMNS = (
@@ -143,7 +144,7 @@ def _verdict(audit: Audit) -> Note:
         (audit["dangling_count"], "dangling pointer"),
         (audit["disagreement_count"], "disagreeing absolute pointer"),
     )
-    found = listed(count(number, noun) for number, noun in holes if number)
+    found = listed(counted(number, noun) for number, noun in holes if number)
     return Note(f"Holes found: {found}." if found else "Holes found.", "bad")
 
 

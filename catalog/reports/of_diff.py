@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 
+from ...loaders.errors import counted
 from ..questions.shapes import Diff, Difference, Making
 from .model import Block, Cell, Document, Note, Sheet, Span, Style, section
-from .wording import count, one_line
+from .wording import one_line
 
 _STYLES: dict[str, Style] = {"added": "good", "removed": "bad"}
 
@@ -41,7 +42,7 @@ def document(diff: Diff) -> Document:
 def _summary(diff: Diff) -> str:
     if diff["from"] is None:
         return f"It had not existed by {diff['to'] or 'now'}."
-    changes = count(len(diff["changes"]), "change") if diff["changes"] else "No changes"
+    changes = counted(len(diff["changes"]), "change") if diff["changes"] else "No changes"
     fate = {
         (False, True): " It did not exist before.",
         (True, False): " It no longer exists.",

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from ...loaders.errors import counted
 from ..questions.graph_shapes import ColumnEdge, Graph, GraphEdge, GraphNode
 from .model import Block, Cell, Document, Note, Sheet, Span, section
-from .wording import CUT_SHORT, count, gap_rows, gap_section, listed, notice_row, one_line
+from .wording import CUT_SHORT, gap_rows, gap_section, listed, notice_row, one_line
 
 _COLUMNS = (
     *("record", "id", "type", "namespace", "name", "owners", "tags", "state", "count"),
@@ -52,7 +53,7 @@ def document(graph: Graph) -> Document:
     ]
     if graph["truncated"]:
         blocks.append(Note(CUT_SHORT, "warning"))
-    title = f"{count(len(datasets), 'dataset')} and {count(len(jobs), 'job')}"
+    title = f"{counted(len(datasets), 'dataset')} and {counted(len(jobs), 'job')}"
     return Document(f"{title} around {names[graph['start']]}" if graph["start"] else title, blocks)
 
 
@@ -97,7 +98,7 @@ def _names(graph: Graph) -> dict[str, str]:
 def _about(node: GraphNode) -> tuple[Cell, ...]:
     state = node["state"]
     gaps = node["gap_count"]
-    notes = [node["lit"] and "lit", node["change"], gaps and count(gaps, "gap")]
+    notes = [node["lit"] and "lit", node["change"], gaps and counted(gaps, "gap")]
     more = ((node["more_up"], "upstream"), (node["more_down"], "downstream"))
     return (
         listed(node["owners"]),

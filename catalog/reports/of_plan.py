@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 
+from ...loaders.errors import counted
 from ..questions.graph_shapes import Plan, PlanField, PlanOperation
 from .model import Document, Sheet, Span, section
 from .runs import excerpt
-from .wording import count, gap_rows, gap_section, listed, property_name
+from .wording import gap_rows, gap_section, listed, property_name
 
 _COLUMNS = (
     *("record", "position", "follows", "name", "type", "namespace", "dataset", "influence"),
@@ -58,7 +59,7 @@ def sheet(plan: Plan) -> Sheet:
 
 def _title(plan: Plan, shown: int) -> str:
     whose = f"run {plan['run']} of {plan['job']}" if plan["run"] else plan["job"]
-    operations = count(len(plan["operations"]), "operation")
+    operations = counted(len(plan["operations"]), "operation")
     fields = (field for each in plan["operations"] for field in each["outputs"])
     if name := next((field["name"] for field in fields if field["id"] == plan["field"]), None):
         return f"{name} passes through {shown:,} of the {operations} of {whose}"

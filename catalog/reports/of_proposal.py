@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, islice
 
+from ...loaders.errors import counted
 from ..questions.shapes import Affected, Effect, Gap, Impact, Proposed
 from .model import Block, Cell, Document, Note, Span, Style, section
-from .wording import CUT_SHORT, count, gap_section, labels, listed, one_line, where
+from .wording import CUT_SHORT, gap_section, labels, listed, one_line, where
 
 # With these, the longest report is within the 65,536 characters of a comment on GitHub.
 _MOST_ROWS = 20
@@ -58,11 +59,11 @@ def _verdict(impact: Impact) -> Note:
         for effect, words in (("changes", "would change"), ("unknown", "unknown"), ("safe", "safe"))
         if tally[effect]
     ]
-    parts += [count(len(impact["gaps"]), "gap")] if impact["gaps"] else []
+    parts += [counted(len(impact["gaps"]), "gap")] if impact["gaps"] else []
     rest = f" Beyond that: {listed(parts)}." if parts else ""
     if tally["breaks"]:
         broken = Counter(e["type"] for e in impact["affected"] if e["effect"] == "breaks")
-        what = listed(count(broken[kind], kind) for kind in _FIRST if broken[kind])
+        what = listed(counted(broken[kind], kind) for kind in _FIRST if broken[kind])
         return Note(f"This would break {what}.{rest}", "bad")
     if not is_whole:
         return Note(f"Nothing is known to break, but the answer is not complete.{rest}", "warning")

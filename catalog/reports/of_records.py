@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
+from ...loaders.errors import counted
 from .model import Cell, Document, Note, Sheet, Table
-from .wording import count, json_text
+from .wording import json_text
 
 Records = Sequence[Mapping[str, object]]
 
@@ -11,7 +12,7 @@ Records = Sequence[Mapping[str, object]]
 def document(records: Records) -> Document:
     columns = _columns(records)
     if not columns:
-        return Document(None, [Note(f"{count(len(records), 'result')}.", "muted")])
+        return Document(None, [Note(f"{counted(len(records), 'result')}.", "muted")])
     rows = [[_cell(record.get(column)) for column in columns] for record in records]
     return Document(None, [Table(columns, rows)])
 

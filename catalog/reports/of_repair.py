@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from ...loaders.errors import counted
 from ..questions.repair_shapes import ColumnProposal, Columns, End, Repair, RowProposal
 from .model import (
     Block,
@@ -15,7 +16,7 @@ from .model import (
     facts,
     section,
 )
-from .wording import count, json_text, listed, notice_row
+from .wording import json_text, listed, notice_row
 
 _EXAMPLES = 3
 _WEAKER = 10
@@ -96,7 +97,7 @@ def _status(proposal: ColumnProposal | RowProposal) -> Cell:
     match proposal["status"]:
         case "stored":
             linked = proposal.get("linked")
-            return Span(f"Stored, as {count(linked, 'link')}." if linked else "Stored.", "good")
+            return Span(f"Stored, as {counted(linked, 'link')}." if linked else "Stored.", "good")
         case "already_stored":
             return Span("An earlier repair stored this.", "muted")
         case "skipped":
@@ -148,16 +149,16 @@ def _verdict(repair: Repair) -> str:
         left = "reaches --min-confidence" if weaker else "is left"
         return f"No proposal in the file {left}, so there is nothing to store."
     if not (columns or rows):
-        return f"No lineage was found in {count(len(repair['datasets']), 'table')}."
+        return f"No lineage was found in {counted(len(repair['datasets']), 'table')}."
     skipped = sum(each["status"] == "skipped" for each in (*columns, *rows))
-    passed = f" Skipped: {count(skipped, 'proposal')}." if skipped else ""
+    passed = f" Skipped: {counted(skipped, 'proposal')}." if skipped else ""
     if repair["status"] == "unchanged":
         return f"There is nothing new to store.{passed}"
     if repair["status"] == "proposed":
-        pairs = count(sum(each["matched"] for each in rows), "row pair")
-        return f"Proposed: {count(len(columns), 'column edge')} and {pairs}. Nothing was stored."
-    edges = count(sum(each["status"] == "stored" for each in columns), "column edge")
-    links = count(sum(each.get("linked", 0) for each in rows), "row link")
+        pairs = counted(sum(each["matched"] for each in rows), "row pair")
+        return f"Proposed: {counted(len(columns), 'column edge')} and {pairs}. Nothing was stored."
+    edges = counted(sum(each["status"] == "stored" for each in columns), "column edge")
+    links = counted(sum(each.get("linked", 0) for each in rows), "row link")
     undo = f"`headwater undo {repair['ingest']}` takes it back."
     return f"Ingest {repair['ingest']}: {edges} and {links}, inferred.{passed} {undo}"
 

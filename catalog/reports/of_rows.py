@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from ...loaders.errors import counted
 from ..questions.graph_shapes import RowPage
 from ..questions.shapes import Node, Value
 from .model import Block, Cell, Document, Note, Sheet, Span, Table
-from .wording import count, listed, where
+from .wording import listed, where
 
 _PLACE = ("key", "version", "file", "sheet", "line", "id")
 
@@ -61,7 +62,7 @@ def _title(page: RowPage) -> str:
     shown, first, total = len(page["rows"]), page["offset"] + 1, page["total"]
     name = page["dataset"] + ("" if page["version"] is None else f", version {page['version']}")
     if shown == total:
-        return f"{count(shown, 'row')} of {name}"
+        return f"{counted(shown, 'row')} of {name}"
     among = "" if total is None else f" of {total:,}"
     if not shown:
         return f"No rows from {first:,} on{among} in {name}"

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 
+from ...loaders.errors import counted
 from ..questions.shapes import Search
 from . import of_tags
 from .model import Block, Document, Note, Route, Sheet, Span, table
-from .wording import CUT_SHORT, count, listed, notice_row, one_line
+from .wording import CUT_SHORT, listed, notice_row, one_line
 
 _HEADERS = ("Name", "Type", "Namespace", "Matched", "Tags", "Inherits", "Path", "Description")
 _COLUMNS = (
@@ -34,7 +35,7 @@ def document(search: Search) -> Document:
     blocks += of_tags.doubts(each for match in matches for each in match.get("inherited", ()))
     if search["truncated"]:
         blocks.append(Note(CUT_SHORT, "warning"))
-    return Document(count(len(matches), "match", "matches") if rows else "No matches", blocks)
+    return Document(counted(len(matches), "match", "matches") if rows else "No matches", blocks)
 
 
 def sheet(search: Search) -> Sheet:

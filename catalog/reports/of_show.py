@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ...loaders.errors import counted
 from ..questions import shapes
 from . import of_tags, runs
 from .model import Block, Document, Note, Sheet, Span, facts, section
-from .wording import count, gap_section, listed, one_line, property_name, some
+from .wording import gap_section, listed, one_line, property_name, some
 
 # For each type of details, its lists of parts: the key, and each part's `record` and shape in CSV.
 _PARTS: dict[str, dict[str, tuple[str, type]]] = {
@@ -78,9 +79,9 @@ def _catalog(catalog: shapes.Overview) -> list[Block]:
     )
     if not (datasets or jobs or tests or exposures):
         return [Note("The catalog is empty. Try: headwater demo")]
-    counts = [count(len(datasets), "dataset"), count(len(jobs), "job")]
+    counts = [counted(len(datasets), "dataset"), counted(len(jobs), "job")]
     counts += [
-        count(len(it), noun) for noun, it in (("test", tests), ("exposure", exposures)) if it
+        counted(len(it), noun) for noun, it in (("test", tests), ("exposure", exposures)) if it
     ]
     return [
         Note(f"{listed(counts[:-1])} and {counts[-1]}.", "muted"),

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from ...loaders.errors import counted
 from ..questions.shapes import Edge, Node, Trace
 from .forest import Visit, ends, trees
 from .model import Arrow, Block, Box, Branch, Diagram, Document, Note, Sheet, Span, Tree
 from .remarks import cell_value, edge_marks, node_marks, row_values
 from .wording import (
-    count,
     gap_rows,
     gap_section,
     gap_sentences,
@@ -71,10 +71,10 @@ def _summary(trace: Trace) -> str:
         for node in reached
     )
     if not kinds:
-        return f"{count(len(trace['edges']), 'edge')}, leading back to the start."
+        return f"{counted(len(trace['edges']), 'edge')}, leading back to the start."
     farthest = max(node["depth"] for node in reached)
     distance = "1 step" if farthest == 1 else f"up to {farthest:,} steps"
-    return f"{listed(count(number, kind) for kind, number in kinds.items())}, {distance} away."
+    return f"{listed(counted(number, kind) for kind, number in kinds.items())}, {distance} away."
 
 
 def _line(visit: Visit, node: Node | None, names: Mapping[str, str]) -> list[Span]:

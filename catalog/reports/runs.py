@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from ...loaders.errors import counted
 from ...loaders.times import now, parse_time
 from ..questions.shapes import RunName, RunSummary
 from .model import Block, Span, Style, section
-from .wording import count, one_line
+from .wording import one_line
 
 _STYLES: dict[str, Style] = {"failed": "bad", "aborted": "bad", "running": "warning"}
 _LONGEST_EXCERPT = 300
@@ -38,7 +39,7 @@ def named(run: RunName) -> str:
 
 def state(run: RunSummary) -> Span:
     if failed := run.get("failed_children"):
-        return Span(f"{run['state']}, with {count(failed, 'failed child run')}", "bad")
+        return Span(f"{run['state']}, with {counted(failed, 'failed child run')}", "bad")
     return Span(run["state"], _STYLES.get(run["state"], "normal"))
 
 
@@ -70,5 +71,5 @@ def with_age(time: str) -> str:
     seconds = (now() - parse_time(time)) // 1_000_000
     for unit, length in _UNITS:
         if seconds >= 2 * length:
-            return f"{time} ({count(seconds // length, unit)} ago)"
+            return f"{time} ({counted(seconds // length, unit)} ago)"
     return time

@@ -11,10 +11,6 @@ from .model import Block, Span, section
 CUT_SHORT = "This answer is cut short. Pass --limit 0 to see all of it."
 
 
-def count(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def listed(names: Iterable[str]) -> str:
     return ", ".join(names)
 

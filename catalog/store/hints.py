@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ...loaders.errors import looks_misspelt, quoted, suggest
 from ...loaders.records import DEFAULT_NAMESPACE, Name
-from .ids import name_id
+from .ids import is_name, name_id
 from .view.resolver import Resolver
 
 _MOST = 20
@@ -41,7 +41,7 @@ def likely_twins(resolver: Resolver, new_names: Sequence[Name], *, typed: bool) 
 
 
 def undeclared_columns(resolver: Resolver, subjects: Iterable[str]) -> list[str]:
-    datasets = {resolver.names.dataset(each) for each in subjects if each.startswith("d")}
+    datasets = {resolver.names.dataset(each) for each in subjects if is_name(each)}
     hints = []
     for view in resolver.datasets(sorted(datasets)).values():
         declared = [column.name for column in view.columns if column.declared]

@@ -32,6 +32,19 @@ def is_column(node: str) -> bool:
     return "." in node
 
 
+def is_name(subject: str) -> bool:
+    """Whether statements with this subject are about a dataset, under one of its names."""
+    return subject.startswith("d")
+
+
+def is_job(key: str) -> bool:
+    return key.startswith("j")
+
+
+def is_script(subject: str) -> bool:
+    return subject.startswith("s")
+
+
 @lru_cache(8192)
 def job_id(job: Name) -> str:
     return "j" + digest(*job)
@@ -40,6 +53,11 @@ def job_id(job: Name) -> str:
 def script_key(job: str) -> str:
     """The subject of a job's scripts, given its id. They are large, and seldom wanted with it."""
     return "s" + job[1:]
+
+
+def script_job(subject: str) -> str:
+    """For the subject of scripts, their job's id. Any other stays as it is."""
+    return "j" + subject[1:] if is_script(subject) else subject
 
 
 def run_key(job: Name, run: str) -> str:

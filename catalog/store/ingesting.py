@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from ...loaders.errors import counted
 from ...loaders.messages import Message
 from ...loaders.records import Job
 from .connection import Database
@@ -49,7 +50,7 @@ def _take(publication: Publication, intake: Intake) -> tuple[Outcome, set[str]]:
         return outcome, set()
     time = publication.now if sources.at is None else sources.at
     what = [source.name for source in revisions]
-    what += [f"{len(new):,} event{'s' * (len(new) > 1)}", *intake.origins] if new else []
+    what += [counted(len(new), "event"), *intake.origins] if new else []
     kind = "sources" if revisions else "events" if new else "alias"
     outcome.ingest = number = publication.begin(kind, what or list(mappings), time)
     publication.progress = intake.progress

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
+from ..records import SUBTYPES
 from .model import Flow, Hop
-
-_SUBTYPES = ("identity", "transformation", "aggregation")
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,7 @@ def _back(flows: Iterable[Flow], hop: Hop) -> Iterator[Flow]:
             yield Flow(
                 far.column,
                 near.influence or hop.influence or far.influence,
-                max(near, far, key=lambda flow: _SUBTYPES.index(flow.subtype)).subtype,
+                max(near, far, key=lambda flow: SUBTYPES.index(flow.subtype)).subtype,
                 near.expression or far.expression,
                 near.exact and far.exact,
             )

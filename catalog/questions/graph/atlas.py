@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from ....loaders.records import Name
-from ...store.ids import job_id
+from ...store.ids import is_job, job_id
 from ...store.view.links import Link, Links
 from ...store.view.model import DatasetInfo, JobInfo
 from ...store.view.reader import View
-from ..nodes import is_job
 
 
 class Moment:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 
 from ....loaders.records import STRONGEST_BASIS_FIRST
-from ...store.ids import dataset_of, job_id
+from ...store.ids import dataset_of, is_job, job_id
 from ...store.view.links import Link
 from ...store.view.model import ColumnInfo, DatasetInfo, Edge, JobInfo
 from .. import nodes
@@ -24,7 +24,7 @@ class Parts:
         self._atlas, self._choice, self._light = atlas, choice, light
         self._shown, self._groups = choice.shown, choice.groups()
         self._lit, self._opened = light.nodes(), opened
-        self._datasets = [each for each in self._shown if not nodes.is_job(each)]
+        self._datasets = [each for each in self._shown if not is_job(each)]
         self._changes = Changes(atlas, self._datasets)
         self._grouped: dict[tuple[str, bool], set[str]] = defaultdict(set)
         for group in self._groups:
@@ -140,7 +140,7 @@ class Parts:
                     known = found.get(ends)
                     if link.job in self._shown and (not known or _doubt(link) < _doubt(known)):
                         found[ends] = link
-        for job in filter(nodes.is_job, self._shown):
+        for job in filter(is_job, self._shown):
             for down in (False, True):
                 for link in moment.steps(job, down=down):
                     if link.far and link.far in self._shown:

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from ....loaders.records import Column, Dataset, Gap, Reading, Record, Script, Write
 from ...store.facts.standing import Fact, only
-from ...store.ids import job_id, script_key
+from ...store.ids import is_job, is_name, job_id, script_job, script_key
 from ...store.view.reader import View
 
 Facts = list[Fact[Record]]
@@ -77,8 +77,8 @@ class Revision:
 
     def __init__(self, before: View, after: View, subjects: set[str]) -> None:
         self.before, self.after = before, after
-        names = sorted(each for each in subjects if each.startswith("d"))
-        jobs = sorted({"j" + each[1:] for each in subjects if each[0] in "js"})
+        names = sorted(each for each in subjects if is_name(each))
+        jobs = sorted(set(filter(is_job, map(script_job, subjects))))
         after.names.load(names)
         self.datasets = sorted(set(map(after.names.dataset, names)))
         spellings = [key for each in self.datasets for key in after.names.ids(each)]

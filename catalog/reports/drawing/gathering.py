@@ -4,10 +4,11 @@ import json
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
+from ....loaders.errors import counted
 from ...questions.shapes import Node
 from ..model import Span
 from ..remarks import cell_value, row_values
-from ..wording import count, listed
+from ..wording import listed
 from .names import heading
 from .picture import Card, Data, End, Entry, Marks
 
@@ -84,7 +85,7 @@ def _card(
     entries = [_entry(node, said, file) for node, said in parts if node["id"] not in hidden]
     if hidden:
         noun = "more row" if rows[-1][0]["column"] is None else "more cell"
-        entries.append(Entry(f"{id}:more", f"and {count(len(hidden), noun)}", marks=["more"]))
+        entries.append(Entry(f"{id}:more", f"and {counted(len(hidden), noun)}", marks=["more"]))
     title, place = heading(name, namespace if spread else None)
     return Card(
         id,
@@ -109,7 +110,7 @@ def _entry(node: Node, notes: Notes, file_above: str) -> Entry:
     if node["type"] == "column":
         return Entry(node["id"], column or "", notes.aside, notes.lines, notes.marks, data)
     rowset = node["type"] == "rowset"
-    which = count(node.get("count", 0), "row") if rowset else f"row {node.get('key', '')}"
+    which = counted(node.get("count", 0), "row") if rowset else f"row {node.get('key', '')}"
     line = f"line {number}" if (number := node.get("line")) and node.get("file") else ""
     place = listed(filter(None, ("" if file_above else _file(node), line)))
     if column is not None and not rowset:

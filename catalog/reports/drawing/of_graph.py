@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from ....loaders.errors import counted
 from ...questions.graph_shapes import ColumnEdge, Graph, GraphColumn, GraphEdge, GraphNode
 from ..model import Span
-from ..wording import count, one_line
+from ..wording import one_line
 from .names import doubts, heading, lighting
 from .picture import Card, Control, End, Entry, Link, Picture, Shape
 
@@ -58,7 +59,7 @@ def _card(node: GraphNode, graph: Graph, spread: bool) -> Card:
     elif kind != "group":
         title, place = heading(name)[0], [Span(kind, "muted")] * (kind != "job")
     remarks = [_STATES[node["state"]]] if node["state"] else []
-    remarks += [Span(count(node["gap_count"], "gap"), "warning")] * bool(node["gap_count"])
+    remarks += [Span(counted(node["gap_count"], "gap"), "warning")] * bool(node["gap_count"])
     remarks += [_CHANGES[node["change"]]] if node["change"] else []
     marks = [
         *["start"] * (node["id"] == graph["start"]),
@@ -101,10 +102,10 @@ def _controls(node: GraphNode) -> Iterator[Control]:
     if more := node["more_up"]:
         yield Control("up", f"← {more:,}", f"Show {more:,} more upstream of {name}", f"+{more:,}")
     if listed is not None and len(listed) >= total:
-        words = count(total, "column")
+        words = counted(total, "column")
         yield Control("close", f"{words} ▴", f"Hide the columns of {name}", words)
     elif total:
-        words = f"{len(listed):,} of {total:,} columns" if listed else count(total, "column")
+        words = f"{len(listed):,} of {total:,} columns" if listed else counted(total, "column")
         yield Control("open", f"{words} ▾", f"Show the columns of {name}", words)
     if more := node["more_down"]:
         yield Control(

@@ -2,10 +2,11 @@
 
 from itertools import pairwise
 
+from ....loaders.errors import counted
 from ...questions.shapes import Affected, Impact, Node
 from ..model import Span
 from ..of_impact import title
-from ..wording import CUT_SHORT, count, listed, some, where
+from ..wording import CUT_SHORT, listed, some, where
 from .gathering import Notes, gather
 from .names import gap_note
 from .picture import Card, End, Link, Picture
@@ -91,7 +92,7 @@ def _stack_id(tests: list[Affected]) -> str:
 
 
 def _stack(tests: list[Affected], notes: Notes) -> Card:
-    name, lines = count(len(tests), "test"), [*filter(None, [notes.aside]), *_owners(tests)]
+    name, lines = counted(len(tests), "test"), [*filter(None, [notes.aside]), *_owners(tests)]
     label = f"{listed([name, *(line.text for line in lines)])}: {listed(t['name'] for t in tests)}"
     return Card(_stack_id(tests), "group", label, name, "stack", lines, marks=notes.marks)
 

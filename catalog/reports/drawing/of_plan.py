@@ -2,10 +2,11 @@
 
 from itertools import pairwise
 
+from ....loaders.errors import counted
 from ...questions.graph_shapes import Plan, PlanField, PlanOperation
 from ...questions.shapes import Step
 from ..model import Span
-from ..wording import count, json_text, listed, one_line, property_name
+from ..wording import json_text, listed, one_line, property_name
 from .names import gap_note, heading, lighting
 from .picture import Card, End, Entry, Link, Picture
 
@@ -47,7 +48,7 @@ def _operation(operation: PlanOperation, chosen: str | None) -> Card:
     shown, total = _fields(operation, chosen)
     lines += _workings(operation, shown)
     if chosen is None and total > len(shown):
-        lines.append(Span(f"{count(total, 'field')} in all", "muted"))
+        lines.append(Span(f"{counted(total, 'field')} in all", "muted"))
     return Card(
         f"operation:{position}",
         "operation",

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 
 import orjson
 
+from ....loaders.errors import counted
 from ....loaders.formats import events
 from ....loaders.messages import Message
 from ....loaders.records import Record
@@ -47,7 +48,7 @@ def add_messages(journal: Journal, ingest: int, messages: Sequence[Message]) -> 
         journal.tx.send("events/add", messages=nodes, ingest=ingest)
     teller.tell(afresh=False)
     warning = (
-        f"The plan of {teller.waiting:,} Spline event{'s' * (teller.waiting > 1)} has not arrived. "
+        f"The plan of {counted(teller.waiting, 'Spline event')} has not arrived. "
         "Such an event is kept, and counts once its plan is ingested."
     )
     warnings = [warning] if teller.waiting else []

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ....loaders.errors import InputError, quoted
 from ....loaders.records import Record
 from ....loaders.times import format_time
+from ..ids import is_name
 from ..names import Names
 from ..transaction import Transaction
 from .standing import LATEST, Fact, Facts
@@ -38,7 +39,7 @@ def require_history(tx: Transaction, names: Names, subjects: Iterable[str], at: 
     """Refuse a time at which some of what was said of these names or jobs is gone."""
     passed = [] if at == LATEST else [each for each in horizons_of(tx, subjects) if each.at > at]
     if last := max(passed, key=lambda each: each.at, default=None):
-        known = names.spellings(last.subject) if last.subject.startswith("d") else []
+        known = names.spellings(last.subject) if is_name(last.subject) else []
         whose = quoted(known[0].name) if known else "a job or a dataset that this involves"
         raise pruned(f"The history of {whose}", last.at, at)
 

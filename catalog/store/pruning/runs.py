@@ -13,7 +13,7 @@ from itertools import chain
 
 from ....loaders.times import DAY
 from ..events.facets import LATEST_READ
-from ..ids import name_id, run_key
+from ..ids import is_job, is_name, name_id, run_key
 from ..rows.loads import Load
 from .inventory import Inventory
 from .model import Loss, Policy, Removal, Telling, Unit, reached
@@ -146,7 +146,9 @@ class Runs:
             at = max(fact.at for fact in unit.facts)
             runs = self._runs_in.get(unit, ())
             subjects = found.subjects(fact.statement for fact in unit.facts if not runs)
-            is_ours = all(policy.covers(found.namespace(e)) for e in subjects if e[0] in "dj")
+            is_ours = all(
+                policy.covers(found.namespace(e)) for e in subjects if is_name(e) or is_job(e)
+            )
             if at > found.now or not is_ours or (policy.cutoff is not None and at >= policy.cutoff):
                 yield unit
         yield from self._shown[None]

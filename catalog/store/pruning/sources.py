@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ..facts.standing import PARSED, Revision, standing_revision
+from ..ids import is_job, is_name, is_script, script_job
 from .inventory import Inventory
 from .model import Loss, Policy, Removal
 from .runs import Moments
@@ -12,16 +13,18 @@ from .runs import Moments
 def removals(found: Inventory, policy: Policy, moments: Moments) -> Iterator[Removal]:
     lasting = _lasting(found)
     for source, said in found.revisions.items():
-        subjects = {_job_of(each) for revision in said.values() for each in revision}
-        datasets = [each for each in subjects if each.startswith("d")]
-        places = {found.namespace(each) for each in datasets or subjects if each[0] in "dj"}
+        subjects = {script_job(each) for revision in said.values() for each in revision}
+        datasets = [each for each in subjects if is_name(each)]
+        places = {
+            found.namespace(each) for each in datasets or subjects if is_name(each) or is_job(each)
+        }
         if len(said) < 2 or not all(map(policy.covers, (places - {None}) or {None})):
             continue
         revisions = sorted(said)
         times = set().union(*map(moments.of, datasets))
         kept = _kept(revisions, policy, found.now, times, lasting[source])
         # Scripts apply in the order in which their files first came.
-        if not source.startswith(PARSED) and any(e[0] == "s" for r in said.values() for e in r):
+        if not source.startswith(PARSED) and any(is_script(e) for r in said.values() for e in r):
             kept = _kept(revisions, policy, found.now, times, {revisions[0].ingest, *kept})
         found_here: dict[int, Removal] = {}
         following = revisions[-1]
@@ -40,7 +43,9 @@ def removals(found: Inventory, policy: Policy, moments: Moments) -> Iterator[Rem
                 ),
             )
             removal.sealed.add(following.ingest)
-            removal.losses += (Loss(e, revision.at, following.at) for e in subjects if e[0] in "dj")
+            removal.losses += (
+                Loss(e, revision.at, following.at) for e in subjects if is_name(e) or is_job(e)
+            )
         yield from found_here.values()
 
 
@@ -80,8 +85,3 @@ def _lasting(found: Inventory) -> dict[str, set[int]]:
     for (source, _), ingest in latest.items():
         lasting[source].add(ingest)
     return lasting
-
-
-def _job_of(subject: str) -> str:
-    """A script's history counts as its job's."""
-    return "j" + subject[1:] if subject.startswith("s") else subject

@@ -14,6 +14,7 @@ from ....loaders.times import format_time, parse_time
 from ..facts.journal import Journal, Source
 from ..facts.standing import PARSED, Fact, Facts, only, revisions_of
 from ..facts.statements import statements_of
+from ..ids import is_name, is_script
 from .tables import KnownTables
 
 _MOST_TURNS = 200  # of one script: one for each level that it reads, or scripts in a circle
@@ -123,7 +124,7 @@ class _Drawing:
         from ....loaders.sql.batch import analyse_all  # the parser is slow to import
 
         tables, names = self._tables, self._tables.names
-        spoken = [each for each in self._journal.spoken_of(sources) if each.startswith("d")]
+        spoken = [each for each in self._journal.spoken_of(sources) if is_name(each)]
         names.load(spoken)
         described = set(map(names.dataset, spoken))
         for key in sources:
@@ -142,7 +143,7 @@ class _Drawing:
             for wanted in _wanted(analysis.reading):
                 self._readers.setdefault(tables.dataset(wanted), set()).add(key)
         found = self._tx.run("facts/dependents", datasets=sorted(described))
-        stored = self._fetch({e["subject"] for e in found if e["subject"].startswith("s")})
+        stored = self._fetch({e["subject"] for e in found if is_script(e["subject"])})
         self._unchecked |= stored.union(*(self._readers.get(each, ()) for each in described))
         self._unchecked -= sources
         tables.read(described)

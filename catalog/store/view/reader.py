@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 from ....loaders.records import Reading, Run
 from ..facts.horizons import CompleteFacts, latest_horizon, pruned
 from ..facts.standing import LATEST, only
-from ..ids import INDEXED_LENGTH, dataset_of, is_column, script_key
+from ..ids import INDEXED_LENGTH, dataset_of, is_column, is_job, is_name, script_key
 from ..names import Names
 from ..transaction import Transaction
 from . import properties
@@ -232,8 +232,8 @@ class _Past(View):
     def _dependents(self, datasets: Iterable[str]) -> tuple[list[DatasetView], set[str]]:
         found = self.tx.run("facts/dependents", datasets=sorted(set(datasets)))
         subjects = {each["subject"] for each in found}
-        jobs = {each for each in subjects if each.startswith("j")}
-        names = {each for each in subjects if each.startswith("d")}
+        jobs = {each for each in subjects if is_job(each)}
+        names = {each for each in subjects if is_name(each)}
         self.names.load(names)
         readers = self.resolver.datasets(set(map(self.names.dataset, names)))
         return list(readers.values()), jobs

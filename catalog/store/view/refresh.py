@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from ..ids import dataset_of, is_column
+from ..ids import dataset_of, is_column, is_job, is_name, is_script
 from ..transaction import Record, Transaction
 from . import properties
 from .history import Added, History
@@ -69,9 +69,9 @@ class _Writer:
             reshaped = {*changed("_shape"), *(regrouped & frontier)}
             found = tx.run("facts/dependents", datasets=sorted(reshaped)) if reshaped else []
             dependents = {each["subject"] for each in found}
-            jobs.update(each for each in dependents if each.startswith("j"))
-            self.scripts.update(each for each in dependents if each.startswith("s"))
-            readers = {each for each in dependents if each.startswith("d")}
+            jobs.update(each for each in dependents if is_job(each))
+            self.scripts.update(each for each in dependents if is_script(each))
+            readers = {each for each in dependents if is_name(each)}
             resolver.names.load(readers)
             frontier = {*map(resolver.names.dataset, readers), *relatives} - done
         return rewired, jobs

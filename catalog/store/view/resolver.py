@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ....loaders.naming import ignores_case
 from ....loaders.records import Column, ColumnEdge, Dataset, Job, Plan, Run, Tagging, Write
 from ..facts.standing import LATEST, Fact, Facts, in_order, only
-from ..ids import column_id, name_id
+from ..ids import column_id, is_name, name_id
 from ..names import Names
 from ..transaction import Transaction
 from .currency import CurrentWrite, current_writes
@@ -110,7 +110,7 @@ class Resolver:
         seen, frontier = {dataset}, {dataset}
         while frontier and all(self._known[each].dropped for each in frontier):
             found = self.facts.tx.run("facts/dependents", datasets=sorted(frontier))
-            subjects = {each["subject"] for each in found if each["subject"].startswith("d")}
+            subjects = {each["subject"] for each in found if is_name(each["subject"])}
             self.names.load(subjects)
             readers = set(map(self.names.dataset, subjects)) - seen
             self._read(readers)

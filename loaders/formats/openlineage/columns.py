@@ -6,12 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import cast, get_args
 
 from ...naming import canonical, split_partition
-from ...records import Column, ColumnEdge, Gap, Influence, Name
+from ...records import SUBTYPES, Column, ColumnEdge, Gap, Influence, Name
 from . import models
 
 _INFLUENCES = get_args(Influence)
 _OF_ALL_ROWS = ("join", "filter", "group_by", "sort")
-_SUBTYPES = ("identity", "transformation", "aggregation")
 
 
 class Spellings:
@@ -141,7 +140,7 @@ def _edges(
                 column,
                 target,
                 influence if indirect else None,
-                subtype if subtype in _SUBTYPES and not indirect else None,
+                subtype if subtype in SUBTYPES and not indirect else None,
                 how.description or None,
                 masking=how.masking,
             )

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from ...naming import REDSHIFT_HOST
 from ...records import Name
 
 
@@ -32,7 +33,6 @@ _OF_A_URL = re.compile(r'[^"`[]*[/=]')
 _PART = re.compile(r'"([^"]+)"|`([^`]+)`|\[([^\][]+)\]|([^.]+)')
 _SETTING = re.compile(r"[?&;,/(](\w+)\s*=\s*([^&;,()]*)")
 _SERVER = re.compile(r"(?:[^/?;@]*@)?([^/?;]*)(?:/([^?;]*))?")
-_REDSHIFT = re.compile(r"([^.]+)\.[^.]+\.([^.]+)\.redshift\.amazonaws\.com")
 
 
 def with_closed_settings(uri: str) -> str:
@@ -97,7 +97,7 @@ def _authority(host: str, platform: _Platform, settings: dict[str, str]) -> str:
     host = host.lower() or _first(settings, "servername") or "localhost"
     if platform.scheme == "snowflake":
         return host.partition(".snowflakecomputing.")[0]
-    if cluster := _REDSHIFT.match(host):
+    if cluster := REDSHIFT_HOST.match(host):
         host = f"{cluster[1]}.{cluster[2]}{host[cluster.end() :]}"
     port = _first(settings, "port", "portnumber", "dbs_port") or platform.port
     return host if not port or re.search(r":\d+$", host) else f"{host}:{port}"

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
+from ...errors import counted
 from .context import Context
 from .relations import Field, Relation
-from .wording import counted
 
 
 def renamed(ctx: Context, relation: Relation, alias: exp.Expr | None) -> Relation:

@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...records import ColumnEdge, Gap, Name, Write
+from ...records import SUBTYPES, ColumnEdge, Gap, Name, Write
 from .context import Context
 from .rendering import expression_text
 from .tables import Slot, TableState
 from .values import OF_ROWS, Link, Site, Source, Value
-
-_SUBTYPES = ("identity", "transformation", "aggregation")
 
 
 class Writes:
@@ -113,7 +111,7 @@ class Writes:
             source.column,
             target,
             role,
-            None if role else _SUBTYPES[link.rank],
+            None if role else SUBTYPES[link.rank],
             expression,
             via,
             source.excluding,

@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlglot import exp
 
+from ...errors import counted
 from . import operators
 from .context import Context
 from .inference import result_type
@@ -15,7 +16,6 @@ from .scopes import Scope, column_of, member, resolve
 from .sqltypes import BOOLEAN, DECIMAL, INTEGER, NULL, UNKNOWN, SqlType, type_of
 from .stars import expand, is_star
 from .values import AGGREGATION, TRANSFORMATION, Note, Path, Role, Value, bounded
-from .wording import counted
 
 _LEAVES = frozenset({exp.Identifier, exp.Var, exp.DataType, exp.Placeholder, exp.JSONPath})
 _QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Values)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
+from ...errors import counted
 from ...records import ColumnName
 from .context import Context
 from .expressions import report
@@ -11,7 +12,6 @@ from .relations import Field, Relation
 from .retyping import judge_conversion
 from .tables import Slot, TableState
 from .values import Value, either
-from .wording import counted
 
 
 def begin_write(ctx: Context, state: TableState, rows: Value) -> None:

@@ -2,12 +2,12 @@
 
 from sqlglot import exp
 
+from ...errors import counted
 from .context import Context
 from .expressions import operate
 from .relations import Field, Relation, Rest
 from .selects import deduplicate
 from .values import Value, either
-from .wording import counted
 
 
 def combine(ctx: Context, node: exp.SetOperation, left: Relation, right: Relation) -> Relation:

@@ -1,4 +1,4 @@
-"""Lists and counts, as a sentence says them."""
+"""Lists, as a sentence says them."""
 
 from collections.abc import Iterable
 
@@ -11,7 +11,3 @@ def listed(words: Iterable[str], conjunction: str) -> str:
     if len(items) > _MOST_LISTED:
         items[_MOST_LISTED - 1 :] = [f"{len(items) - _MOST_LISTED + 1} others"]
     return f" {conjunction} ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -15,6 +15,7 @@ from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
 from ...errors import InputError, quoted, suggest
+from ...naming import REDSHIFT_HOST
 from .platforms import SPELLINGS, Platform, platform_of
 
 _PARTS = re.compile(r"([A-Za-z]\w*)(\+\w+)?://(.*)", re.DOTALL)
@@ -23,7 +24,6 @@ _PLAIN = re.compile(r"[^@=;&:?]*")
 _HOST = re.compile(r"[\w.\\-]*|[0-9A-Fa-f:.]+")
 _SECRET = re.compile(r"pass|pwd|secret|token|key|credential|odbc_connect|dsn|conninfo", re.I)
 _SECRET_SETTING = re.compile(r"(?:password|pwd)\s*=\s*\{?([^;}\s]+)", re.IGNORECASE)
-_REDSHIFT = re.compile(r"([^.]+)\.[^.]+\.([^.]+)\.redshift\.amazonaws\.com")
 _MALFORMED = (
     "The database's URL cannot be read, and is not shown in case it holds a password. Write it "
     "as in postgres://user:password@host:5432/database or duckdb:///file.duckdb. "
@@ -125,7 +125,7 @@ def _server(url: URL, platform: Platform) -> str:
     host = "localhost" if not host or host.startswith("/") else host.lower()  # a socket's folder
     if platform.scheme == "snowflake":
         return host.removesuffix(".snowflakecomputing.com")
-    if cluster := platform.scheme == "redshift" and _REDSHIFT.fullmatch(host):
+    if cluster := platform.scheme == "redshift" and REDSHIFT_HOST.fullmatch(host):
         host = f"{cluster[1]}.{cluster[2]}"
     if host.count(":") == 1:
         host, port = host.split(":")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from ....records import Influence
+from ....records import SUBTYPES, Influence
 from ...model import Flow
 from ..model import UntraceableError
 from .expressions import NestedQuery, bind, conjuncts, rebuilt, unwrapped
@@ -13,7 +13,6 @@ from .functions import arguments, called
 from .plans import Condition, Group, Plan, Subquery, Term, column_term, over, reads_of
 from .scopes import Context, Scope
 
-_SUBTYPES = ("identity", "transformation", "aggregation")
 _COMPARING = (
     *(exp.And, exp.Or, exp.Not, exp.Paren, exp.Is, exp.In, exp.Between, exp.Like),
     *(exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE),
@@ -26,7 +25,7 @@ def chained(outer: Flow, inner: Flow) -> Flow:
     return Flow(
         inner.column,
         outer.influence or inner.influence,
-        max(outer, inner, key=lambda flow: _SUBTYPES.index(flow.subtype)).subtype,
+        max(outer, inner, key=lambda flow: SUBTYPES.index(flow.subtype)).subtype,
         outer.expression or inner.expression,
         outer.exact and inner.exact,
     )
