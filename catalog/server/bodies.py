@@ -71,7 +71,8 @@ def _parse(content: bytes) -> Any:
     try:
         return payloads.parse(content)
     except payloads.JsonError as error:
-        raise InputError(f"Line {error.line} of the body: {error}") from None
+        cure = " Send one JSON value, and a batch as one array." * ("extra data" in str(error))
+        raise InputError(f"Line {error.line} of the body: {error}{cure}") from None
 
 
 def _too_large(subject: str) -> Refusal:

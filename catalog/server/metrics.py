@@ -11,6 +11,7 @@ from prometheus_client import (
     Gauge,
     Histogram,
     ProcessCollector,
+    disable_created_metrics,
     generate_latest,
 )
 
@@ -33,6 +34,7 @@ class Metrics:
 
     def __init__(self, watch: Watch, spool: Spool) -> None:
         self._watch, self._spool = watch, spool
+        disable_created_metrics()  # a second series for each, which nothing reads
         self._registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
 

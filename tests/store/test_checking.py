@@ -156,7 +156,7 @@ def test_lost_rows_are_reported_and_what_is_left_of_them_is_kept(filled, driver,
     driver.execute_query("MATCH (b:Batch {mode: 'append'}), (r:Row {_batch: b.id}) DETACH DELETE r")
     driver.execute_query("MATCH (b:Batch {file: 'e.csv'}) DETACH DELETE b")
     said = cli("db check --rebuild", 1).output
-    assert "Load rows of a: It has 0 rows, and should have 1." in said
+    assert "Load rows of a (version 3, ingest 5, a.csv): It has 0 rows, and should have 1." in said
     assert "its own node is missing" in said
     assert "2 differences left" in said
     assert filled.query("MATCH (r:Row) RETURN count(r) AS rows") == [{"rows": 4}]

@@ -123,7 +123,7 @@ def test_an_export_joins_other_work_unless_they_overlap(catalog, driver):
     catalog.ingest(write("recent.sql", "CREATE TABLE t (x int)"), source="views")
     catalog.rows.load(csv("own.csv", "id", "1"), "own", namespace="shop")
     catalog.alias("orders", "own", namespace="shop")
-    refused("both hold rows of 'own'; what 'views' said; events of 1 of the same runs")
+    refused(r"both hold rows of 'own'; what 'views' said; events of 1 run.*in ingest 1\)")
     for ingest in (4, 2, 1):
         catalog.undo(ingest)
     catalog.receive([copy(20, "onward", "c", "e")])

@@ -8,6 +8,7 @@ from functools import partial
 
 from neo4j.exceptions import ClientError
 
+from ....loaders.errors import counted
 from ..connection import Database
 from ..transaction import Transaction
 from .lineage import DatasetPage, JobPage, NamePage, PlanPage
@@ -51,7 +52,7 @@ def check(db: Database, limit: int | None, progress: Callable[[str], None]) -> F
                 count, found = db.write(partial(_confirmed, part, ids))
             if part in _COUNTED:
                 findings.checked[part.kind] += count
-                progress(f"Checked {findings.checked[part.kind]:,} {part.kind}s")
+                progress(f"Checked {counted(findings.checked[part.kind], part.kind)}")
             findings.total += len(found)
             findings.differences += found[: limit and limit - len(findings.differences)]
     return findings

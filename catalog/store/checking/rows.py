@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..connection import Database
 from ..rows.leases import Progress, hold_every_lease
-from ..rows.loads import read_loads
+from ..rows.loads import Load, read_loads
 from .pages import Difference, Page
 
 
@@ -27,8 +27,14 @@ class LoadPage(Page):
             if not load["ingested"]:
                 found.append((key, "Its ingest is missing, or was undone."))
         named = read_loads(self.tx, "rows/loads", ids=[key for key, _ in found]) if found else []
-        titles = {load.id: load.summary for load in named}
+        titles = {load.id: _title(load) for load in named}
         return [Difference(self.kind, key, titles.get(key), message) for key, message in found]
+
+
+def _title(load: Load) -> str:
+    """With what it takes to undo it, and to load it again."""
+    parts = (load.version and f"version {load.version}", f"ingest {load.ingest}", load.file)
+    return f"{load.summary} ({', '.join(each for each in parts if each)})"
 
 
 class LeftoverPage(Page):

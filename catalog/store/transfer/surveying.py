@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from ....loaders.errors import InputError, quoted
+from ....loaders.errors import InputError, counted, quoted
 from ....loaders.naming import canonical
 from ....loaders.records import Name
 from ..facts.standing import LATEST, PARSED
@@ -78,8 +78,10 @@ class Survey:
             both.append(f"{count:,} of the same files of links or discards")
         if shared["sources"]:
             both.append(f"what {_listed(self._sources[e] for e in shared['sources'])} said")
-        if count := len(shared["stories"]):
-            both.append(f"events of {count:,} of the same runs, jobs or datasets")
+        if stories := shared["stories"]:
+            here = [str(each) for each in sorted({key for each in stories for key in each})]
+            what = counted(len(stories), "run, job or dataset", "runs, jobs or datasets")
+            both.append(f"events of {what} (here, in ingest {_few(here)})")
         if shared["ingests"]:
             both = ["the same ingests, so one is a copy of the other"]
         if both:
@@ -91,6 +93,9 @@ class Survey:
 
 
 def _listed(names: Iterable[str]) -> str:
-    ordered = sorted(set(names))
-    more = f" and {len(ordered) - _NAMED:,} more" if len(ordered) > _NAMED else ""
-    return ", ".join(map(quoted, ordered[:_NAMED])) + more
+    return _few([quoted(each) for each in sorted(set(names))])
+
+
+def _few(words: list[str]) -> str:
+    more = f" and {len(words) - _NAMED:,} more" if len(words) > _NAMED else ""
+    return ", ".join(words[:_NAMED]) + more

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from ....loaders.errors import counted
 from ..checking.comparing import OwnerlessPage, glance
 from ..checking.lineage import DatasetPage, JobPage, NamePage, PlanPage
 from ..checking.pages import Page
@@ -33,7 +34,7 @@ def rebuild(db: Database, progress: Progress) -> None:
                 while db.write(partial(_mended, part, ids, mend)) and part is OwnerlessPage:
                     pass  # its one page holds others each time
             done += len(ids)
-            progress(f"Rebuilt {done:,} {part.kind}s")
+            progress(f"Rebuilt {counted(done, part.kind)}")
 
 
 def _mended(part: type[Page], ids: list[str], mend: Mend, tx: Transaction) -> int:
