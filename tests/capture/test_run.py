@@ -529,3 +529,23 @@ def test_the_hash_by_which_a_row_is_known_does_not_change(catalog, driver):
     with catalog.capture("pin") as run:
         run.output("row", pd.DataFrame(row))
     assert driver.execute_query("MATCH (r:Row) RETURN r._hash").records[0][0] == 3129027980509508410
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "CREATE TABLE people AS FROM read_csv('raw/folk.csv');",
+        "CREATE TABLE people AS SELECT folk.id, folk.name FROM './raw/folk.csv';",
+        "CREATE TABLE people (id INT, name TEXT); COPY people FROM 'raw/folk.csv';",
+    ],
+)
+def test_a_file_that_sql_reads_is_one_dataset_at_every_grain(catalog, run, tmp_path, sql):
+    (tmp_path / "raw").mkdir()
+    write("raw/folk.csv", "id,name\n1,Ann\n")
+    run(sql)
+    datasets = sorted(each["name"] for each in catalog.show()["datasets"])
+    assert datasets == ["raw/folk", "shop.main.people"]
+    for grain in ({}, {"key": 1}):
+        trace = catalog.trace("people", column="name", **grain)
+        assert (trace["nodes"][-1]["dataset"], trace["gaps"]) == ("raw/folk", [])
+    assert catalog.audit()["unchecked"] == []

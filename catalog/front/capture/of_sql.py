@@ -43,6 +43,9 @@ def run_sql(session: Session, path: Path, url: str, options: CaptureOptions) -> 
     if options.dry_run:
         return store_capture(session, capture, [ended(run)], options)
     with after_the_job():
+        files = tuple(sorted(capture.files.items()))  # so that its columns and its rows meet
+        for scripts in code.records.values():
+            scripts[:] = [replace(e, files=files) for e in scripts if isinstance(e, Script)]
         store_gathered(session, code, None, dry_run=False)
         return store_capture(session, capture, [ended(run)], options)
 

@@ -55,6 +55,7 @@ def loaded(ledger: Ledger, path: str, names: Sequence[str], got: Table, at: str)
         what = Path(path).name if file else "a file"
         gap = ledger.gap(f"The rows that it read could not be placed in {what}.", at)
         return Relation(len(rows), tuple(names), unknowns=(Unknown(gap),))
+    ledger.books.files[path] = name
     own = Snapshot(Relation(len(rows), file.headers), file)
     source = ledger.books.found.setdefault(name, (own, ()))[0].relation
     cells = {a: (Flow(file.headers[b]),) for a, b in zip(names, places, strict=True)}

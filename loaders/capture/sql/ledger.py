@@ -52,6 +52,7 @@ class Books:
     found: dict[Name, tuple[Snapshot, tuple[str, ...]]] = field(default_factory=dict)  # and a key
     written: dict[Entry, Name | None] = field(default_factory=dict)  # by which job
     views: dict[Entry, Name | None] = field(default_factory=dict)  # made, and not read since
+    files: dict[str, Name] = field(default_factory=dict)  # by their paths as written
     gaps: list[Gap] = field(default_factory=list)
 
     def copy(self) -> "Books":

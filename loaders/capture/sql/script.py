@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...errors import InputError
-from ...records import DEFAULT_NAMESPACE
+from ...records import DEFAULT_NAMESPACE, Name
 from ...sql.live.address import Address, parse_url
 from ...sql.text.redaction import redacted
 from ..model import Capture
@@ -33,6 +33,7 @@ class ScriptError(InputError):
 @dataclass
 class ScriptCapture(Capture):
     snapshot_seconds: float = 0.0  # of the run's time, what went on copying tables' values out
+    files: dict[str, Name] = field(default_factory=dict)  # those read, by their paths as written
 
 
 class Target(NamedTuple):
@@ -90,7 +91,8 @@ def run_script(
             cure = _CURE if _OWN_TRANSACTION.search(reason) and not dry_run else ""
             message = f"{at}: {reason}.{cure}"
         else:
-            return ScriptCapture(capture.tables, capture.gaps, tracker.ledger.snapshot_seconds)
+            seconds, files = tracker.ledger.snapshot_seconds, tracker.ledger.books.files
+            return ScriptCapture(capture.tables, capture.gaps, seconds, files)
         # Raised out here, so that no traceback holds the driver's own words.
         raise _failure(engine, tracker, message, is_own)
 

@@ -92,8 +92,13 @@ class Names:
             return self.file(text) if _FILE.fullmatch(text) or _URL.match(text) else None
         return self.file(text)
 
+    def is_file(self, name: Name) -> bool:
+        return name.namespace == "file" or any(name == each for _, each in self._script.files)
+
     def file(self, path: str) -> Name:
-        """A file as OpenLineage names it. A URL's password and query are left out."""
+        """A file as a run named it, else as OpenLineage does, less a URL's password and query."""
+        if named := dict(self._script.files).get(path):
+            return named
         if path.startswith("@"):
             return Name(self._script.namespace, path)
         url = _URL.fullmatch(path)

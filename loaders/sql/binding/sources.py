@@ -97,7 +97,7 @@ def _table(ctx: Context, scope: Scope, node: exp.Table, key: str | None) -> Entr
     relation = renamed(
         ctx, _tell_apart(ctx, node, relation) if state.temporary else relation, alias
     )
-    if state.name.namespace == "file":
+    if ctx.names.is_file(state.name):
         own = ctx.rules.key(node.name.rpartition("/")[2].partition(".")[0])
     qualifiers = () if key else tuple(state.name.name.lower().split(".")[:-1])
     return Entry(key or own, relation, state.name.name, qualifiers, state=state)
