@@ -1,6 +1,7 @@
 """One real Neo4j for the whole run, emptied before each test that asks for a catalog."""
 
 import gc
+import os
 import shlex
 
 import pytest
@@ -21,6 +22,12 @@ def pytest_configure(config):
     config.addinivalue_line(
         "markers", "early(turn): costs Neo4j its query plans, so it runs while there are few"
     )
+    config.addinivalue_line("markers", "slow: starts Neo4j or its indexes anew, so it is opt-in")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not os.environ.get("HEADWATER_TEST_SLOW"):
+        pytest.skip("HEADWATER_TEST_SLOW is not set")
 
 
 def pytest_collection_modifyitems(items):

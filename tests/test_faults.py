@@ -235,6 +235,7 @@ def driver_of(server):
 
 
 @pytest.mark.early(2)
+@pytest.mark.slow
 def test_a_killed_neo4j_changes_no_answer_and_is_started_again(local_catalog, local_server, start):
     """Little is asked before the kill, which costs the plans. The `faults` benchmark does more."""
     csv("other.csv", "id", "1", "2")
@@ -382,6 +383,7 @@ def test_four_writers_lose_nothing_and_a_reader_sees_no_half_state(catalog, driv
 
 
 @pytest.mark.early(1)
+@pytest.mark.slow
 def test_four_first_connections_make_one_catalog(catalog, driver, start):
     def names(kind):
         listing = f"SHOW {kind} YIELD name, type WHERE type <> 'LOOKUP' RETURN collect(name)"

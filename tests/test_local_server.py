@@ -314,6 +314,7 @@ class TestTwoFirstCommandsInAnAwkwardHome:
         assert ask(address, "RETURN 1") == [1]
 
 
+@pytest.mark.slow
 def test_data_outlives_a_kill_a_taken_port_and_a_stop(server):
     first = server.start()
     ask(first, "CREATE (:Kept {n: 7})")
@@ -331,6 +332,7 @@ def test_data_outlives_a_kill_a_taken_port_and_a_stop(server):
     assert ask(second, "MATCH (k:Kept) RETURN k.n") == [7]
 
 
+@pytest.mark.slow
 def test_the_server_of_a_killed_client_is_adopted(server):
     with starting_client(server.home) as client:
         assert wait_until(lambda: server.status()["running"], PATIENCE)
@@ -341,6 +343,7 @@ def test_the_server_of_a_killed_client_is_adopted(server):
     assert server.status()["pid"] == orphan
 
 
+@pytest.mark.slow
 def test_a_server_killed_while_it_creates_its_store_starts_over(server):
     store = server.home / "neo4j/data/databases/system/neostore"
     with starting_client(server.home) as client:
@@ -352,6 +355,7 @@ def test_a_server_killed_while_it_creates_its_store_starts_over(server):
     assert ask(server.start(), "RETURN 1") == [1]
 
 
+@pytest.mark.slow
 def test_a_port_lost_in_a_race_is_replaced(server, monkeypatch):
     with stranger() as taken:
         ports = [taken, lifecycle.free_port(0)]

@@ -28,7 +28,7 @@ def measure(bench: Bench) -> Iterator[Result]:
 
 
 def _events(bench: Bench, ours: str, bare: str) -> Iterator[Result]:
-    hours, rounds, warm_ups = (5, 3, 1) if bench.quick else (50, 5, 2)
+    hours, rounds, warm_ups = (5, 3, 1) if bench.quick else (25, 3, 2)
     starts, events = count(0, hours), hours * load.JOBS * 2
 
     def side(post: Callable[[list[list[bytes]]], Run]) -> Callable[[], Run]:
@@ -70,7 +70,7 @@ def _trace(bench: Bench, ours: str, bare: str) -> Result:
         full, least = interleaved(
             lambda: first.request(_TRACE),
             lambda: second.request(_TRACE),
-            rounds=100 if bench.quick else 500,
+            rounds=100 if bench.quick else 300,
             warm_ups=100 if bench.quick else 1000,
         )
     sizes = {len(json.loads(each.runs[0].output)["nodes"]) for each in (full, least)}

@@ -188,7 +188,7 @@ LINES = [("name", {"namespace": "n", "name": "a"}), ("row", {"_key": "1", "cost"
 
 
 def exports():
-    writer = export_file.Writer(packed := io.BytesIO(), {"namespace": None})
+    writer = export_file.Writer(packed := io.BytesIO(), {"namespace": None}, packed=True)
     for line in LINES:
         writer.add(*line)
     writer.finish()

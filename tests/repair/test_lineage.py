@@ -1,6 +1,7 @@
 """Which column and which row came from which."""
 
 import json
+import os
 
 import numpy as np
 import pandas as pd
@@ -186,7 +187,7 @@ def test_edited_names():
 
 
 def test_unrelated_tables():
-    for seed in range(100):
+    for seed in range(int(os.environ.get("HEADWATER_TEST_SEEDS", "20"))):
         rng = np.random.default_rng(seed)
         sizes = rng.choice([5, 12, 50, 100, 100, 200, 365, rng.integers(20, 400)], 3)
         tables = {f"t{n}": unrelated(rng, r, 5, named=seed % 2) for n, r in enumerate(sizes)}

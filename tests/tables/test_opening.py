@@ -34,7 +34,12 @@ def test_describes_the_file(save, tmp_path):
         ("t.xlsx", b"a,b\n", {}, "t.xlsx is not an Excel workbook"),
         ("t.xlsx", b"PK\x03\x04...", {}, "t.xlsx is damaged"),
         ("t.parquet", b"PAR1\x15...", {}, "t.parquet cannot be read as Parquet"),
-        ("t.csv.gz", gzip.compress(b"a,b\n", mtime=0)[:-3], {}, "t.csv.gz is a damaged or incomplete gzip"),
+        (
+            "t.csv.gz",
+            gzip.compress(b"a,b\n", mtime=0)[:-3],
+            {},
+            "t.csv.gz is a damaged or incomplete gzip",
+        ),
         ("t.csv", b"a\n", {"sheet": "x"}, "t.csv: --sheet does not apply to CSV"),
         ("t.csv", b"a\n", {"format": "exel"}, "t.csv: --as 'exel' is no format"),
         ("t.csv", b"a\n", {"header_line": 0}, "t.csv: --header-line takes"),
