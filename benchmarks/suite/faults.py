@@ -17,7 +17,7 @@ import psutil
 from headwater.catalog import Catalog, UnreachableError  # pyright: ignore[reportMissingImports]
 from headwater.catalog.store.local import LocalServer  # pyright: ignore[reportMissingImports]
 
-from ..bench import Bench, require
+from ..bench import Bench, BenchmarkError, require
 from ..relay import Relay
 from ..results import Result, Target
 from ..writers import CUSTOMERS, Events, Files, Loads, Writer
@@ -164,8 +164,7 @@ class _Trial:
         spooled = self.events.spooled
         self._await("an event to be spooled", lambda: self.events.spooled > spooled)
         self.events.serve()  # what it spooled must outlive it
-        self._address = self._neo4j.start()
-        self.await_progress()
+        self._start_neo4j()
 
     def fail_disk(self) -> None:
         """Neo4j gives up on a database whose log it cannot write, so it is then restarted."""
@@ -176,7 +175,16 @@ class _Trial:
                 lambda: all(e.refused > n for e, n in zip(self._clients, before, strict=True)),
             )
         self._neo4j.stop()
-        self._address = self._neo4j.start()
+        self._start_neo4j()
+
+    def _start_neo4j(self) -> None:
+        try:
+            self._address = self._neo4j.start()
+        except UnreachableError as error:  # the log is deleted with the disk
+            log = Path(self._neo4j.status()["log"]).with_name("debug.log")
+            lines = log.read_text(encoding="utf-8", errors="replace").splitlines()
+            causes = [each for each in lines if " ERROR " in each or each.startswith("Caused by")]
+            raise BenchmarkError("\n".join([str(error), *causes[-20:]])) from error
         self.await_progress()
 
     @contextmanager

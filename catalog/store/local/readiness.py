@@ -36,7 +36,8 @@ def wait_for_answer(folder: ServerFolder, process: psutil.Process, launch: Launc
         return problem is None
 
     if not wait_until(settled, ANSWER_SECONDS):
-        raise _failure(folder, f"Neo4j started but does not answer a query: {problem}")
+        hint = f" {folder.log.with_name('debug.log')} says why a database did not open."
+        raise _failure(folder, f"Neo4j started but does not answer a query: {problem}{hint}")
     return address
 
 
