@@ -9,6 +9,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl
@@ -184,12 +185,18 @@ def spool(content):
     told(spool_file.read(saved("spool", content)))
 
 
-LINES = [("name", {"namespace": "n", "name": "a"}), ("row", {"_key": "1", "cost": 1.5})]
+@cache
+def exported():
+    """A real export's header, with its first line and its last."""
+    with export_file.opened(Path(__file__).parents[1] / "transfer" / "format_1.jsonl.gz") as reader:
+        first, *_, last = (line[:2] for line in reader.lines())
+        return reader.header, [first, last]
 
 
 def exports():
-    writer = export_file.Writer(packed := io.BytesIO(), {"namespace": None}, packed=True)
-    for line in LINES:
+    header, lines = exported()
+    writer = export_file.Writer(packed := io.BytesIO(), header, packed=True)
+    for line in lines:
         writer.add(*line)
     writer.finish()
     return [packed.getvalue(), gzip.decompress(packed.getvalue())]
@@ -203,7 +210,7 @@ def as_export(content, chance):
 def export(content):
     """Whatever gets past the checksum is what was written."""
     with export_file.opened(saved("export", content)) as reader:
-        assert [(kind, item) for kind, item, _ in reader.lines()] == LINES
+        assert [(kind, item) for kind, item, _ in reader.lines()] == exported()[1]
 
 
 def url(text):
