@@ -22,7 +22,8 @@ from headwater.loaders.pipeline.lineage import PipelineRun
 from typing_extensions import get_type_hints, is_typeddict
 
 LISTED = Path(__file__).with_name("public_surface.txt")
-HANDED_OUT = (Rows, Result, CaptureBlock, Table, PipelineRun)  # users meet them, but import none
+# Users are given these, and never make one. So their constructors are private.
+HANDED_OUT = (Rows, Result, CaptureBlock, Table, PipelineRun, library.Recorder)
 
 
 def functions():
@@ -40,8 +41,13 @@ def of_library():
             continue
         parameters = inspect.signature(member).parameters.values() if callable(member) else ()
         for position, each in enumerate(e for e in parameters if e.name != "self"):
-            place = f"{position}: " if each.kind is each.POSITIONAL_OR_KEYWORD else ""
-            yield f"python {name}({place}{each.replace(annotation=each.empty)})"
+            spelt = each.replace(annotation=each.empty)
+            if each.kind is each.POSITIONAL_ONLY:
+                yield f"python {name}({position})"
+            elif each.kind is each.POSITIONAL_OR_KEYWORD:
+                yield f"python {name}({position}: {spelt})"
+            else:
+                yield f"python {name}({spelt})"
 
 
 def of_results():
@@ -65,7 +71,8 @@ def of_commands(command=program, name="headwater"):
     yield f"command {name}"
     for each in command.params:
         choices = each.type.choices if isinstance(each.type, click.Choice) else ()
-        spelt = "/".join(each.opts) if isinstance(each, click.Option) else each.name.upper()
+        is_option = isinstance(each, click.Option)
+        spelt = "/".join(each.opts + each.secondary_opts) if is_option else each.name.upper()
         yield f"command {name} {spelt} {' '.join(choices)}".strip()
     for word, inner in getattr(command, "commands", {}).items():
         yield from of_commands(inner, f"{name} {word}")

@@ -53,7 +53,7 @@ def trace(catalog: "Catalog", dataset: str, where: Pairs, output: str, **given: 
     is_flag=True,
     help="Compare SQL, a dbt project or a catalog file with the catalog. Nothing is written.",
 )
-@click.option("--dialect", metavar="D", help="The dialect of the proposed SQL.")
+@click.option("--dialect", metavar="NAME", help="The dialect of the proposed SQL.")
 @click.option("--source", metavar="NAME", help="The name that the proposal was ingested under.")
 @click.option("--run", metavar="RUN", help="A failed or bad run, in place of DATASET.")
 @click.option("--job", metavar="JOB", help="The run's job, if several have such a run.")

@@ -33,7 +33,7 @@ def check(catalog: "Catalog", rebuild: bool, limit: int, output: str) -> None:
 def _lines(found: "Check") -> Iterator[str]:
     total = found["difference_count"]
     for each in found["differences"]:
-        yield f"{each['kind'].capitalize()} {each['name'] or each['id']}: {each['message']}"
+        yield f"{each['type'].capitalize()} {each['name'] or each['id']}: {each['message']}"
     if more := total - len(found["differences"]):
         yield f"And {more:,} more. Pass --limit 0 for all."
     if found["before_rebuild"]:
@@ -44,7 +44,7 @@ def _lines(found: "Check") -> Iterator[str]:
         yield "Nothing differs."
     elif found["before_rebuild"] is None:
         yield f"{counted(total, 'difference')}. Pass --rebuild to mend the view."
-        if any(each["kind"] == "load" for each in found["differences"]):
+        if any(each["type"] == "load" for each in found["differences"]):
             yield "That brings back no rows: undo a load that has lost some, and load it again."
     else:
         yield (

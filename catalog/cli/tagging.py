@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 
 @click.command(short_help="Tag a dataset or a column, or stop a tag there.")
 @click.argument("dataset")
-@click.argument("word", metavar="TAG")
+@click.argument("tag")
 @click.option(
-    "--column", multiple=True, callback=options.once, metavar="NAME", help="One of its columns."
+    "--column", multiple=True, callback=options.once, metavar="COL", help="One of its columns."
 )
 @click.option("--remove", is_flag=True, help="Take back the tag, or a stop.")
 @click.option("--stop", is_flag=True, help="Keep the tag from following values to here and beyond.")
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 def tag(
     catalog: "Catalog",
     dataset: str,
-    word: str,
+    tag: str,
     column: str | None,
     remove: bool,
     stop: bool,
@@ -37,12 +37,12 @@ def tag(
     """
     from ..questions.tags import describes_values
 
-    result = catalog.tag(dataset, word, column=column, remove=remove, stop=stop)
+    result = catalog.tag(dataset, tag, column=column, remove=remove, stop=stop)
     place = dataset if column is None else f"{dataset}.{column}"
     done = "is taken off" if remove else "stops at" if stop else "is on"
-    lines = [f"Ingest {result['ingest']}: {word} {done} {place}."]
+    lines = [f"Ingest {result['ingest']}: {tag} {done} {place}."]
     if not result["ingest"]:
-        lines = [f"Nothing changed: {word} {done} {place} already."]
-    elif column is None and not (remove or stop or describes_values(word)):
+        lines = [f"Nothing changed: {tag} {done} {place} already."]
+    elif column is None and not (remove or stop or describes_values(tag)):
         lines.append("It stays on the dataset. To make it follow values, give --column.")
     receipt(result, output, *lines)

@@ -6,7 +6,7 @@ from .session import Session, count
 
 
 class Mismatch(TypedDict):
-    kind: str  # of what it is in: a name, dataset, job, plan, run, version, load or other node
+    type: str  # of what it is in: a name, dataset, job, plan, run, version, load or other node
     id: str
     name: str | None
     message: str
@@ -42,6 +42,9 @@ class Checking:
         return {
             "checked": {f"{kind}s": number for kind, number in found.checked.items()},
             "difference_count": found.total,
-            "differences": [Mismatch(**each._asdict()) for each in found.differences],
+            "differences": [
+                {"type": e.kind, "id": e.id, "name": e.name, "message": e.message}
+                for e in found.differences
+            ],
             "before_rebuild": before,
         }

@@ -10,7 +10,7 @@ from ...loaders.formats.tables import open_table
 from ...loaders.records import Column, ColumnName, Name
 from ...loaders.repair.inputs import Data
 from ..questions.lookup import Scope, find_name
-from ..questions.repair_shapes import ColumnProposal, End, Proposal, Repair, RowProposal
+from ..questions.repair_shapes import ColumnEnd, ColumnProposal, Proposal, Repair, RowProposal
 from ..store.guesses import ColumnGuess, missing_column
 from ..store.inferring import Guesses, store_guesses
 from ..store.rows.inferred import ComparedRows, RowGuess
@@ -60,7 +60,7 @@ class Application:
                 entry["reason"] = verdict.reason
         for (rows, _), verdict in zip(self._rows, stored.rows, strict=True):
             rows["linked"] = verdict.links
-        result["notes"] += stored.warnings
+        result["warnings"] += stored.warnings
         if stored.ingest:
             result["status"], result["ingest"] = "stored", stored.ingest
 
@@ -88,7 +88,7 @@ class Application:
             said = f"There is no dataset {quoted(text)}.{near}" if near else error
             raise type(error)(f"{self._label}: {place}: {said}") from None
 
-    def _end(self, end: End, place: str) -> ColumnName:
+    def _end(self, end: ColumnEnd, place: str) -> ColumnName:
         name = ColumnName(self._name(end["dataset"], place), end["column"])
         if (found := self._compared.get(end["dataset"])) is None:
             problem = self._session.ask(lambda view: missing_column(view, name))

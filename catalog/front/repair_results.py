@@ -24,7 +24,7 @@ def empty_result(minimum: float) -> shapes.Repair:
     return {
         "format_version": shapes.FORMAT_VERSION,
         "reviewed": False,
-        "status": "proposed",
+        "status": "dry_run",
         "ingest": None,
         "min_confidence": minimum,
         "keys": [],
@@ -33,7 +33,7 @@ def empty_result(minimum: float) -> shapes.Repair:
         "rows": [],
         "weaker": {"foreign_keys": [], "columns": [], "rows": []},
         "datasets": [],
-        "notes": [],
+        "warnings": [],
         "next": None,
     }
 
@@ -45,7 +45,7 @@ def result_of(findings: Findings, tables: Sequence[Data], minimum: float) -> sha
         return result if confidence >= minimum else result["weaker"]
 
     result["datasets"] = [compared(each, labels[each.name]) for each in tables]
-    result["notes"] = list(findings.notes)
+    result["warnings"] = list(findings.notes)
     result["keys"] = [
         {"dataset": labels[e.dataset], "columns": list(e.columns), "known_by": e.known_by}
         for e in findings.keys
@@ -105,7 +105,7 @@ def _direction(found: FoundColumn | FoundRows, source: str) -> shapes.Direction:
     return {"known": False, "why": found.direction.why, "first": source}
 
 
-def _foreign_key(found: FoundForeignKey, labels: dict[Name, str]) -> shapes.ForeignKey:
+def _foreign_key(found: FoundForeignKey, labels: dict[Name, str]) -> shapes.ProposedForeignKey:
     other = labels.get(found.references, found.references.name)  # it may not have been read
     return {
         "dataset": labels[found.dataset],
@@ -117,7 +117,7 @@ def _foreign_key(found: FoundForeignKey, labels: dict[Name, str]) -> shapes.Fore
 
 
 def _column(found: FoundColumn, labels: dict[Name, str]) -> shapes.ColumnProposal:
-    def end(name: ColumnName) -> shapes.End:
+    def end(name: ColumnName) -> shapes.ColumnEnd:
         return {"dataset": labels[name.dataset], "column": name.column}
 
     proposal: shapes.ColumnProposal = {

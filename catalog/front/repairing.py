@@ -53,7 +53,7 @@ def repair(session: Session, request: Request) -> Repair:
         labels = labels_of(tables.found)
         new = (data for name, data in tables.found.items() if name not in listed)
         result["datasets"] += [compared(data, labels[data.name]) for data in new]
-    result["notes"][:0] = tables.notes
+    result["warnings"][:0] = tables.notes
     if request.apply or request.proposals is not None:
         scope = session.scope(request.namespace)
         application = Application(session, result, tables.found, scope, label)

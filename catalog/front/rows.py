@@ -65,6 +65,7 @@ class Rows(Listing):
     def load(
         self,
         source: RowSource,
+        /,
         dataset: str,
         *,
         key: Texts = (),
@@ -121,6 +122,7 @@ class Rows(Listing):
     def link(
         self,
         source: RowSource,
+        /,
         *,
         job: str | None = None,
         lookup: Texts = (),
@@ -164,6 +166,7 @@ class Rows(Listing):
     def discard(
         self,
         source: RowSource,
+        /,
         dataset: str,
         *,
         job: str,

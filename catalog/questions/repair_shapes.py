@@ -29,9 +29,7 @@ class Break(TypedDict):
 class Compared(TypedDict):
     """A table that was searched."""
 
-    dataset: (
-        str  # as the rest of the result calls it: its name, or NAMESPACE/NAME if that is shared
-    )
+    dataset: str  # as the rest of the result calls it: NAMESPACE/NAME if its name is shared
     namespace: str
     name: str
     kind: str  # file, frame, database or catalog
@@ -51,12 +49,12 @@ class Key(Columns):
     known_by: str  # metadata, names or values
 
 
-class ForeignKey(Key):
+class ProposedForeignKey(Key):
     references: Columns
     confidence: float
 
 
-class End(TypedDict):
+class ColumnEnd(TypedDict):
     dataset: str
     column: str
 
@@ -75,8 +73,8 @@ class Proposal(TypedDict):
 
 
 class ColumnProposal(Proposal):
-    source: End
-    target: End
+    source: ColumnEnd
+    target: ColumnEnd
     method: str
     formula: NotRequired[str]  # of a linear one
     evidence: dict[str, Any]
@@ -99,7 +97,7 @@ class RowProposal(Proposal):
 class Weaker(TypedDict):
     """What is below the minimum confidence. It is never stored."""
 
-    foreign_keys: list[ForeignKey]
+    foreign_keys: list[ProposedForeignKey]
     columns: list[ColumnProposal]
     rows: list[RowProposal]
 
@@ -107,14 +105,14 @@ class Weaker(TypedDict):
 class Repair(TypedDict):
     format_version: int
     reviewed: bool  # the proposals were given, and not searched for
-    status: Literal["proposed", "stored", "unchanged"]
+    status: Literal["stored", "unchanged", "dry_run"]
     ingest: int | None  # the number to give `undo`
     min_confidence: float
     keys: list[Key]
-    foreign_keys: list[ForeignKey]
+    foreign_keys: list[ProposedForeignKey]
     columns: list[ColumnProposal]
     rows: list[RowProposal]
     weaker: Weaker
     datasets: list[Compared]
-    notes: list[str]
+    warnings: list[str]
     next: str | None  # the command to run next

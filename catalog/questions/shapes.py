@@ -270,7 +270,7 @@ class Accessor(Named):
 
 class DatasetSummary(Named):
     id: str
-    columns: int
+    column_count: int
     rows: int | None
     owners: list[str]
     updated: str | None

@@ -34,7 +34,7 @@ def overview(view: View, scope: Scope) -> shapes.Overview:
             {
                 "id": each.id,
                 **_named(each.name),
-                "columns": len(columns[each.id]),
+                "column_count": len(columns[each.id]),
                 "rows": _row_count(rows, each) if each.id in loaded else None,
                 "owners": list(each.owners),
                 "updated": format_time(each.updated.at) if each.updated else None,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from ...loaders.errors import counted
-from ..questions.repair_shapes import ColumnProposal, Columns, End, Repair, RowProposal
+from ..questions.repair_shapes import ColumnEnd, ColumnProposal, Columns, Repair, RowProposal
 from .model import (
     Block,
     Cell,
@@ -43,7 +43,7 @@ def document(repair: Repair) -> Document:
         columns = [each for each in repair["columns"] if _ends(each) == ends]
         blocks += _pair(ends, columns, [each for each in repair["rows"] if _ends(each) == ends])
     blocks += _weaker(repair)
-    blocks += (Note(each, "warning") for each in repair["notes"])
+    blocks += (Note(each, "warning") for each in repair["warnings"])
     return Document("Repair", [*blocks, *_closing(repair)])
 
 
@@ -154,7 +154,7 @@ def _verdict(repair: Repair) -> str:
     passed = f" Skipped: {counted(skipped, 'proposal')}." if skipped else ""
     if repair["status"] == "unchanged":
         return f"There is nothing new to store.{passed}"
-    if repair["status"] == "proposed":
+    if repair["status"] == "dry_run":
         pairs = counted(sum(each["matched"] for each in rows), "row pair")
         return f"Proposed: {counted(len(columns), 'column edge')} and {pairs}. Nothing was stored."
     edges = counted(sum(each["status"] == "stored" for each in columns), "column edge")
@@ -171,7 +171,7 @@ def _ends(proposal: ColumnProposal | RowProposal) -> Ends:
     return source, target
 
 
-def _column(end: End) -> str:
+def _column(end: ColumnEnd) -> str:
     return f"{end['dataset']}.{end['column']}"
 
 
@@ -203,7 +203,7 @@ def _records(repair: Repair) -> Iterator[Mapping[str, object]]:
         ends = {f"{side}_columns": [each[side]["column"]] for side in ("source", "target")}
         yield {**_record(each), **ends, "record": "column"}
     yield from ({**_record(each), "record": "rows"} for each in repair["rows"])
-    yield from (notice_row("note", each) for each in repair["notes"])
+    yield from (notice_row("warning", each) for each in repair["warnings"])
     yield notice_row("verdict", _verdict(repair))
 
 

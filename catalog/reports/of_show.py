@@ -66,7 +66,7 @@ def _catalog(catalog: shapes.Overview) -> list[Block]:
         (
             _name(it),
             it["namespace"],
-            it["columns"],
+            it["column_count"],
             it.get("rows"),
             listed(it["owners"]),
             Span("dropped", "warning") if it.get("dropped") else it.get("updated"),

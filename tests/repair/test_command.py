@@ -253,7 +253,7 @@ def test_a_database_gives_its_tables_and_keys_under_the_names_that_ingest_gives(
     assert {each["known_by"] for each in result["keys"]} == {"metadata"}
     assert len(edges(catalog.trace("export", column="cents"))) == 1
     assert edges(catalog.trace("items")) == set()
-    assert "Only the first 100 rows" in catalog.repair(url, max_rows=100)["notes"][0]
+    assert "Only the first 100 rows" in catalog.repair(url, max_rows=100)["warnings"][0]
 
 
 def test_a_url_is_shown_without_its_secrets():

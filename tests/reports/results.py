@@ -172,7 +172,7 @@ RUN_SUMMARY = {
 }
 CATALOG = {
     "type": "catalog",
-    "datasets": [named("charges", id="d1", columns=2, rows=8, owners=["ana"])],
+    "datasets": [named("charges", id="d1", column_count=2, rows=8, owners=["ana"])],
     "jobs": [named("split", id="j1", owners=[])],
 }
 DATASET = named(
@@ -272,7 +272,7 @@ PROPOSED = {
 }
 REPAIR = {
     **{"format_version": 1, "reviewed": False},
-    **{"status": "proposed", "ingest": None, "min_confidence": 0.8, "datasets": []},
+    **{"status": "dry_run", "ingest": None, "min_confidence": 0.8, "datasets": []},
     "keys": [{"dataset": "staging", "columns": ["id"], "known_by": "names"}],
     "foreign_keys": [],
     "columns": [
@@ -285,7 +285,7 @@ REPAIR = {
     ],
     "rows": [],
     "weaker": {"foreign_keys": [], "columns": [], "rows": []},
-    **{"notes": ["A file was left out"], "next": "headwater repair data --apply"},
+    **{"warnings": ["A file was left out"], "next": "headwater repair data --apply"},
 }
 PAGE = {
     **{"namespace": "clinic", "dataset": "report", "version": 1, "key": [], "omitted": []},

@@ -319,7 +319,7 @@ def test_sets_aliases_omitted_keys_and_inferred_links(catalog, driver):
     load(csv("rota.csv", "id,name", *rows[2:]), "rota", key="id")
     catalog.forget("staff", key="K-148", apply=True)
     repaired = catalog.repair("staff.csv", "rota.csv", source="staff", apply=True)
-    assert "show 1 row" in " ".join(repaired["notes"]) and traces_of(driver) == []
+    assert "show 1 row" in " ".join(repaired["warnings"]) and traces_of(driver) == []
 
 
 def test_it_is_all_or_nothing_and_waits_for_a_running_load(catalog, driver, monkeypatch):

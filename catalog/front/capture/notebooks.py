@@ -23,9 +23,10 @@ _log = logging.getLogger("headwater")
 class CaptureBlock:
     """One run of a job. `receipt` says what was stored, once the block has ended."""
 
+    receipt: RunReceipt | None = None
+
     def __init__(self, watch: Watch) -> None:
         self._watch = watch
-        self.receipt: RunReceipt | None = None
 
     def source(self, dataset: str, frame: F, *, key: Texts = ()) -> F:
         """Say that a frame which was made before the block holds this dataset's rows."""

@@ -13,7 +13,7 @@ const OF_JOBS = [["Name", jobLink], PLACE, OWNERS];
 const OF_DATASETS = [
   ["Name", (each) => [datasetLink(each), each.dropped && badge("Dropped", "bad")]],
   PLACE,
-  ["Columns", (each) => each.columns > 0 && number(each.columns)],
+  ["Columns", (each) => each.column_count > 0 && number(each.column_count)],
   ["Rows", (each) => each.rows != null && number(each.rows)],
   OWNERS,
   ["Updated", (each) => when(each.updated)],
