@@ -7,8 +7,10 @@ from typing import Any
 from ... import cypher as queries
 from ...loaders.errors import InputError
 from ...loaders.times import Time
-from ..questions import audit, diff, impact, run_impact, search, shapes, show, trace
-from ..questions.conditions import Change
+from ..questions import audit, diff, search, shapes, show, trace
+from ..questions.impact import of_run
+from ..questions.impact.conditions import Change
+from ..questions.impact.question import ImpactQuestion, impact
 from ..questions.lookup import RowChoice, find_dataset, find_job, find_run_of
 from ..questions.walk import Bounds
 from ..store.querying import run_query
@@ -106,14 +108,14 @@ class Asking:
                 raise InputError("--run takes no dataset, column, row, version or change.")
             scope, bounds = self._session.scope(namespace), _bounds(depth, limit)
             return self._session.ask(
-                lambda view: run_impact.impact(view, find_run_of(view, run, job, scope), bounds),
+                lambda view: of_run.impact(view, find_run_of(view, run, job, scope), bounds),
                 as_of,
             )
         if dataset is None or job is not None:
             raise InputError(
                 "Give a dataset, --run or --proposed. --job only says whose run that is."
             )
-        question = impact.ImpactQuestion(
+        question = ImpactQuestion(
             dataset,
             self._session.scope(namespace),
             texts(column),
@@ -122,7 +124,7 @@ class Asking:
             Change.parse(change),
             _bounds(depth, limit),
         )
-        return self._session.ask(lambda view: impact.impact(view, question), as_of)
+        return self._session.ask(lambda view: impact(view, question), as_of)
 
     def diff(
         self,

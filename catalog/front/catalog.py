@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from ...loaders.pipeline import Pipeline
     from ..questions.repair_shapes import Repair
     from .capture.notebooks import CaptureBlock
-    from .repair_inputs import Given, Place
+    from .repair.tables import Given, Place
 
 _log = logging.getLogger("headwater")
 
@@ -289,7 +289,7 @@ class Catalog(Asking, Exploring, Pruning, Forgetting, Transferring, Checking):
         `source` and `target` fix the direction. Only `apply` stores anything: what is sure enough,
         or what is left in `proposals`, an earlier result or its JSON file.
         """
-        from .repairing import Request, places, repair  # it imports pandas
+        from .repair.repairing import Request, places, repair  # it imports pandas
 
         ends, options = (places(source), places(target)), read_options(reading)
         choices = apply, min_confidence, proposals, max_rows, texts(schema), namespace

@@ -10,8 +10,7 @@ from ..store.rows.reading import RowReader
 from ..store.view.reader import View
 from .breaks import breaks
 from .lookup import Scope, find_dataset
-from .repair_shapes import Break
-from .shapes import Audit, Dangling, Disagreement, Reconciliation, RowPlace, Unchecked
+from .shapes import Audit, Break, Dangling, Disagreement, Reconciliation, RowPlace, Unchecked
 
 _ALL = 2**31 - 1
 

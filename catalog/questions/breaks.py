@@ -11,7 +11,7 @@ from ...loaders.records import DEFAULT_NAMESPACE
 from ..store.rows.reading import RowReader
 from ..store.view.model import DatasetInfo, Edge
 from .lookup import Scope
-from .repair_shapes import Break, Cause
+from .shapes import Break, Cause
 from .walk import reachable
 
 # Gaps that leave it unknown where values came from. Others are about names and schemas.

@@ -6,7 +6,7 @@ from ...loaders import records
 from ..store.ids import dataset_of, is_column, is_job
 from ..store.view.model import Edge as ViewEdge
 from ..store.view.reader import View
-from .conditions import Place
+from .places import Place
 from .shapes import Edge, Gap, Node
 
 

@@ -1,29 +1,10 @@
-"""The shapes of what `repair` returns, and of `audit`'s notes on broken lineage."""
+"""The shapes of what `repair` returns."""
 
 from typing import Any, Literal, NotRequired, TypedDict
 
 FORMAT_VERSION = 1  # of a result, which is read back as a proposals file
 
 Fate = Literal["proposed", "stored", "already_stored", "skipped"]
-Cause = Literal[
-    "temporary_object",
-    "opaque_function",
-    "external_system",
-    "migration",
-    "manual_handling",
-    "not_recorded",
-]
-
-
-class Break(TypedDict):
-    """A dataset whose lineage ends in a gap, or nowhere."""
-
-    namespace: str
-    dataset: str
-    ends: Literal["gap", "nowhere"]
-    cause: Cause
-    evidence: str
-    command: str  # words in capitals are for the user to fill in
 
 
 class Compared(TypedDict):

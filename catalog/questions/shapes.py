@@ -5,13 +5,19 @@ Keys that do not apply are null or absent. Times are ISO 8601 text in UTC.
 
 from typing import Any, Literal, NotRequired, TypedDict
 
-from .repair_shapes import Break
-
 Value = str | int | float | bool | None
 End = Literal["source", "generated", "discarded", "gap", "limit"]
 Effect = Literal["breaks", "changes", "safe", "unknown"]
 Status = Literal["stale", "rewritten", "holds", "read", "cleaned", "pending"]
 DifferenceType = Literal["column", "upstream", "edge", "influence", "owner", "tag"]
+Cause = Literal[
+    "temporary_object",
+    "opaque_function",
+    "external_system",
+    "migration",
+    "manual_handling",
+    "not_recorded",
+]
 
 
 class Gap(TypedDict):
@@ -216,6 +222,17 @@ class Unchecked(TypedDict):
     dataset: str
     job: str
     source: str
+
+
+class Break(TypedDict):
+    """A dataset whose lineage ends in a gap, or nowhere."""
+
+    namespace: str
+    dataset: str
+    ends: Literal["gap", "nowhere"]
+    cause: Cause
+    evidence: str
+    command: str  # words in capitals are for the user to fill in
 
 
 class Audit(TypedDict):

@@ -18,7 +18,7 @@ from cdap.samples import EVERY_FORM
 from headwater.catalog.front.project import project_of
 from headwater.catalog.front.readers import Readers
 from headwater.catalog.front.sources import gather
-from headwater.catalog.questions.conditions import Change
+from headwater.catalog.questions.impact.conditions import Change
 from headwater.catalog.server import bodies, parameters, spool_file
 from headwater.catalog.store.facts.statements import decode, statements_of
 from headwater.catalog.store.transfer import file as export_file

@@ -1,6 +1,6 @@
 """The gate fails safe, and blames no script that will not run again."""
 
-from headwater.catalog.questions import redefinitions
+from headwater.catalog.questions.impact import redefinitions
 from support import effects, gap_codes, write
 
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from headwater.catalog.questions.narrowing import narrows
+from headwater.catalog.questions.column_types import narrows
 from support import copy_job, declare, effects, shared, write
 
 SHOP = {

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from ....loaders.records import Column, ColumnEdge, Write
 from ...store.ids import column_id, job_id
-from ..conditions import Altered, Change, Place
-from ..narrowing import same_type
+from ..column_types import same_type
+from ..impact.conditions import Altered, Change
+from ..places import Place
 from .logic import rewritten
 from .revision import Revision, Said
 from .wording import Wording

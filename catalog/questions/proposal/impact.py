@@ -8,9 +8,10 @@ from ....loaders.records import Gap
 from ...store.ids import column_id, dataset_of, is_column
 from ...store.view.reader import View
 from .. import nodes
-from ..conditions import Altered, Change, Place, State
-from ..findings import Findings
-from ..redefinitions import Redefinitions
+from ..impact.conditions import Altered, Change, State
+from ..impact.findings import Findings
+from ..impact.redefinitions import Redefinitions
+from ..places import Place
 from ..shapes import Effect, Impact, Proposed
 from ..walk import Bounds
 from .differences import ADD, UNKNOWN, VALUES, Difference, differences

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 from ...store.view.reader import View
-from ..conditions import Altered
+from ..impact.conditions import Altered
 from .remainders import Side, differ
 from .revision import Revision
 from .wording import Tokens, Wording, bare, last_part

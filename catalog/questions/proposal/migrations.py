@@ -5,8 +5,8 @@ from pathlib import PurePosixPath
 
 from ...store.ids import dataset_of
 from ...store.view.reader import View
-from ..conditions import Altered
-from ..retirement import Retirement
+from ..impact.conditions import Altered
+from ..impact.retirement import Retirement
 from .wording import Wording, last_part
 
 _VERSIONED = re.compile(r"(?:v(\d+(?:[._]\d+)*)(?:__.*)?|(\d+)[_-].*)\.sql", re.IGNORECASE)

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Sequence
 
-from ..store.ids import dataset_of, is_job
-from ..store.view.reader import View
-from . import nodes
-from .answer import order
-from .conditions import NOWHERE, Change, Consequence, Place, State
+from ...store.ids import dataset_of, is_job
+from ...store.view.reader import View
+from .. import nodes
+from ..answer import order
+from ..places import NOWHERE, Place
+from ..shapes import Affected, Effect, Gap, Impact, Node
+from ..walk import Bounds, Walk, walk
+from .conditions import Change, Consequence, State
 from .consequences import Consequences
 from .redefinitions import Redefinitions
-from .shapes import Affected, Effect, Gap, Impact, Node
-from .walk import Bounds, Walk, walk
 
 
 class Findings:

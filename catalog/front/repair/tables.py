@@ -12,20 +12,20 @@ from typing import Literal, TypeAlias, get_args
 
 from pandas import DataFrame
 
-from ...loaders.errors import InputError, NotFoundError, quoted, suggest
-from ...loaders.formats.tables import ReadOptions, Value, is_table_file
-from ...loaders.records import DEFAULT_NAMESPACE, Column, Name, digest
-from ...loaders.repair import inputs
-from ...loaders.repair.inputs import Data
-from ...loaders.repair.model import Input
-from ...loaders.sql.live import is_url
-from ...loaders.sql.live.platforms import SCHEMES
-from ..questions.lookup import find_dataset
-from ..store.rows.inferred import stored_rows
-from ..store.rows.loads import state_of
-from ..store.view.reader import View
-from .project import project_of
-from .session import Session, checked
+from ....loaders.errors import InputError, NotFoundError, quoted, suggest
+from ....loaders.formats.tables import ReadOptions, Value, is_table_file
+from ....loaders.records import DEFAULT_NAMESPACE, Column, Name, digest
+from ....loaders.repair import inputs
+from ....loaders.repair.inputs import Data
+from ....loaders.repair.model import Input
+from ....loaders.sql.live import is_url
+from ....loaders.sql.live.platforms import SCHEMES
+from ...questions.lookup import find_dataset
+from ...store.rows.inferred import stored_rows
+from ...store.rows.loads import state_of
+from ...store.view.reader import View
+from ..project import project_of
+from ..session import Session, checked
 
 Role = Literal["source", "target"]
 Place: TypeAlias = "str | os.PathLike[str]"

@@ -7,9 +7,9 @@ from heapq import heappop, heappush
 from operator import attrgetter
 from typing import NamedTuple
 
-from ..store import runs
-from ..store.runs import Execution, Written
-from ..store.view.reader import View
+from ...store import runs
+from ...store.runs import Execution, Written
+from ...store.view.reader import View
 
 _FIRST_PAGE, _LARGEST_PAGE = 8, 2048
 _WHOLE = ""  # stands for the partitions of a write that names none

@@ -2,12 +2,12 @@
 
 import re
 
-from ..store.ids import dataset_of
-from ..store.view.reader import View
-from . import nodes
+from ...store.ids import dataset_of
+from ...store.view.reader import View
+from .. import nodes
+from ..shapes import Effect, Gap
 from .conditions import Altered, Change, Condition, Steps, step
 from .edge_steps import targets
-from .shapes import Effect, Gap
 from .verdicts import judge
 
 _STAR = re.compile(r"\*(?!\s*\))")  # but not that of COUNT(*)

@@ -6,18 +6,19 @@ say: the script itself is asked, and its verdicts join their steps.
 
 from collections.abc import Iterable, Sequence
 
-from ..store.ids import dataset_of, is_column, is_job
-from ..store.view.model import Edge
-from ..store.view.reader import View
-from . import nodes
-from .conditions import NOWHERE, Change, Condition, Place, State, Steps, step
+from ...store.ids import dataset_of, is_column, is_job
+from ...store.view.model import Edge
+from ...store.view.reader import View
+from .. import nodes
+from ..column_types import narrows
+from ..places import NOWHERE, Place
+from ..shapes import Effect, Gap
+from ..walk import Step
+from .conditions import Change, Condition, State, Steps, step
 from .edge_steps import outputs, targets
-from .narrowing import narrows
 from .redefinitions import Redefinitions, is_copy
 from .script_steps import script_steps
-from .shapes import Effect, Gap
 from .unexplained import Unexplained
-from .walk import Step
 
 _ONWARD: dict[Condition, tuple[Effect, str]] = {
     "changed": ("changes", ""),

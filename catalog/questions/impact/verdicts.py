@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import Literal, NamedTuple, cast
 
-from ...loaders.records import Name, Reading, Table
-from ...loaders.sql.model import Alteration, Finding
-from ..store.ids import column_id, name_id
-from ..store.view.reader import View
-from .conditions import Altered, Change, Place
-from .shapes import Effect
+from ....loaders.records import Name, Reading, Table
+from ....loaders.sql.model import Alteration, Finding
+from ...store.ids import column_id, name_id
+from ...store.view.reader import View
+from ..places import Place
+from ..shapes import Effect
+from .conditions import Altered, Change
 
 _Kind = Literal["drop", "rename", "retype", "add"]
 
@@ -38,7 +39,7 @@ def judge(view: View, reading: Reading, altered: Collection[Altered]) -> list[Ve
     ]
     if not alterations:
         return []
-    from ...loaders.sql.binding import what_if  # it imports sqlglot
+    from ....loaders.sql.binding import what_if  # it imports sqlglot
 
     findings = what_if(reading, alterations)
     view.names.load(name_id(each.dataset) for each in findings if each.dataset)

@@ -1,4 +1,4 @@
-"""`Catalog.repair`: search tables for lineage, and store what the user accepts."""
+"""One repair, from its request to its result and the command to run next."""
 
 import os
 import shlex
@@ -7,18 +7,18 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
-from ...loaders.errors import InputError
-from ...loaders.formats.tables import ReadOptions
-from ...loaders.records import DEFAULT_NAMESPACE
-from ...loaders.repair.inputs import shown_url
-from ...loaders.repair.model import DEFAULT_CONFIDENCE
-from ...loaders.sql.live import is_url
-from ..questions.repair_shapes import Repair
-from .repair_applying import Application
-from .repair_inputs import Given, Place, Tables, is_place
-from .repair_results import compared, labels_of, result_of
-from .repair_review import read_proposals
-from .session import Session, count
+from ....loaders.errors import InputError
+from ....loaders.formats.tables import ReadOptions
+from ....loaders.records import DEFAULT_NAMESPACE
+from ....loaders.repair.inputs import shown_url
+from ....loaders.repair.model import DEFAULT_CONFIDENCE
+from ....loaders.sql.live import is_url
+from ...questions.repair_shapes import Repair
+from ..session import Session, count
+from .applying import Application
+from .results import compared, labels_of, result_of
+from .review import read_proposals
+from .tables import Given, Place, Tables, is_place
 
 MOST_ROWS = 1_000_000
 
@@ -87,7 +87,7 @@ def _read(session: Session, request: Request) -> Tables:
 
 
 def _search(session: Session, tables: Tables, minimum: float | None) -> Repair:
-    from ...loaders.repair.search import search  # a reviewed file has no need of SciPy
+    from ....loaders.repair.search import search  # a reviewed file has no need of SciPy
 
     found = list(tables.found.values())
     if not found:

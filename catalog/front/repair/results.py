@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ...loaders.records import ColumnName, Name
-from ...loaders.repair.inputs import Data
-from ...loaders.repair.model import Findings, FoundColumn, FoundForeignKey, FoundRows
-from ..questions import repair_shapes as shapes
+from ....loaders.records import ColumnName, Name
+from ....loaders.repair.inputs import Data
+from ....loaders.repair.model import Findings, FoundColumn, FoundForeignKey, FoundRows
+from ...questions import repair_shapes as shapes
 
 
 def labels_of(names: Iterable[Name]) -> dict[Name, str]:

@@ -1,11 +1,11 @@
 """What an edge, or a job that fails, passes a condition on to."""
 
-from ..store.ids import dataset_of, is_column
-from ..store.view.model import Edge
-from ..store.view.reader import View
-from . import nodes
+from ...store.ids import dataset_of, is_column
+from ...store.view.model import Edge
+from ...store.view.reader import View
+from .. import nodes
+from ..shapes import Effect
 from .conditions import Condition, Steps, step
-from .shapes import Effect
 from .verdicts import defines
 
 

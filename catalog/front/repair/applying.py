@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import partial
 
-from ...loaders.errors import InputError, NotFoundError, quoted, suggest
-from ...loaders.formats.rows import RowFile
-from ...loaders.formats.tables import open_table
-from ...loaders.records import Column, ColumnName, Name
-from ...loaders.repair.inputs import Data
-from ..questions.lookup import Scope, find_name
-from ..questions.repair_shapes import ColumnEnd, ColumnProposal, Proposal, Repair, RowProposal
-from ..store.guesses import ColumnGuess, missing_column
-from ..store.inferring import Guesses, store_guesses
-from ..store.rows.inferred import ComparedRows, RowGuess
-from .repair_results import unpack
-from .session import Session, checked
+from ....loaders.errors import InputError, NotFoundError, quoted, suggest
+from ....loaders.formats.rows import RowFile
+from ....loaders.formats.tables import open_table
+from ....loaders.records import Column, ColumnName, Name
+from ....loaders.repair.inputs import Data
+from ...questions.lookup import Scope, find_name
+from ...questions.repair_shapes import ColumnEnd, ColumnProposal, Proposal, Repair, RowProposal
+from ...store.guesses import ColumnGuess, missing_column
+from ...store.inferring import Guesses, store_guesses
+from ...store.rows.inferred import ComparedRows, RowGuess
+from ..session import Session, checked
+from .results import unpack
 
 _UNCHANGED_VALUES = ("key", "foreign_key", "copy")
 _NO_DIRECTION = "Its direction is not known. Give --source and --target."

@@ -3,22 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...loaders.errors import InputError
-from ..store.facts.standing import LATEST
-from ..store.ids import job_id
-from ..store.rows.reading import RowReader
-from ..store.view.model import ColumnInfo, DatasetInfo
-from ..store.view.reader import View
-from . import nodes
-from .cells import Cell
+from ....loaders.errors import InputError
+from ...store.facts.standing import LATEST
+from ...store.ids import job_id
+from ...store.rows.reading import RowReader
+from ...store.view.model import ColumnInfo, DatasetInfo
+from ...store.view.reader import View
+from .. import nodes
+from ..cells import Cell
+from ..column_types import same_type
+from ..lookup import RowChoice, Scope, find_column, find_dataset, find_rows, find_version
+from ..row_trace import RowTrace
+from ..shapes import Impact
+from ..walk import Bounds
 from .conditions import Altered, Change, State
 from .findings import Findings
-from .lookup import RowChoice, Scope, find_column, find_dataset, find_rows, find_version
-from .narrowing import same_type
 from .redefinitions import Redefinitions
-from .row_trace import RowTrace
-from .shapes import Impact
-from .walk import Bounds
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from ...loaders.errors import InputError, quoted, suggest
-from ..store.ids import column_id
-from .shapes import Effect
-from .walk import Step
+from ....loaders.errors import InputError, quoted, suggest
+from ...store.ids import column_id
+from ..places import NOWHERE, Place
+from ..shapes import Effect
+from ..walk import Step
 
 Condition = Literal[
     "gone",  # dropped or renamed
@@ -61,20 +62,6 @@ class Altered(NamedTuple):
             return State(self.dataset, "extended")
         node = self.dataset if self.column is None else column_id(self.dataset, self.column)
         return State(node, "retyped" if self.change.kind == "retype" else "gone")
-
-
-class Place(NamedTuple):
-    file: str | None = None
-    line: int | None = None
-
-    @classmethod
-    def parse(cls, text: str | None) -> "Place":
-        """From `FILE:LINE`, as a loader's gap has it."""
-        file, _, line = (text or "").rpartition(":")
-        return cls(file, int(line)) if file and line.isdecimal() else cls(text)
-
-
-NOWHERE = Place()
 
 
 class Consequence(NamedTuple):

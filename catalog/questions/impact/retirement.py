@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from ...loaders.records import Write
-from ..store.facts.standing import Fact, in_order, only
-from ..store.ids import job_id
-from ..store.view.currency import current_writes
-from ..store.view.reader import View
+from ....loaders.records import Write
+from ...store.facts.standing import Fact, in_order, only
+from ...store.ids import job_id
+from ...store.view.currency import current_writes
+from ...store.view.reader import View
 
 
 class Retirement:

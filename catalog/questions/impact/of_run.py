@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...loaders.errors import InputError, quoted
-from ...loaders.records import FAILED_STATES, Run
-from ...loaders.times import format_time, parse_time
-from ..store import runs
-from ..store.facts.horizons import horizons_of
-from ..store.ids import job_id
-from ..store.view.reader import View
-from . import nodes
-from .answer import order
+from ....loaders.errors import InputError, quoted
+from ....loaders.records import FAILED_STATES, Run
+from ....loaders.times import format_time, parse_time
+from ...store import runs
+from ...store.facts.horizons import horizons_of
+from ...store.ids import job_id
+from ...store.view.reader import View
+from .. import nodes
+from ..answer import order
+from ..shapes import Affected, Effect, Impact, Status
+from ..walk import Bounds
 from .conditions import Change, State
 from .findings import Findings
-from .shapes import Affected, Effect, Impact, Status
 from .spread import Carrier, Course, Spread, within
-from .walk import Bounds
 
 Partitions = tuple[str, ...]
 

@@ -8,10 +8,10 @@ from typing import Annotated, Any, cast
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from ...loaders.errors import InputError, quoted
-from ...loaders.text import decode
-from ..questions.repair_shapes import FORMAT_VERSION, Repair
-from .repair_results import empty_result
+from ....loaders.errors import InputError, quoted
+from ....loaders.text import decode
+from ...questions.repair_shapes import FORMAT_VERSION, Repair
+from .results import empty_result
 
 _CURE = "`headwater repair SOURCE... --format json` writes such a file."
 

@@ -7,13 +7,13 @@ of two stars survives when both lose a column, and fails when one does.
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 
-from ..store.ids import dataset_of, is_column
-from ..store.view.model import Edge
-from ..store.view.reader import View
-from . import nodes
+from ...store.ids import dataset_of, is_column
+from ...store.view.model import Edge
+from ...store.view.reader import View
+from .. import nodes
+from ..shapes import Gap
 from .conditions import Altered, Change, State
 from .retirement import Retirement
-from .shapes import Gap
 from .verdicts import Verdict, judge, judge_revised
 
 _ASKED = ""  # in place of a job, for the alterations that the question makes

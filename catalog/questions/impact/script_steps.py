@@ -4,16 +4,16 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ..store.ids import column_id, dataset_of, is_column
-from ..store.view.model import Edge
-from ..store.view.reader import View
-from . import nodes
+from ...store.ids import column_id, dataset_of, is_column
+from ...store.view.model import Edge
+from ...store.view.reader import View
+from .. import nodes
+from ..shapes import Effect
+from ..walk import Step
 from .conditions import Altered, Condition, Consequence, State, Steps, step
 from .edge_steps import outputs, targets
 from .redefinitions import Redefinitions
-from .shapes import Effect
 from .verdicts import Verdict, defines
-from .walk import Step
 
 _LEFT: dict[Effect, Condition] = {
     "breaks": "stale",

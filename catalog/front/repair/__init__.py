@@ -1,0 +1,1 @@
+"""`Catalog.repair`: searching tables for lineage, and storing what the user accepts."""

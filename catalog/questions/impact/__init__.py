@@ -1,0 +1,1 @@
+"""What a change, or a run that went wrong, reaches."""
