@@ -1,4 +1,4 @@
-# `headwater serve`, for a Neo4j that runs elsewhere. See docs/deploying.md.
+# `headwater serve`, for a Neo4j that runs elsewhere. See docs/server.md.
 FROM python:3.11-slim AS build
 WORKDIR /source
 COPY . .

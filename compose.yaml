@@ -1,5 +1,5 @@
 # Neo4j Community with Neo4j Browser, and Headwater's server, for this machine only.
-# See docs/deploying.md.
+# See docs/server.md.
 #
 #   export NEO4J_PASSWORD=...      # eight characters or more, and no "/"
 #   docker compose up --detach --wait

@@ -1,4 +1,4 @@
-"""The ways in which tools spell one dataset's name. docs/history.md lists the rules."""
+"""The ways in which tools spell one dataset's name. docs/concepts.md lists the rules."""
 
 import re
 from functools import lru_cache

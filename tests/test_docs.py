@@ -14,7 +14,8 @@ from headwater.catalog.demo import clinic
 from support import ROOT, copy_job, csv, declare, write
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCK = re.compile(r"^```(\w+) ?(\S*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+# A block is a file if the text before it ends in the file's name and a colon.
+BLOCK = re.compile(r"(?:`([\w/]+\.\w+)`:\n\n)?^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 RUNNABLE = ("console", "python", "cypher")
 PLAN = {
     "id": "6f1c0d52-0000-4000-8000-000000000001",
@@ -48,12 +49,14 @@ def run_console(cli, block):
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if any(each[0] in RUNNABLE for each in BLOCK.findall(text(page)))],
+    [page for page in PAGES if any(each[1] in RUNNABLE for each in BLOCK.findall(text(page)))],
     ids=lambda page: page.name,
 )
 def test_the_examples_run(catalog, cli, page):
-    clinic.load(catalog, "demo")
-    for language, file, block in BLOCK.findall(text(page)):
+    """A page starts from an empty catalog, unless it tells the reader to run the demo."""
+    if "headwater demo" in text(page):
+        clinic.load(catalog, "demo")
+    for file, language, block in BLOCK.findall(text(page)):
         if file:
             write(file, block)
         if language == "console":
@@ -65,10 +68,28 @@ def test_the_examples_run(catalog, cli, page):
             assert found and all(found[0].values()), block
 
 
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.+)", BLOCK.sub("", text(page)))
+    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\((?!https?:)([^)#]+)", text(page)):
-        assert (page.parent / target).exists(), target
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text(page)):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+def source():
+    return "".join(
+        text(path) for each in ("catalog", "loaders") for path in ROOT.glob(f"{each}/**/*.py")
+    )
+
+
+def test_the_pages_that_the_source_names_exist():
+    named = set(re.findall(r"docs/[\w-]+\.md", source()))
+    assert named and [page for page in named if not (ROOT / page).exists()] == []
 
 
 def test_the_manual_names_every_page_command_method_template_and_gap():
@@ -80,16 +101,14 @@ def test_the_manual_names_every_page_command_method_template_and_gap():
         assert f"`{name}" in text("docs/library.md"), name
     for name in cypher.template_names():
         assert f"`{name}`" in text("docs/cypher.md"), name
-    source = "".join(
-        text(path) for each in ("catalog", "loaders") for path in ROOT.glob(f"{each}/**/*.py")
-    )
-    codes = set(re.findall(r'(?:"code": |Gap\(\s*)"([a-z_]+)"', source))
-    assert codes and not [code for code in codes if f"| `{code}`" not in manual]
+    codes = set(re.findall(r'(?:"code": |Gap\(\s*|Fault\(\s*)"([a-z_]+)"', source()))
+    gaps = text("docs/results.md").partition("\n## Gaps")[2]
+    assert codes and [code for code in codes if f"`{code}`" not in gaps] == []
 
 
 def documented_graph():
     nodes, relationships = {}, {}
-    for line in text("docs/graph.md").splitlines():
+    for line in text("docs/cypher.md").partition("\n## The graph")[2].splitlines():
         cells = [re.findall(r"`(\w+)`", cell) for cell in line.split("|")[1:-1]]
         if len(cells) == 3 and cells[0]:
             nodes[cells[0][0]] = set(cells[1])

@@ -1,7 +1,7 @@
 """All that programs may rely on stands in public_surface.txt, a line for each thing.
 
 A released line stays. After a deliberate addition, `python tests/test_public_surface.py` writes
-the file anew. The graph's part is docs/graph.md, which test_docs.py holds to the database.
+the file anew. The graph's part is docs/cypher.md, which test_docs.py holds to the database.
 """
 
 import inspect

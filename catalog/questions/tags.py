@@ -1,6 +1,6 @@
 """Which tags follow values to here, and by what path?
 
-Nothing inherited is stored, so the answer holds for any time. docs/tags.md has the rules.
+Nothing inherited is stored, so the answer holds for any time. See docs/personal-data.md.
 """
 
 import re

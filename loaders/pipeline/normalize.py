@@ -1,7 +1,7 @@
 """Combining neighbouring transformations, so that fewer results are kept and fewer steps traced.
 
 Every rule here gives exactly the lineage that tracing the two in turn would give.
-docs/normalization.md has the reasons.
+docs/pipelines.md has the reasons.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Sequence

@@ -35,7 +35,7 @@ def catalog_files():
     cases = yaml.safe_load((ROOT / "tests/catalog_file/lineage.yaml").read_bytes()).values()
     jobs = ({key: e[key] for key in ("operations", "stages") if key in e} for e in cases)
     demo = yaml.safe_load((ROOT / "catalog/demo/clinic.yaml").read_bytes())
-    shown = map(yaml.safe_load, examples("yaml", "docs/catalog-file.md", "README.md"))
+    shown = map(yaml.safe_load, examples("yaml", "docs/catalog-file.md"))
     return [demo, *[*shown] * 5, *({"jobs": [{"name": "j", **each}]} for each in jobs)]
 
 
@@ -64,7 +64,7 @@ def query_logs():
 
 
 def delimited():
-    shown = examples("csv", "README.md", "docs/rows.md")
+    shown = examples("csv", "docs/rows.md")
     return shown + [each for each in constants("tables/test_delimited.py") if each.count("\n") > 1]
 
 

@@ -1,4 +1,4 @@
-"""The view's parts as properties of nodes and relationships, and back. See docs/graph.md."""
+"""The view's parts as properties of nodes and relationships, and back. See docs/cypher.md."""
 
 import json
 from typing import Any

@@ -1,4 +1,4 @@
-"""Running a dbt project, and following its rows. See docs/capture-dbt.md."""
+"""Running a dbt project, and following its rows. See docs/dbt.md."""
 
 from .completing import write_completed
 from .running import ProjectRun, run_project

@@ -1,4 +1,4 @@
-"""Running SQL, and following its rows. See docs/capture-sql.md."""
+"""Running SQL, and following its rows. See docs/capture.md."""
 
 from .script import ScriptCapture, ScriptError, Target, run_script, target_of
 

@@ -1,4 +1,4 @@
-"""OpenLineage events. docs/openlineage.md says what is taken from each facet."""
+"""OpenLineage events. docs/events.md says what is taken from each facet."""
 
 from .envelope import event_message, is_event
 from .telling import facets, tell

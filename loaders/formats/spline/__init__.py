@@ -1,4 +1,4 @@
-"""Spline's producer API, versions 1, 1.1 and 1.2. docs/spline.md is the manual.
+"""Spline's producer API, versions 1, 1.1 and 1.2. docs/events.md is the manual.
 
 A plan goes through these passes: `scrubbing` drops what must not be kept, `parsing` checks it
 and builds a graph, `linking` adds the derivations that the agent leaves out, `flows` follows

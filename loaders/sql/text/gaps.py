@@ -1,4 +1,4 @@
-"""Why a statement was not read, or not all of it. docs/sql.md lists the codes."""
+"""Why a statement was not read, or not all of it. docs/results.md lists the codes."""
 
 from typing import NamedTuple
 
