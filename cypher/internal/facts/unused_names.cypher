@@ -1,7 +1,7 @@
 // Which of these names does no statement and no alias hold? Part them from their other spellings.
 // Parameters: $ids
 UNWIND $ids AS id
-MATCH (n:Name {id: id})
+MATCH (n:Name {id: id}) USING INDEX SEEK n:Name(id)
 WHERE NOT EXISTS { (n)-[said:_ALIAS]-() WHERE said.why IN ['given', 'symlink'] }
   AND NOT EXISTS { (n)<-[said:_ALIAS]-() WHERE said.why = 'mapping' }
   AND NOT EXISTS { MATCH (:_Statement {subject: id}) }

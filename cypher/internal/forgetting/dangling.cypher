@@ -2,7 +2,7 @@
 // With each gap go the rows whose own pointer it was.
 // Parameters: $batches, $names
 UNWIND $batches AS id
-MATCH (:Batch {id: id})<-[:_TOUCHES]-(l) WHERE l.dangling > 0
+MATCH (b:Batch {id: id})<-[:_TOUCHES]-(l) USING INDEX SEEK b:Batch(id) WHERE l.dangling > 0
 WITH DISTINCT l
 MATCH (g:Gap {load: l.id}) WHERE g.dataset IN $names
 RETURN [elementId(g), properties(g), [(g)<-[:HAS_GAP]-(r) WHERE r._batch = l.id | elementId(r)]]

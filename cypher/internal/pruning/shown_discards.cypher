@@ -4,7 +4,7 @@
 // $leading has those from which a current one was made. The rule is that of `RowEnds.discards`.
 // Parameters: $loads, $batches, $current, $standing, $leading
 UNWIND $loads AS load
-MATCH (d:Discard {load: load})<-[:HAS_DISCARD]-(r)
+MATCH (d:Discard {load: load})<-[:HAS_DISCARD]-(r) USING INDEX SEEK d:Discard(load)
 WHERE $batches[r._batch] AND (d.batch IS NULL OR $standing[r._batch] OR $leading[d.batch])
 WITH load, d, r, coalesce($current[d.job], []) AS outputs
 WHERE d.batch IS NULL OR $standing[d.batch] IS NOT NULL OR NOT (

@@ -1,5 +1,5 @@
 // Which columns do these datasets have?
 // Parameters: $ids
 UNWIND $ids AS id
-MATCH (:Dataset {id: id})-[:HAS_COLUMN]->(c:Column)
+MATCH (d:Dataset {id: id})-[:HAS_COLUMN]->(c:Column) USING INDEX SEEK d:Dataset(id)
 RETURN c.id

@@ -1,5 +1,5 @@
 // Which loads point at rows of this batch? Latest first.
 // Parameters: $load
-MATCH (:Batch {id: $load})<-[:_TOUCHES {bound: true}]-(l)
+MATCH (b:Batch {id: $load})<-[:_TOUCHES {bound: true}]-(l) USING INDEX SEEK b:Batch(id)
 WITH DISTINCT l
 RETURN properties(l) ORDER BY l.ingest DESC
