@@ -31,22 +31,34 @@ from .shadows import FRAMES
 MUTATORS = {"append", "appendleft", "extend", "insert", "add", "update", "setdefault", "pop"}
 CONTAINERS = (list, tuple, set, frozenset, dict, deque)
 
-LIBRARIES = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+_LIBRARIES = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+_OURS = (__package__ or "").partition(".")[0] + "."
 _PLAIN = (str, bytes, Number, date, timedelta, PurePath)
 _SELF = ("LOAD_FAST", "self")
 _MOST = 20_000
 _HEAP_TYPE = 1 << 9  # the flag of a class that is not built in
 
 
+def is_headwater(module: object) -> bool:
+    """By its name, since an editable install is in none of the libraries' folders."""
+    return isinstance(module, str) and module.startswith(_OURS)
+
+
+def is_library(code: CodeType, names: Mapping[str, Any]) -> bool:
+    """`names` are the code's globals."""
+    is_installed = code.co_filename.startswith((*_LIBRARIES, "<frozen"))
+    return is_installed or is_headwater(names.get("__name__"))
+
+
 def is_own(thing: Any) -> bool:
     """Whether a function or a class is the user's, and not a library's."""
     if type(thing) is FunctionType:
-        return not thing.__code__.co_filename.startswith((*LIBRARIES, "<frozen"))
+        return not is_library(thing.__code__, thing.__globals__)
     if not issubclass(type(thing), type) or not thing.__flags__ & _HEAP_TYPE:
         return False
     file = getattr(sys.modules.get(thing.__module__), "__file__", None)
     if file:
-        return not file.startswith(LIBRARIES)
+        return not (file.startswith(_LIBRARIES) or is_headwater(thing.__module__))
     return thing.__module__ == "builtins" or thing.__module__ not in sys.stdlib_module_names
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..model import Hop, Relation
-from .holdings import LIBRARIES, Trace, locals_of
+from .holdings import Trace, is_library, locals_of
 from .memory import Guard, columns_of, shared
 from .shadows import Cell, NotFollowed, Shadow, labels_of, unknown, unknown_cell, width_of
 from .sites import Site
@@ -88,7 +88,7 @@ class Ledger:
             return
         self.early = {}
         while frame:
-            if not frame.f_code.co_filename.startswith(LIBRARIES):
+            if not is_library(frame.f_code, frame.f_globals):
                 for name, value in [*frame.f_globals.items(), *locals_of(frame).items()]:
                     if not (callable(value) or name == "__builtins__"):
                         key = name, id(value)

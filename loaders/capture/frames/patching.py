@@ -4,7 +4,7 @@ import sys
 from collections import ChainMap
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import wraps
+from functools import cache, wraps
 from importlib import import_module
 from threading import get_ident
 from types import FunctionType
@@ -106,6 +106,7 @@ def _found(path: str) -> Any:
         return None
 
 
+@cache
 def _wrapper(owner: str, method: str, real: Callable[..., Any]) -> Callable[..., Any]:
     rule = RULES.get(f"{owner}.{method}")
     changes, scoped = bool(rule and rule.changes), method in SCOPED

@@ -13,13 +13,13 @@ from ..model import Capture
 from . import rules  # noqa: F401  (fills the table of rules)
 from .datasets import captured
 from .following import Follower
+from .holdings import is_headwater
 from .journal import Journal, Place, Read, Write, flattened
 from .patching import patched
 from .shadows import FRAMES
 from .sites import Site
 
 _OPEN = Lock()
-_OURS = (__package__ or "").partition(".")[0] + "."
 
 
 class Watch:
@@ -72,7 +72,7 @@ class Watch:
 
     def _site(self) -> Site:
         frame = sys._getframe(1)
-        while frame.f_back and str(frame.f_globals.get("__name__")).startswith(_OURS):
+        while frame.f_back and is_headwater(frame.f_globals.get("__name__")):
             frame = frame.f_back
         return self._follower.site(frame)
 

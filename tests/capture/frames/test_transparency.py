@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 from capture_support import Asked
 from headwater.loaders.capture.frames import calls, capturing, patching
+from headwater.loaders.capture.frames.holdings import is_own
 from headwater.loaders.errors import InputError
 from pandas import merge as early_merge
 from support import ROOT
@@ -91,6 +92,13 @@ def test_a_frame_is_not_kept_alive():
         assert gone() is None
 
 
+def test_headwater_is_a_library_however_it_is_installed():
+    """Or every run would first read all of its code, as it reads the user's."""
+    assert [is_own(each) for each in (frame, Asked, capturing.__wrapped__, calls.Call)] == [
+        *(True, True, False, False)
+    ]
+
+
 def test_a_fault_in_a_rule_is_a_gap(run, monkeypatch, caplog):
     monkeypatch.setitem(calls.RULES, "DataFrame.head", calls.Rule(lambda call: 1 / 0))
     asked = run("out = df.head(1)", df=frame())
@@ -132,8 +140,8 @@ def test_a_misspelt_key_is_refused():
 
 
 def test_the_manual_lists_what_is_followed():
-    page = (ROOT / "docs/capture-pandas.md").read_text(encoding="utf-8")
-    table = page.partition("## What is followed")[2].partition("\n## ")[0]
+    page = (ROOT / "docs/capture.md").read_text(encoding="utf-8")
+    table = page.partition("### Methods that are followed")[2].partition("\n#")[0]
     rows = [line for line in table.splitlines() if line.startswith("| ")]
     documented = {name for row in rows for name in re.findall(r"`(\w+)`", row.split("|")[2])}
     ruled = {
