@@ -1,7 +1,7 @@
 """One outermost call of pandas, and the table of the rules that follow such calls."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cache
@@ -19,6 +19,7 @@ from .sites import Site
 if TYPE_CHECKING:
     from .journal import Journal
 
+Steps = Generator[None, None, Shadow]  # of a rule that also runs before the real call
 _Follow = TypeVar("_Follow", bound=Callable[..., Any])
 
 

@@ -16,6 +16,7 @@ from .holdings import State
 from .journal import Chunks, Journal
 from .labelling import label_sources, labelled
 from .ledger import Ledger
+from .operands import with_fill_value
 from .shadows import FRAMES, NotFollowed, Shadow, unknown
 from .sites import NUMPY, PANDAS, Site, key_of, users_frame
 from .views import Views
@@ -24,13 +25,7 @@ SCOPED = ("query", "eval")
 
 _LOG = logging.getLogger(__name__)
 _SILENCE = ("ignore", None, Warning, None, 0)
-_OPEN = (
-    "assign",
-    "pipe",
-    "T",
-    "__getattr__",
-    "__setattr__",
-)  # pandas' own callers that are followed
+_OPEN = ("assign", "pipe", "T", "__getattr__", "__setattr__")  # pandas' calls from these count
 _APPLYING = ("apply", "map", "applymap", "agg", "aggregate", "transform")
 _SUBJECTS = {"str": ("_orig",), "dt": ("orig", "_parent")}
 _OWN_FRAMES = 3  # between the user's and pandas': the wrapper, `follow` and `Site.call`
@@ -221,7 +216,7 @@ class Follower:
                 raise failure
             shadow = _finished(started) if started else rule.follow(call)
             if shadow is not None:
-                self.ledger.put(call.made, shadow)
+                self.ledger.put(call.made, with_fill_value(call, shadow))
         except Exception as error:
             if not isinstance(error, NotFollowed):
                 _LOG.debug("%s: the rule for %s failed", call.site.at, call.name, exc_info=error)

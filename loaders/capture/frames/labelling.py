@@ -10,7 +10,7 @@ from ..model import Relation
 from .calls import Call
 from .finding import levels_of
 from .operands import constant
-from .shadows import FRAMES, Cell, Shadow, all_cells, cell_of, hop, listed, merged
+from .shadows import FRAMES, Cell, Shadow, all_cells, cell_of, hop, items_of, merged
 
 
 def labelled(shadow: Shadow, cell: Cell) -> Shadow:
@@ -52,7 +52,7 @@ def _by_method(call: Call, frame: Any) -> Cell:
         return merged(cell for cell, stays in zip(me.cells, kept, strict=True) if not stays)
     if call.method.startswith("pivot"):
         across = call.arg("columns")
-        keys = listed(list(across) if isinstance(across, tuple) else across)
+        keys = items_of(across)
         if all(isinstance(each, str | int) and me.places(each) for each in keys):
             return merged(map(me.named, keys))
         others = [call.look(each).whole for each in (across, *keys) if isinstance(each, FRAMES)]

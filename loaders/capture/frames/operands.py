@@ -122,15 +122,42 @@ def constant(
     return call.lost(size, _OUTSIDE)
 
 
-def function(call: Call, func: Any, size: int) -> Cell:
-    """What a function of the user's brings in besides its argument."""
+def function(call: Call, func: Any, size: int, *, passed: bool = True) -> Cell:
+    """What a function of the user's brings in besides its argument.
+
+    With `passed`, pandas hands it the call's other arguments.
+    """
     if call.touched:
         return call.lost(size, "A function that reads another frame is not followed")
     if call.held and keeps_state(call.held):
         call.ledger.leak(call.me)
         return call.lost(size, "A function that keeps something between its calls is not followed")
-    extra = [*(call.arg("args") or ()), *call.kwargs.values()]
+    extra = [*(call.arg("args") or ()), *call.kwargs.values()] if passed else []
     return merged(constant(call, each, size) for each in (func, *extra))
+
+
+def aggregating(call: Call, how: Any, *, passed: bool = False) -> Cell:
+    """What an aggregate takes besides its column. `how` is a name, a function, or several."""
+    if isinstance(how, dict | list | tuple):
+        parts = how.values() if isinstance(how, dict) else how
+        return inexact(merged(aggregating(call, each) for each in parts))
+    if isinstance(how, str):
+        return merged(call.me.levels) if how in ("idxmin", "idxmax") else ()
+    return function(call, how, call.me.size, passed=passed) if callable(how) else ()
+
+
+def with_fill_value(call: Call, shadow: Shadow) -> Shadow:
+    """Many methods take a `fill_value`, which may stand in any of the result's cells."""
+    if not (fill := inexact(constant(call, call.arg("fill_value"), shadow.size))):
+        return shadow
+    return shadow.having(merged([cell, fill]) for cell in shadow.cells)
+
+
+def in_order(call: Call, values: Any, index: Any) -> Cell:
+    """Values that become an index. A Series is taken in order, and not by its labels."""
+    if isinstance(values, pd.Series):
+        return call.look(values).cells[0]
+    return column(call, values, index)
 
 
 def _held(call: Call, func: Any, size: int, depth: int) -> Cell:

@@ -97,6 +97,11 @@ def listed(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | set | range | pd.Index | np.ndarray) else [value]
 
 
+def items_of(value: Any) -> list[Any]:
+    """The same, for an argument where a tuple is a list."""
+    return listed(list(value) if isinstance(value, tuple) else value)
+
+
 def labels_of(frame: Any) -> Any:
     if isinstance(frame, pd.DataFrame):
         return frame.columns

@@ -16,6 +16,7 @@ ALL = "o0.x o1.x o2.x o3.x"
 SAME = "o0.x | o1.x | o2.x | o3.x"
 BOTH = "o0.x o0.y | o1.x o1.y | o2.x o2.y | o3.x o3.y"
 BY_KEY = "o0.x o2.x | o1.x"
+MOST = "v = r.v[:1].max()\n"
 TWINS = "o.index = [0, 0, 1, 1]\n"
 
 CASES = [
@@ -127,6 +128,20 @@ CASES = [
     ("o['y'] += o.x\nout = o", "y", BOTH),
     ("most, keys = o.x.max(), o.k.tolist()\nout = o[o.x < 4].loc[[0, 1]]", "x", "o0.x | o1.x"),
     ("o.y = o.x\nout = o", "y", SAME),
+    ("out = o.set_index('k').groupby('c').x.idxmax()[:1]", "x", "o0.k o0.x o1.k o1.x"),
+    ("out = o.set_index('k')[:1].groupby('c').agg(z=('x', 'idxmin'))", "z", "o0.k o0.x"),
+    ("out = o.set_index('k')[['x']][:1].idxmax().rename('z')", "z", "o0.k o0.x"),
+    (MOST + "out = o.groupby('k').agg(z=('x', lambda s: s.sum() / v))[1:]", "z", "o1.x r0.v"),
+    (MOST + "out = o.groupby('k').agg(z=('x', 'sum'), w=('y', lambda s: v))", "z", BY_KEY),
+    (MOST + "out = o.groupby('k').agg({'x': lambda s: s.sum() / v})[1:]", "x", "o1.x r0.v"),
+    (MOST + "out = o.pivot_table('x', 'k', aggfunc=lambda s: s.sum() / v)[1:]", "x", "o1.x r0.v"),
+    (MOST + "out = o.x.shift(fill_value=v)[:1]", "x", "r0.v"),
+    (MOST + "out = o.y.add(o.x, fill_value=v).rename('z')[1:2]", "z", "o1.x o1.y r0.v"),
+    (MOST + "out = pd.Series(v, name='z')", "z", "r0.v"),
+    ("out = pd.DataFrame(0, index=r.k, columns=['z'])", "k", "r0.k | r1.k | r2.k"),
+    ("out = o[:2].set_index('k').reindex(r.k)", "k", "o1.k | o0.k | r2.k"),
+    ("out = o[['x']].mul(o.y, axis='rows')", "x", BOTH),
+    ("out = o[['x', 'y']].astype(float)\nout[o.x > 3] = o[['y', 'x']]", "x", SAME[:-1] + "y"),
     ("del o['k']\no.insert(0, 'z', o.pop('x'))\nout = o", "z", SAME),
 ]
 
@@ -162,6 +177,9 @@ def test_cells(run, code, column, expected):
         ("most = int(o.x.max())\no['z'] = o.x / most", 2, "a variable"),
         ("o['z'] = o.x * o.x.corr(o.y)", 1, "Series.corr"),
         ("o['z'] = o.x.rolling(2).sum()", 1, "window.sum"),
+        ("o['z'] = pd.cut(o.x * 9, r.v).astype(str)", 1, "a list"),
+        ("o['z'] = o.set_index('k').rename(dict(zip(r.k, r.v))).reset_index().k", 1, "a list"),
+        ("o['z'] = o.x.groupby(dict(enumerate(r.k))).sum().reset_index()['index']", 1, "a list"),
         ("o['z'] = o.y.interpolate()", 1, "Series.interpolate"),
         ("o['z'] = o.apply(lambda row: row.x * r.v.max(), axis=1)", 1, "another frame"),
         ("for row in o.itertuples():\n    o.at[row.Index, 'z'] = row.c", 2, "a variable"),

@@ -1,6 +1,5 @@
 """Changes in place, and frames that are built from others."""
 
-from collections.abc import Generator
 from dataclasses import replace
 from typing import Any
 
@@ -8,8 +7,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_hashable, is_list_like
 
-from ..calls import Call, follows
-from ..operands import column, columns, constant, onto
+from ..calls import Call, Steps, follows
+from ..operands import column, columns, constant, in_order, onto
 from ..shadows import (
     FRAMES,
     Cell,
@@ -27,8 +26,6 @@ from .selecting import EVERYTHING, chooser, is_everything, is_mask, keys_of, pic
 
 _MOST_WRITES = 100  # by one line. Each keeps an array as long as the frame
 _IN_A_LOOP = f"Cells that one line sets more than {_MOST_WRITES} times are not followed"
-
-Steps = Generator[None, None, Shadow]
 
 
 @follows("DataFrame", "__setitem__", changes=True, callbacks=True)
@@ -101,6 +98,8 @@ def _set_cells(call: Call, key: Any, rows: Any, labels: Any, how: str) -> Shadow
         one = across.single or frame.ndim == 1
         if not by_label or down.single or (value.ndim == 1) != one:
             new = [call.lost(size)] * len(across.places)
+        elif call.owner == "DataFrame":  # brackets match rows by label, and columns by position
+            new = list(onto(call, call.look(value), index).cells)
         else:
             new = columns(call, value, index, labels_of(frame)[across.places], down=True)
     else:
@@ -146,4 +145,6 @@ def construct(call: Call) -> Shadow:
         )
     if size and is_list_like(data) and not call.site.spells(data):
         raise NotFollowed
-    return assembled(size, width, index.nlevels).having([()] * width, [()] * index.nlevels)
+    cell = () if is_list_like(data) else constant(call, data, size)
+    level = in_order(call, call.arg("index"), index)
+    return assembled(size, width, index.nlevels).having([cell] * width, [level] * index.nlevels)

@@ -14,7 +14,7 @@ import pandas as pd
 from ....formats.tables import ReadOptions
 from ..calls import Call, follows
 from ..journal import Chunks, Copy, Place, Read, Write
-from ..shadows import FRAMES, NotFollowed, Shadow, listed
+from ..shadows import FRAMES, NotFollowed, Shadow, items_of
 
 _CONVERTING = ("converters", "thousands", "decimal", "float_format", "escapechar", "na_rep")
 _SKIPPING = ("comment", "on_bad_lines", "filters")
@@ -29,7 +29,7 @@ def read_text(call: Call) -> Shadow | None:
     if header is None or call.arg("names") is not None or callable(skip):
         read.copy = None  # its columns are not the header's, or its lines are not known
     elif not isinstance(skip, int):
-        read.skipped = set(listed(list(skip) if isinstance(skip, tuple) else skip))
+        read.skipped = set(items_of(skip))
     if isinstance(call.result, FRAMES):
         return read.add(call.result, _has_index(call))
     read.whole, read.unfinished = False, True
@@ -75,7 +75,7 @@ def read_excel(call: Call) -> Shadow | None:
         options = _with_header(ReadOptions("excel", title), skip, header)
         plain = header is not None and call.arg("names") is None and not callable(skip)
         read = _read(call, book, options if plain else None, title if len(titles) > 1 else None)
-        read.skipped = set(listed(skip)) if plain and not isinstance(skip, int) else ()
+        read.skipped = set(items_of(skip)) if plain and not isinstance(skip, int) else ()
         call.ledger.put(frame, read.add(frame, _has_index(call)))
     return None
 

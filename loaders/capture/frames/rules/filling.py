@@ -1,12 +1,11 @@
 """Methods that take each value from one of several places."""
 
-from collections.abc import Generator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..calls import Call, follows
+from ..calls import Call, Steps, follows
 from ..operands import column, columns
 from ..shadows import (
     Cell,
@@ -35,12 +34,12 @@ def _each(call: Call, value: Any, down: bool) -> list[Cell]:
 
 @follows("DataFrame Series", "fillna ffill bfill")
 @follows("Series", "combine_first")
-def fill(call: Call) -> Generator[None, None, Shadow]:
+def fill(call: Call) -> Steps:
     me, missing = call.me, grid(call.subject.isna())
     yield
     if call.across() or not call.made.index.equals(me.index):
         raise NotFollowed
-    filled, method = missing & grid(call.made.notna()), call.arg("method", call.method)
+    filled, method = missing & grid(call.made.notna()), call.arg("method") or call.method
     value = call.arg("value", call.arg("other"))
     if method in ("fillna", "combine_first"):
         fills = _each(call, value, down=False)
@@ -63,7 +62,7 @@ def neighbours(me: Shadow, cell: Cell, missing: Any, forward: bool, groups: Any 
 
 
 @follows("DataFrame Series", "where mask", callbacks=True)
-def where(call: Call) -> Generator[None, None, Shadow]:
+def where(call: Call) -> Steps:
     condition = call.arg("cond")
     if call.inplace and condition is call.subject:
         raise NotFollowed

@@ -9,7 +9,7 @@ from pandas.api.types import is_hashable
 from ...model import Positions, Relation
 from ..calls import Call, follows
 from ..finding import heard_take, levels_of, located, moved
-from ..operands import column, function
+from ..operands import aggregating, column, constant
 from ..shadows import (
     Cell,
     NotFollowed,
@@ -57,7 +57,7 @@ def _key(call: Call, me: Shadow, key: Any) -> Cell:
         key = vars(key)
         return me.level(key["level"] or 0) if key["key"] is None else me.named(key["key"])
     if callable(key) or isinstance(key, dict):
-        return derived(merged(me.levels), call.text)
+        return derived(merged([*me.levels, constant(call, key, me.size)]), call.text)
     if not is_hashable(key):
         return column(call, key, me.index)
     return me.level(key) if call.subject.ndim == 1 else me.named(key)
@@ -123,17 +123,23 @@ def _aggregated(call: Call, labels: Any) -> list[Cell]:
         return [counted(me, call.text)] * len(labels)
     if isinstance(func, str) and func in _BY_ROW:
         raise NotFollowed
+    if func is None:
+        return [_named_aggregate(call, call.kwargs[each]) for each in labels]
     if call.subject.ndim == 1:
         cells = list(me.cells) * len(labels)
-    elif func is None:
-        given = (call.kwargs[each] for each in labels)
-        cells = [me.named(each.column if hasattr(each, "column") else each[0]) for each in given]
     elif labels.nlevels > me.labels.nlevels:
         cells = [me.named(each) for each in labels.droplevel(-1)]
     else:
         cells = me.under(labels)
-    extra = function(call, func, me.size) if call.touched or callable(func) else ()
+    extra = aggregating(call, func, passed=True)
     return [merged([cell, extra]) for cell in cells]
+
+
+def _named_aggregate(call: Call, given: Any) -> Cell:
+    if call.subject.ndim == 1:
+        return merged([call.me.whole, aggregating(call, given)])
+    label, how = (given.column, given.aggfunc) if hasattr(given, "column") else given
+    return merged([call.me.named(label), aggregating(call, how)])
 
 
 @follows("groupby", "transform")
@@ -149,7 +155,7 @@ def transform(call: Call) -> Shadow:
         cells = _sources(call, labels)
     else:  # the function may be handed all of the group's columns
         cells = [inexact(merged(_sources(call, labels)))] * len(labels)
-    extra = () if named else function(call, func, me.size)
+    extra = aggregating(call, func, passed=True)
     cells = [derived(merged([cell, extra]), call.text, "aggregation") for cell in cells]
     exact = named is not None and named not in _BY_ROW
     return me.having(spread(me, cells, _groups(call), keys, exact))

@@ -3,23 +3,33 @@
 from typing import Any
 
 import pandas as pd
-from pandas.api.types import is_hashable
+from pandas.api.types import is_dict_like, is_hashable
 
 from ..calls import Call, follows
 from ..labelling import labelled
-from ..operands import column
-from ..shadows import FRAMES, Cell, NotFollowed, Shadow, derived, listed
+from ..operands import constant, in_order
+from ..shadows import FRAMES, NotFollowed, Shadow, derived, items_of, merged
 
 
-@follows("DataFrame Series", "copy __copy__ __deepcopy__ rename rename_axis add_prefix add_suffix")
+@follows("DataFrame Series", "copy __copy__ __deepcopy__ rename_axis add_prefix add_suffix")
 @follows("DataFrame Series", "convert_dtypes infer_objects squeeze")
 @follows("Series", "to_frame")
 def same(call: Call) -> Shadow:
     if not isinstance(call.made, FRAMES):
         raise NotFollowed
-    if call.name == "DataFrame.rename":
-        return _named(call, call.arg("mapper") if call.across() else call.arg("columns"))
     return call.me
+
+
+@follows("DataFrame Series", "rename")
+def rename(call: Call) -> Shadow:
+    given = {"index": call.arg("index"), "columns": call.arg("columns")}
+    if (mapper := call.arg("mapper")) is not None:
+        given["columns" if call.across() else "index"] = mapper
+    me, mapper = _named(call, given["columns"]), given["index"]
+    if not (callable(mapper) or is_dict_like(mapper)):  # a Series also takes its name there
+        return me
+    extra = constant(call, mapper, me.size)
+    return me.having(levels=(derived(merged([each, extra]), call.text) for each in me.levels))
 
 
 def _named(call: Call, names: Any) -> Shadow:
@@ -55,14 +65,7 @@ def set_labels(call: Call) -> Shadow:
 def _indexed(call: Call, labels: Any) -> Shadow:
     if labels is call.me.index:
         return call.me
-    return call.me.having(levels=[_in_place(call, labels)] * call.made.index.nlevels)
-
-
-def _in_place(call: Call, values: Any) -> Cell:
-    """A Series that becomes an index is taken in order, and not by its labels."""
-    if isinstance(values, pd.Series):
-        return call.look(values).cells[0]
-    return column(call, values, call.me.index)
+    return call.me.having(levels=[in_order(call, labels, call.me.index)] * call.made.index.nlevels)
 
 
 @follows("DataFrame", "set_index")
@@ -70,7 +73,7 @@ def set_index(call: Call) -> Shadow:
     me, keys = call.me, call.arg("keys")
     levels = list(me.levels) if call.arg("append") else []
     for key in keys if isinstance(keys, list) else [keys]:
-        levels.append(me.named(key) if is_hashable(key) else _in_place(call, key))
+        levels.append(me.named(key) if is_hashable(key) else in_order(call, key, me.index))
     return me.having(me.under(call.made.columns), levels)
 
 
@@ -80,7 +83,7 @@ def reset_index(call: Call) -> Shadow:
     if call.across():
         return me
     names, count = list(me.index.names), len(me.levels)
-    given = listed(list(level) if isinstance(level, tuple) else level)
+    given = items_of(level)
     gone = {names.index(each) if each in names else each % count for each in given}
     gone = sorted(gone) if given else range(count)
     dropped = call.arg("drop") or call.method == "droplevel"

@@ -1,30 +1,28 @@
 """Methods that keep some rows, or put them in another order."""
 
 import ast
-from collections.abc import Generator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..calls import Call, follows
+from ..calls import Call, Steps, follows
 from ..finding import heard_take, kept, moved
-from ..operands import constant
+from ..operands import constant, in_order
 from ..origins import expressions
 from ..shadows import (
     Cell,
     NotFollowed,
     Shadow,
     deciding,
-    listed,
+    items_of,
     matched,
     merged,
     numbered,
+    only_where,
     taken,
 )
 from .functions import mentioned
-
-Steps = Generator[None, None, Shadow]
 
 
 def _result(call: Call, rows: Any, decides: Cell = (), why: str | None = None) -> Shadow:
@@ -51,8 +49,8 @@ def _before(call: Call) -> Any:
 def _among(call: Call, labels: Any) -> Cell:
     if labels is None or call.subject.ndim == 1:
         return call.me.whole
-    several = isinstance(labels, tuple) and not call.me.places(labels)
-    return merged(map(call.me.named, labels if several else listed(labels)))
+    is_one = isinstance(labels, tuple) and call.me.places(labels)
+    return merged(map(call.me.named, [labels] if is_one else items_of(labels)))
 
 
 @follows("DataFrame Series", "head tail")
@@ -129,4 +127,9 @@ def reindex(call: Call) -> Shadow:
         me = me.having(cells)
     if (rows := matched(me.index, made.index)) is None:
         return me
-    return taken(me, rows, drop=call.site.drop("left out by"))
+    found = taken(me, rows, drop=call.site.drop("left out by"))
+    if (rows >= 0).all():
+        return found
+    given = in_order(call, call.arg("index", call.arg("labels")), made.index)
+    new = only_where(found.size, given, rows < 0)  # labels that it did not have
+    return found.having(levels=(merged([each, new]) for each in found.levels))

@@ -6,6 +6,7 @@ import pandas as pd
 from ...model import Positions
 from ..calls import Call, follows
 from ..finding import levels_of, located, values_of
+from ..operands import aggregating
 from ..shadows import (
     Cell,
     NotFollowed,
@@ -34,9 +35,10 @@ def transposed(row: Shadow) -> Shadow:
     return assembled(len(row.cells), 1, 1, hops)
 
 
-def _total(me: Shadow, cells: list[Cell], text: str | None) -> Shadow:
-    names = column_names(len(cells), 0)
-    flows = {n: derived(cell, text, "aggregation") for n, cell in zip(names, cells, strict=True)}
+def _total(call: Call, cells: list[Cell]) -> Shadow:
+    me, names = call.me, column_names(len(cells), 0)
+    cells = [merged([cell, aggregating(call, call.method)]) for cell in cells]
+    flows = {n: derived(c, call.text, "aggregation") for n, c in zip(names, cells, strict=True)}
     return assembled(1, len(cells), 0, [hop(me.rows, flows, rows=np.zeros(me.size, np.int64))])
 
 
@@ -49,11 +51,11 @@ def reduce(call: Call) -> Shadow | None:
             me = me.having(me.under(numeric))
         return me.having([derived(me.whole, call.text)])
     if not isinstance(made, pd.Series | pd.DataFrame):
-        call.ledger.put_scalar(made, _total(me, [me.whole], call.text).cells[0])
+        call.ledger.put_scalar(made, _total(call, [me.whole]).cells[0])
         return None
     if call.subject.ndim == 1 or made.ndim == 2:
         raise NotFollowed
-    return transposed(_total(me, me.under(made.index), call.text))
+    return transposed(_total(call, me.under(made.index)))
 
 
 @follows("DataFrame Series", RUNNING)

@@ -8,6 +8,7 @@ import pandas as pd
 from ..calls import Call, follows
 from ..finding import levels_of, located, values_of
 from ..labelling import labelled
+from ..operands import aggregating
 from ..shadows import (
     Cell,
     NotFollowed,
@@ -19,16 +20,13 @@ from ..shadows import (
     deciding,
     derived,
     hop,
+    items_of,
     listed,
     merged,
     taken,
 )
 
 Keys = list[tuple[Any, Cell]]  # each one's values, and its cell
-
-
-def _several(value: Any) -> list[Any]:
-    return listed(list(value) if isinstance(value, tuple) else value)
 
 
 @follows("DataFrame Series", "explode")
@@ -43,7 +41,7 @@ def explode(call: Call) -> Shadow:
 
 @follows("DataFrame pandas", "melt")
 def melt(call: Call) -> Shadow:
-    me, made, ids = call.me, call.result, _several(call.arg("id_vars"))
+    me, made, ids = call.me, call.result, items_of(call.arg("id_vars"))
     width, size = made.shape[1], me.size
     if me.labels.nlevels > 1 or not me.labels.is_unique or width != len(ids) + 2:
         raise NotFollowed
@@ -64,12 +62,13 @@ def pivot(call: Call) -> Shadow:
     if call.arg("margins") or me.labels.nlevels > 1 or made.ndim == 1:
         raise NotFollowed
     down, across = (
-        [(values_of(call, each), me.named(each)) for each in _several(call.arg(name))]
+        [(values_of(call, each), me.named(each)) for each in items_of(call.arg(name))]
         for name in ("index", "columns")
     )
     if not down and call.method == "pivot":
         down = list(zip(levels_of(me.index), me.levels, strict=True))
     heads, cells = made.columns.nlevels - len(across), []
+    extra = aggregating(call, call.arg("aggfunc"))
     for label in made.columns:
         parts = (label if made.columns.nlevels > 1 else (label,))[:heads]
         if isinstance(call.arg("aggfunc"), list):
@@ -78,6 +77,7 @@ def pivot(call: Call) -> Shadow:
             cell = counted(me, call.text)
         else:
             cell = me.named(values if values is not None and np.ndim(values) == 0 else parts[0])
+            cell = merged([cell, extra])
         cells.append(cell if call.method == "pivot" else derived(cell, call.text, "aggregation"))
     return _pivoted(call, down, across, cells)
 
@@ -85,7 +85,7 @@ def pivot(call: Call) -> Shadow:
 @follows("DataFrame Series", "unstack")
 def unstack(call: Call) -> Shadow:
     me, made, names = call.me, call.result, list(call.me.index.names)
-    given = _several(call.arg("level", -1))
+    given = items_of(call.arg("level", -1))
     moved = [names.index(each) if each in names else each % len(names) for each in given]
     if made.ndim == 1 or me.labels.nlevels > 1 or call.arg("sort") is False:
         raise NotFollowed

@@ -44,7 +44,7 @@ def operator(call: Call) -> Shadow:
     if call.arg("level") is not None:
         raise NotFollowed
     other = call.args[1] if len(call.args) > 1 else call.kwargs["other"]
-    return _combined(call, [call.subject, other], down=call.arg("axis") in (0, "index"))
+    return _combined(call, [call.subject, other], down=call.arg("axis") in (0, "index", "rows"))
 
 
 @follows("DataFrame Series", "__array_ufunc__")
@@ -116,9 +116,12 @@ def from_all(call: Call) -> Shadow | None:
     if call.method == "cut" and isinstance(call.arg("bins"), int):  # its edges come from all rows
         return me.having([call.lost(me.size)])
     given = [*call.args[1:], *call.kwargs.values()]
-    if call.method == "cat":
+    if call.method == "cat":  # no other lines a Series up with the rows
         given = [each for one in given for each in (one if isinstance(one, list) else [one])]
-    cell = merged([me.whole, *(column(call, each, me.index) for each in given)])
+        extra = [column(call, each, me.index) for each in given]
+    else:
+        extra = [constant(call, each, me.size) for each in given if each is not call.subject]
+    cell = merged([me.whole, *extra])
     found = me.having([derived(cell, call.text)] * width_of(made))
     return labelled(found, me.whole) if call.method == "get_dummies" else found
 
