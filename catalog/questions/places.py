@@ -1,5 +1,6 @@
 """Where in its code a job does something."""
 
+import re
 from typing import NamedTuple
 
 
@@ -9,9 +10,9 @@ class Place(NamedTuple):
 
     @classmethod
     def parse(cls, text: str | None) -> "Place":
-        """From `FILE:LINE`, as a loader's gap has it."""
-        file, _, line = (text or "").rpartition(":")
-        return cls(file, int(line)) if file and line.isdecimal() else cls(text)
+        """From a gap's place: `FILE:LINE` if a reader left it, and `FILE line LINE` if a run."""
+        found = re.fullmatch(r"(.+)(?::| line )([0-9]{1,18})", text or "", re.DOTALL)
+        return cls(found[1], int(found[2])) if found else cls(text)
 
 
 NOWHERE = Place()

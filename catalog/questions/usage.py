@@ -2,6 +2,7 @@
 
 from ..store.view.model import DatasetInfo
 from ..store.view.reader import View
+from .code_gaps import code_gaps
 from .shapes import Unused
 from .tag_routes import holders
 
@@ -28,7 +29,8 @@ def _vague_readers(view: View, dataset: DatasetInfo, columns: list[str]) -> list
     told = {edge.job_id for edge in onward}
     told |= {use.job for key in columns for use in view.users[key]}
     readers = {use.job for use in view.users[dataset.id] if use.access != "write"}
-    vague = {job.name.name for job in view.jobs(readers | told).values() if job.gaps}
+    jobs = view.jobs(readers | told).values()
+    vague = {job.name.name for job in jobs if code_gaps(view, job.id, None)}
     vague |= {job.name.name for job in view.jobs(readers - told).values()}
     vague |= {edge.job for edge in onward if edge.opaque or edge.guessed or edge.unexplained}
     return sorted(vague)

@@ -70,6 +70,22 @@ def test_a_load_of_rows_is_a_run_with_a_count(catalog):
     assert [run["rows_written"] for run in catalog.activity()["runs"]] == [2]
 
 
+def test_rows_that_a_script_made_unseen_are_a_gap_until_a_run_is_followed(catalog):
+    def run(value):
+        script = f"""
+            CREATE OR REPLACE TABLE a AS SELECT 2 AS x, 0 AS idle;
+            CREATE OR REPLACE TABLE b AS SELECT {value} AS y FROM a;
+        """
+        catalog.run(write("job.sql", script), on="duckdb:///shop.duckdb")
+        return [(e["job"], e["code"], e["file"], e["line"]) for e in catalog.activity()["gaps"]]
+
+    assert run("x ^ 2") == [("job", "not_captured", "job.sql", 2)]
+    # What it does with columns is known from its text all the same.
+    assert catalog.impact("a", column="x")["gaps"] == []
+    assert catalog.show("a")["unused"] == {"columns": ["idle"], "unless": []}
+    assert run("power(x, 2)") == []
+
+
 def test_runs_of_one_moment_are_in_the_same_order_under_any_limit(catalog):
     catalog.receive([event("FAIL", 1, f"job{n}") for n in range(6)])
     for part in ("runs", "failed"):

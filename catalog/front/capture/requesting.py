@@ -6,7 +6,7 @@ from dataclasses import replace
 from ....loaders.capture.composing import compose
 from ....loaders.capture.describing import described
 from ....loaders.capture.model import Capture, CapturedTable, Origin
-from ....loaders.records import Gap, Name, Run
+from ....loaders.records import Gap, Job, Name, Run
 from ...store.rows.captured import CapturedRun, Shape, is_recognised
 from ...store.view.reader import View
 from ..session import Session
@@ -42,7 +42,8 @@ class Requester:
         if list(map(id, fit)) != list(map(id, tables)):
             return self.request(replace(capture, tables=fit))
         self.warnings += warnings
-        records = () if self._code_is_known else described(self._runs[0].job, capture, lineage)
+        job = self._runs[0].job
+        records = [_gaps(job, capture)] if self._code_is_known else described(job, capture, lineage)
         return CapturedRun(tables, lineage, shapes, self._runs, records)
 
     def _fit(
@@ -77,3 +78,14 @@ class Requester:
         return CapturedTable(
             own, whole, key=table.key, origin=Origin(Gap("not_captured", why), (name,))
         )
+
+
+def _gaps(job: Name, capture: Capture) -> Job:
+    """Where its latest run was not followed.
+
+    The reasons stay with the rows: a database's words may quote a value, and `forget` erases
+    nothing of a job.
+    """
+    message = "Its latest run has rows that were not followed. A trace of them says more."
+    places = dict.fromkeys(gap.at for gap in capture.gaps)
+    return Job(job, "captured rows", gaps=tuple(Gap("not_captured", message, e) for e in places))

@@ -6,6 +6,7 @@ from ...store.ids import dataset_of, is_job
 from ...store.view.reader import View
 from .. import nodes
 from ..answer import order
+from ..code_gaps import code_gaps
 from ..places import NOWHERE, Place
 from ..shapes import Affected, Effect, Gap, Impact, Node
 from ..walk import Bounds, Walk, walk
@@ -45,7 +46,7 @@ class Findings:
         paths = dict(starts)
         for state in walked.depths:
             if is_job(state.node):
-                self.gaps += nodes.job_gaps(self._view, state.node, state.node)
+                self.gaps += code_gaps(self._view, state.node, state.node)
             else:
                 written = state.node not in self.start
                 self.gaps += nodes.stored_gaps(self._view, state.node, written=written)

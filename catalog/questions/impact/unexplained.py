@@ -5,6 +5,7 @@ import re
 from ...store.ids import dataset_of
 from ...store.view.reader import View
 from .. import nodes
+from ..code_gaps import code_gaps
 from ..shapes import Effect, Gap
 from .conditions import Altered, Change, Condition, Steps, step
 from .edge_steps import targets
@@ -25,7 +26,7 @@ class Unexplained:
             self._noted.add(dataset)
             for use in self._view.users[dataset]:
                 if use.access != "write":
-                    self.gaps += nodes.job_gaps(self._view, use.job, at=None)
+                    self.gaps += code_gaps(self._view, use.job, at=None)
 
     def exposures(self, column: str, effect: Effect, what: str) -> Steps:
         """An exposure never names columns, so that is no gap: it is taken to show them all."""
