@@ -1,4 +1,4 @@
-"""Whether a new type plainly holds less than the old one, going by their names alone."""
+"""Whether a new type is the old one, or plainly holds less, going by their names alone."""
 
 import re
 from typing import NamedTuple
@@ -30,12 +30,38 @@ _ROOMS = {
     }.items()
     for name in names.split(",")
 }
+# Only those that hold wherever both are known: int8 and float differ in size between platforms.
+_SYNONYMS = {
+    "".join(other.split()): usual
+    for usual, others in {
+        "smallint": "int2,short",
+        "int": "integer,int4",
+        "bigint": "long",
+        "decimal": "numeric,dec",
+        "real": "float4",
+        "double": "double precision,float8",
+        "boolean": "bool",
+        "char": "character",
+        "varchar": "character varying",
+        "time": "time without time zone",
+        "timetz": "time with time zone",
+        "timestamp": "timestamp without time zone",
+        "timestamptz": "timestamp with time zone",
+    }.items()
+    for other in others.split(",")
+}
 _DECIMALS = ("decimal", "numeric", "number")
 _TEXTS = ("char", "character", "varchar", "varchar2", "nvarchar", "character varying", "string")
 
 
+def usual_spelling(name: str | None) -> str:
+    """Equal for two names of one type."""
+    text = "".join((name or "").casefold().split())
+    return re.sub(r"^\w+(?=$|[(\[])", lambda base: _SYNONYMS.get(base[0], base[0]), text)
+
+
 def same_type(old: str | None, new: str | None) -> bool:
-    return "".join((old or "").casefold().split()) == "".join((new or "").casefold().split())
+    return usual_spelling(old) == usual_spelling(new)
 
 
 def narrows(old: str | None, new: str | None) -> bool:

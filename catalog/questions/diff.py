@@ -15,6 +15,7 @@ from ..store.facts.standing import LATEST
 from ..store.ids import dataset_of, is_column
 from ..store.view.reader import View, view_at
 from . import nodes
+from .column_types import usual_spelling
 from .lookup import Scope, find_name
 from .shapes import Diff, Difference, DifferenceType, Making
 
@@ -44,11 +45,17 @@ class _How:
 
 
 @dataclass(frozen=True)
+class _Type:
+    given: str | None = field(compare=False)
+    usual: str
+
+
+@dataclass(frozen=True)
 class _State:
     """All that a diff compares."""
 
     exists: bool = False
-    types: dict[str, str | None] = field(default_factory=dict)
+    types: dict[str, _Type] = field(default_factory=dict)
     links: dict[_Link, set[_How]] = field(default_factory=dict)
     owners: frozenset[str] = frozenset()
     tags: frozenset[tuple[str, str]] = frozenset()  # its column, or a blank, and the tag
@@ -102,7 +109,7 @@ def _state(view: View, dataset: str) -> _State:
         links[_Link(edge.source, edge.target, edge.indirect)].add(how)
     tags = {("", tag) for tag in found.info.tags}
     tags |= {(column.name, tag) for column in found.columns for tag in column.tags}
-    types = {column.name: column.type for column in found.columns}
+    types = {each.name: _Type(each.type, usual_spelling(each.type)) for each in found.columns}
     return _State(True, types, dict(links), frozenset(found.info.owners), frozenset(tags))
 
 
@@ -171,12 +178,10 @@ def _shaping(view: View, dataset: str) -> set[str]:
 
 def _columns(before: _State, after: _State) -> Iterator[Difference]:
     for name in before.types | after.types:
-        old, new = (
-            Making(type=each.types[name]) if name in each.types else None
-            for each in (before, after)
-        )
+        old, new = before.types.get(name), after.types.get(name)
         if old != new:
-            yield _difference("column", name, old, new, column=name)
+            sides = (each and Making(type=each.given) for each in (old, new))
+            yield _difference("column", name, *sides, column=name)
 
 
 def _lineage(before: _State, after: _State, earlier: View, later: View) -> list[Difference]:

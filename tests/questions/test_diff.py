@@ -59,6 +59,14 @@ def test_schema_lineage_owners_and_tags(catalog, cli):
         catalog.diff("othr")
 
 
+def test_another_name_for_a_type_is_no_change(catalog):
+    declare(catalog, datasets=[table("t", "a:integer")], at=time(0))
+    declare(catalog, datasets=[table("t", "a:INT")], at=time(10))
+    assert changes(catalog.diff("t", from_=time(5))) == []
+    [node] = catalog.graph("t", open="t", as_of=time(5), compare=True)["nodes"]
+    assert (node["change"], node["columns"][0]["change"]) == (None, None)
+
+
 def test_a_dataset_that_its_source_has_retired_is_all_removed(catalog):
     declare(catalog, copy_job("make", "src", "out", {"a": ["a"]}), at=time(0))
     declare(catalog, datasets=[table("src", "a:int")], at=time(10))

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from headwater.catalog.questions.column_types import narrows
+from headwater.catalog.questions.column_types import narrows, same_type
 from support import copy_job, declare, effects, shared, write
 
 SHOP = {
@@ -199,3 +199,21 @@ def test_nightly_gives_all_that_its_header_says(catalog, cli):
 )
 def test_what_plainly_narrows(old, new, expected):
     assert narrows(old, new) == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("integer", "INT", True),
+        ("NUMERIC(10, 2)", "decimal(10,2)", True),
+        ("character varying(20)[]", "VARCHAR(20)[]", True),
+        ("timestamp with time zone", "TIMESTAMPTZ", True),
+        ("timestamp with time zone", "timestamp", False),
+        ("numeric(10,2)", "decimal(10,3)", False),
+        ("integer", "int[]", False),
+        ("int8", "bigint", False),
+        (None, "int", False),
+    ],
+)
+def test_which_names_are_of_one_type(old, new, expected):
+    assert same_type(old, new) == expected

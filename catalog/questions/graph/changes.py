@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from ...store.ids import is_column
 from ...store.view.model import DatasetInfo, Edge
+from ..column_types import usual_spelling
 from ..graph_shapes import Change
 from .atlas import Atlas
 
@@ -33,7 +34,7 @@ class Changes:
         for moment in atlas.moments:
             facts: dict[str, set[object]] = defaultdict(set)
             for key, found in moment.view.resolver.datasets(ids).items():
-                facts[key].update((column.name, column.type) for column in found.columns)
+                facts[key].update((e.name, usual_spelling(e.type)) for e in found.columns)
                 for edge in found.edges:
                     for node in (key, edge.job_id, *filter(is_column, [edge.target])):
                         facts[node].add((edge.identity, making(edge)))

@@ -8,6 +8,7 @@ from ...store.ids import dataset_of, is_job, job_id
 from ...store.view.links import Link
 from ...store.view.model import ColumnInfo, DatasetInfo, Edge, JobInfo
 from .. import nodes
+from ..column_types import usual_spelling
 from ..freshness import newer_inputs
 from ..graph_shapes import Change, ColumnEdge, Graph, GraphColumn, GraphEdge, GraphNode, State
 from ..shapes import Gap
@@ -169,7 +170,7 @@ class Parts:
         for key in dict.fromkeys(key for each in versions for key in each):
             if dataset in self._opened or key in self._light.columns:
                 column = next(each[key] for each in versions if key in each)
-                types = [(each[key].type,) if key in each else None for each in versions]
+                types = [usual_spelling(e[key].type) if key in e else None for e in versions]
                 yield {
                     "id": key,
                     "name": column.name,
