@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
+from functools import cache
 from hashlib import sha256
 from importlib.resources import files
 from typing import TextIO
@@ -33,6 +34,14 @@ def write(document: Document, out: TextIO, picture: Picture | None = None) -> No
 
 
 def render(template: str, blocks: Sequence[Block], **values: object) -> str:
+    kinds = [(type(block).__name__, block) for block in blocks]
+    page = _environment().get_template(f"{template}.html.jinja")
+    return page.render(values, blocks=kinds, span_of=span_of, zip=zip)
+
+
+@cache
+def _environment() -> Environment:
+    """It keeps the templates that it has compiled, which takes longer than most reports do."""
     environment = Environment(
         loader=FunctionLoader(_resource),
         autoescape=True,
@@ -42,9 +51,7 @@ def render(template: str, blocks: Sequence[Block], **values: object) -> str:
         lstrip_blocks=True,
     )
     environment.filters["spans"] = lambda cells: map(span_of, cells)
-    return environment.get_template(f"{template}.html.jinja").render(
-        values, blocks=[(type(block).__name__, block) for block in blocks], span_of=span_of, zip=zip
-    )
+    return environment
 
 
 def _drawing(picture: Picture | None) -> Markup | None:

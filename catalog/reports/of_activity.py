@@ -6,7 +6,7 @@ from ...loaders.errors import counted
 from ..questions.graph_shapes import Activity
 from .model import Block, Document, Note, Sheet, Span, section
 from .runs import run_section
-from .wording import CUT_SHORT, notice_row, one_line, where
+from .wording import CUT_SHORT, notice_row, one_line, so_many, where
 
 _COLUMNS = (
     *("record", "namespace", "dataset", "job", "id", "state", "started", "ended", "duration"),
@@ -56,7 +56,7 @@ def sheet(activity: Activity) -> Sheet:
 
 
 def _title(name: str, shown: Sized, total: int) -> str:
-    return f"{name} ({total:,})" if len(shown) == total else f"{name} ({len(shown):,} of {total:,})"
+    return f"{name} ({so_many(len(shown), total)})"
 
 
 def _is_cut(activity: Activity) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from ...loaders.errors import counted
 from ..questions.shapes import Audit, Reconciliation, RowPlace
 from .model import Block, Cell, Document, Heading, Note, Sheet, Span, facts, section, table
-from .wording import CUT_SHORT, listed, notice_row, one_line
+from .wording import CUT_SHORT, listed, notice_row, one_line, so_many
 
 _PLACE = ("Row", "File", "Line")
 _COLUMNS = (
@@ -62,7 +62,7 @@ def _breaks(audit: Audit) -> Iterator[Block]:
     if not (breaks := audit.get("breaks")):
         return
     total = audit["break_count"]
-    shown = f"{len(breaks):,} of {total:,}" if len(breaks) < total else f"{total:,}"
+    shown = so_many(len(breaks), total)
     yield Heading(f"Notes, not holes: lineage that ends in a gap or nowhere ({shown})", "warning")
     namespaces = len({each["namespace"] for each in breaks}) > 1
     for each in breaks:
@@ -118,8 +118,7 @@ def _versioned(dataset: str, version: int | None) -> str:
 def _holes(
     title: str, total: int, headers: Sequence[str], rows: Sequence[Sequence[Cell]]
 ) -> list[Block]:
-    shown = f"{len(rows):,} of {total:,}" if len(rows) < total else f"{total:,}"
-    return section(f"{title} ({shown})", (*_PLACE, *headers), rows, "bad")
+    return section(f"{title} ({so_many(len(rows), total)})", (*_PLACE, *headers), rows, "bad")
 
 
 def _place(row: RowPlace) -> tuple[Cell, Cell, Cell]:

@@ -22,7 +22,7 @@ from .model import (
     section,
 )
 from .wording import (
-    CUT_SHORT,
+    WALK_CUT_SHORT,
     gap_rows,
     gap_section,
     gap_sentences,
@@ -73,7 +73,7 @@ def document(impact: Impact) -> Document:
         blocks += section(heading, ("Name", "Type", "Where", "Owners", "Why", "Path"), rows, style)
     blocks += gap_section(impact["gaps"], names)
     if impact["truncated"]:
-        blocks.append(Note(CUT_SHORT, "warning"))
+        blocks.append(Note(WALK_CUT_SHORT, "warning"))
     return Document(title(impact), blocks)
 
 
@@ -156,7 +156,7 @@ def _rows(impact: Impact) -> Iterator[Mapping[str, object]]:
         yield {**entry, "record": "affected", "change": impact["change"], "path": path}
     yield from gap_rows(impact["gaps"])
     if impact["truncated"]:
-        yield notice_row("truncated", CUT_SHORT)
+        yield notice_row("truncated", WALK_CUT_SHORT)
 
 
 def diagram(impact: Impact) -> Diagram:
@@ -177,5 +177,5 @@ def diagram(impact: Impact) -> Diagram:
     if not impact["affected"]:
         notes.insert(0, _summary(impact).text)
     if impact["truncated"]:
-        notes.append(CUT_SHORT)
+        notes.append(WALK_CUT_SHORT)
     return Diagram(boxes, [Arrow(source, target, (), False) for source, target in steps], notes)

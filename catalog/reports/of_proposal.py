@@ -8,7 +8,7 @@ from itertools import accumulate, islice
 from ...loaders.errors import counted
 from ..questions.shapes import Affected, Effect, Gap, Impact, Proposed
 from .model import Block, Cell, Document, Note, Span, Style, section
-from .wording import CUT_SHORT, gap_section, labels, listed, one_line, where
+from .wording import WALK_CUT_SHORT, gap_section, labels, listed, one_line, where
 
 # With these, the longest report is within the 65,536 characters of a comment on GitHub.
 _MOST_ROWS = 20
@@ -47,7 +47,7 @@ def document(impact: Impact) -> Document:
     blocks += gap_section(list(map(_gap, impact["gaps"])), names, _MOST_ROWS)
     blocks += _rest(impact["gaps"])
     if impact["truncated"]:
-        blocks.append(Note(CUT_SHORT, "warning"))
+        blocks.append(Note(WALK_CUT_SHORT, "warning"))
     return Document("Impact of the proposal", blocks)
 
 

@@ -16,7 +16,7 @@ from .model import (
     facts,
     section,
 )
-from .wording import json_text, listed, notice_row
+from .wording import json_text, listed, notice_row, so_many
 
 _EXAMPLES = 3
 _WEAKER = 10
@@ -117,7 +117,7 @@ def _weaker(repair: Repair) -> list[Block]:
         (route, e.get("method") or ("rows" if "matched" in e else "references"), _sure(e))
         for e, route in found[:_WEAKER]
     ]
-    shown = f"{len(rows):,} of {len(found):,}" if len(rows) < len(found) else f"{len(found):,}"
+    shown = so_many(len(rows), len(found))
     title = f"Below --min-confidence {repair['min_confidence']:g}, and not proposed ({shown})"
     return section(title, ("Perhaps", "Method", "Confidence"), rows, "muted")
 

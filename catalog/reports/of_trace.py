@@ -9,6 +9,7 @@ from .forest import Visit, ends, trees
 from .model import Arrow, Block, Box, Branch, Diagram, Document, Note, Sheet, Span, Tree
 from .remarks import cell_value, edge_marks, node_marks, row_values
 from .wording import (
+    WALK_CUT_SHORT,
     gap_rows,
     gap_section,
     gap_sentences,
@@ -21,9 +22,6 @@ from .wording import (
 )
 
 _INEXACT = "This answer is inexact: it may include more than the true lineage."
-_TRUNCATED = (
-    "This answer is cut short. To see all of it, pass --limit 0, and raise or drop any --depth."
-)
 
 _OF_EACH_END = ("namespace", "dataset", "column", "key")
 _OF_THE_EDGE = ("kind", "subtype", "basis", "confidence", "exact", "expression", "masking", "job")
@@ -118,7 +116,7 @@ def _bracketed(marks: list[Span]) -> list[Span]:
 def caveats(trace: Trace) -> dict[str, str]:
     found = {} if trace["exact"] else {"inexact": _INEXACT}
     if trace["truncated"] or any(node.get("end") == "limit" for node in trace["nodes"]):
-        found["truncated"] = _TRUNCATED
+        found["truncated"] = WALK_CUT_SHORT
     return found
 
 

@@ -9,6 +9,9 @@ from ..questions.shapes import Gap, Node, Step
 from .model import Block, Span, section
 
 CUT_SHORT = "This answer is cut short. Pass --limit 0 to see all of it."
+WALK_CUT_SHORT = (
+    "This answer is cut short. To see all of it, pass --limit 0, and raise or drop any --depth."
+)
 
 
 def listed(names: Iterable[str]) -> str:
@@ -20,15 +23,18 @@ def some(names: Sequence[str]) -> str:
     return listed(names) if len(names) <= 3 else f"{listed(names[:2])} and {len(names) - 2:,} more"
 
 
+def so_many(shown: int, total: int) -> str:
+    return f"{shown:,} of {total:,}" if shown < total else f"{total:,}"
+
+
 def one_line(text: str | None) -> str:
     """Code or prose whose line breaks are only layout."""
     return " ".join(filter(None, map(str.strip, re.split(r"[\r\n]+", text)))) if text else ""
 
 
 def property_name(name: str) -> str:
-    return (
-        name.replace("_map", "-map").replace("y_p", "y-p").replace("t_f", "t-f").replace("_", " ")
-    )
+    """As prose spells it: `key_preserving_aggregator` is a key-preserving aggregator."""
+    return re.sub("_(?=map|preserving|free)", "-", name).replace("_", " ")
 
 
 def step_text(step: Step) -> str:

@@ -4,6 +4,8 @@ from html.parser import HTMLParser
 
 from markdown_it import MarkdownIt
 
+MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+
 
 class Page(HTMLParser):
     """The tags and text of HTML, which must close its elements in order."""
@@ -32,4 +34,4 @@ class Page(HTMLParser):
 
 
 def rendered(markdown):
-    return Page(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(markdown))
+    return Page(MARKDOWN.render(markdown))

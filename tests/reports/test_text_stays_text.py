@@ -34,6 +34,8 @@ CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u202e\u2066\ud800]")
 ENUMS = {"direction", "grain", "kind", "end", "effect", "updated"}
 TYPES = {"catalog", "dataset", "column", "row", "job", "run", "edge", "owner"}
 
+each_sample = pytest.mark.parametrize("sample", SAMPLES)
+
 
 def filled(value, text, key=None):
     """The result with `text` in front of every string that a user could have written."""
@@ -47,20 +49,19 @@ def filled(value, text, key=None):
     return value
 
 
-@pytest.fixture(params=LOOKALIKES, ids=range(len(LOOKALIKES)))
-def text(request):
-    return request.param
+def written(sample, text, format):
+    kind, result = SAMPLES[sample]
+    return report(kind, filled(result, text, kind), format)
 
 
-@pytest.fixture(params=SAMPLES)
-def kind_and_result(request):
-    return SAMPLES[request.param]
+def reports(sample, format, read=str):
+    """Each text, a report with that in every field, and the same with a harmless word."""
+    harmless = read(written(sample, "word", format))
+    return ((text, read(written(sample, text, format)), harmless) for text in LOOKALIKES)
 
 
-def both(kind_and_result, text, format):
-    """A report with the text in every field, and the same with a harmless word."""
-    kind, result = kind_and_result
-    return [report(kind, filled(result, it, kind), format) for it in (text, "word")]
+def csv_rows(text):
+    return list(csv.reader(io.StringIO(text, newline="")))
 
 
 def shows(text, shown):
@@ -68,47 +69,50 @@ def shows(text, shown):
     return "".join(plain(text).split()) in "".join(shown.split())
 
 
-def test_in_text(kind_and_result, text):
-    output, harmless = both(kind_and_result, text, "text")
-    assert not CONTROL.search(output)
-    assert output.count("\n") == harmless.count("\n")
-    assert plain(text) in output
+@each_sample
+def test_in_text(sample):
+    for text, output, harmless in reports(sample, "text"):
+        assert not CONTROL.search(output)
+        assert output.count("\n") == harmless.count("\n"), text
+        assert plain(text) in output
 
 
-def test_in_json(kind_and_result, text):
-    kind, result = kind_and_result
-    output, _ = both(kind_and_result, text, "json")
-    assert not CONTROL.search(output)
-    assert json.loads(output.encode()) == filled(result, text, kind)
+@each_sample
+def test_in_json(sample):
+    kind, result = SAMPLES[sample]
+    for text, output, _ in reports(sample, "json"):
+        assert not CONTROL.search(output)
+        assert json.loads(output.encode()) == filled(result, text, kind)
 
 
-def test_in_csv(kind_and_result, text):
-    output, harmless = (
-        list(csv.reader(io.StringIO(it, newline=""))) for it in both(kind_and_result, text, "csv")
-    )
-    assert list(map(len, output)) == list(map(len, harmless))
-    cells = [cell for row in output for cell in row]
-    assert not [cell for cell in cells if cell.startswith(tuple("=+-@\t\r"))]
-    assert not CONTROL.search(re.sub("[\t\r]", "", "".join(cells)))
-    assert any(plain(text) in plain(cell) for cell in cells)
+@each_sample
+def test_in_csv(sample):
+    for text, output, harmless in reports(sample, "csv", csv_rows):
+        assert list(map(len, output)) == list(map(len, harmless)), text
+        cells = [cell for row in output for cell in row]
+        assert not [cell for cell in cells if cell.startswith(tuple("=+-@\t\r"))]
+        assert not CONTROL.search(re.sub("[\t\r]", "", "".join(cells)))
+        assert any(plain(text) in plain(cell) for cell in cells), text
 
 
-def test_in_html(kind_and_result, text):
-    page, harmless = map(Page, both(kind_and_result, text, "html"))
-    # A picture wraps long text, and has a tooltip for what it cuts.
-    drawn = ("text", "title")
-    tags = [[tag for tag in each.tags if tag not in drawn] for each in (page, harmless)]
-    assert (tags[0], page.attributes) == (tags[1], harmless.attributes)
-    assert not CONTROL.search(page.text)
-    assert plain(text) in page.text
+@each_sample
+def test_in_html(sample):
+    drawn = ("text", "title")  # a picture wraps long text, and has a tooltip for what it cuts
+    for text, page, harmless in reports(sample, "html", Page):
+        tags = [[tag for tag in each.tags if tag not in drawn] for each in (page, harmless)]
+        assert (tags[0], page.attributes) == (tags[1], harmless.attributes), text
+        assert not CONTROL.search(page.text)
+        assert plain(text) in page.text
 
 
-def test_in_markdown(kind_and_result, text):
-    page, harmless = map(rendered, both(kind_and_result, text, "markdown"))
-    assert [it for it in page.tags if it != "code"] == [it for it in harmless.tags if it != "code"]
-    assert not CONTROL.search(page.text)
-    assert not re.search(r"[@#$]|://|www\.|:smile:", page.outside_code)
-    assert shows(text, page.text)
+@each_sample
+def test_in_markdown(sample):
+    for text, page, harmless in reports(sample, "markdown", rendered):
+        tags = [[tag for tag in each.tags if tag != "code"] for each in (page, harmless)]
+        assert tags[0] == tags[1], text
+        assert not CONTROL.search(page.text)
+        assert not re.search(r"[@#$]|://|www\.|:smile:", page.outside_code)
+        assert shows(text, page.text)
 
 
 @given(st.text("ab1 .)-+=_*`\\|[]()<>!&;#~\n", min_size=1))
@@ -121,14 +125,14 @@ def test_any_punctuation_survives_a_markdown_table(text):
 @pytest.mark.parametrize(
     "sample", [name for name, (kind, _) in SAMPLES.items() if "mermaid" in FORMATS[kind]]
 )
-def test_in_mermaid(sample, text):
-    output, harmless = both(SAMPLES[sample], text, "mermaid")
+def test_in_mermaid(sample):
     label = r'''"(?:[\w ,./'-]|#\d+;|<br>)+"'''
-    assert re.sub(label, "", output) == re.sub(label, "", harmless)
-    assert "direction TB" not in output
-    decoded = re.sub(r"#(\d+);", lambda match: chr(int(match[1])), output)
-    assert not re.search(r"\\n|\$\$|fa:fa-", decoded)
-    assert plain(text) in decoded.replace("\u200b", "")
+    for text, output, harmless in reports(sample, "mermaid"):
+        assert re.sub(label, "", output) == re.sub(label, "", harmless)
+        assert "direction TB" not in output
+        decoded = re.sub(r"#(\d+);", lambda match: chr(int(match[1])), output)
+        assert not re.search(r"\\n|\$\$|fa:fa-", decoded)
+        assert plain(text) in decoded.replace("\u200b", "")
 
 
 @pytest.mark.parametrize(
@@ -149,7 +153,7 @@ def test_in_mermaid(sample, text):
 )
 def test_csv_guards_formulas_and_leaves_numbers(value, cell):
     output = report("records", [{"=a": value}], "csv")
-    assert list(csv.reader(io.StringIO(output, newline=""))) == [["'=a"], [cell]]
+    assert csv_rows(output) == [["'=a"], [cell]]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from ....loaders.errors import counted
 from ...questions.shapes import Affected, Impact, Node
 from ..model import Span
 from ..of_impact import title
-from ..wording import CUT_SHORT, listed, some, where
+from ..wording import WALK_CUT_SHORT, listed, some, where
 from .gathering import Notes, gather
 from .names import gap_note
 from .picture import Card, End, Link, Picture
@@ -73,7 +73,7 @@ def picture(impact: Impact) -> Picture:
         for link in links
         if link.target.entry or (link.source.card, link.target.card) not in detailed
     ]
-    remarks = [*gap_note(impact["gaps"]), *[CUT_SHORT] * impact["truncated"]]
+    remarks = [*gap_note(impact["gaps"]), *[WALK_CUT_SHORT] * impact["truncated"]]
     return Picture(title(impact), cards, kept, remarks, impact["truncated"])
 
 

@@ -95,8 +95,9 @@ def _card(slot: Slot, face: Face) -> Iterator[str]:
     if face.rows:
         yield f'<path class="hw-rule" d="M1 {face.head - 0.5}H{width - 1}"/>'
     placed = zip((port.offset - ROW // 2 for port in slot.ports[1:]), face.rows, strict=False)
+    is_ruled = any(each.lines for each in face.rows)
     for top, row in sorted(placed, key=lambda pair: pair[0]):
-        if top > face.head and any(each.lines for each in face.rows):
+        if top > face.head and is_ruled:
             yield f'<path class="hw-rule" d="M{PADDING} {top - 0.5}H{width - PADDING}"/>'
         yield from _row(row, top, width, card.title)
     yield "</g>"
