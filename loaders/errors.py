@@ -49,7 +49,11 @@ def looks_misspelt(word: str, other: str) -> bool:
 
 def quoted(text: str) -> str:
     """Users' text for a message: quoted, with control characters escaped, and not endless."""
-    return repr(text if len(text) <= 120 else text[:117] + "...")
+    return repr(shortened(text, 120))
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 3] + "..."
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

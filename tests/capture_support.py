@@ -25,7 +25,7 @@ class Asked:
         """Its rows as they were left, else as they were found."""
         table = self.tables[dataset]
         snapshot = getattr(table, when) if when else table.left or table.found
-        return [tuple(row) for chunk in snapshot.table.chunks(10_000) for row in chunk.rows]
+        return list(map(tuple, snapshot.table.rows()))
 
     def parents(self, link, row):
         if id(link) not in self._members:

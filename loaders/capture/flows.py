@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from ..records import SUBTYPES
-from .model import Flow, Hop
+from .model import Flow, Hop, passed_on
 
 
 @dataclass(frozen=True)
@@ -14,7 +13,7 @@ class Flows:
 
     @classmethod
     def of(cls, columns: Iterable[str]) -> "Flows":
-        return cls({column: (Flow(column),) for column in columns})
+        return cls(passed_on(columns))
 
     def each(self) -> Iterator[tuple[str | None, Flow]]:
         """With the column that it reaches, or None if it decides on whole rows."""
@@ -73,14 +72,8 @@ def _back(flows: Iterable[Flow], hop: Hop) -> Iterator[Flow]:
             if not (hop.influence or hop.incidental):
                 yield near
             continue
-        for far in hop.cells.get(near.column, ()):
-            yield Flow(
-                far.column,
-                near.influence or hop.influence or far.influence,
-                max(near, far, key=lambda flow: SUBTYPES.index(flow.subtype)).subtype,
-                near.expression or far.expression,
-                near.exact and far.exact,
-            )
+        way = near._replace(influence=near.influence or hop.influence) if hop.influence else near
+        yield from map(way.after, hop.cells.get(near.column, ()))
 
 
 def _merged(flows: Iterable[Flow]) -> tuple[Flow, ...]:

@@ -8,7 +8,7 @@ lineage. Where n rows each come from m, as in a window, it puts a relation of gr
 Rows are positions from 0. Nothing here is changed once it is made, arrays included.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..formats.tables import Table
-from ..records import Gap, Influence, Name
+from ..records import SUBTYPES, Gap, Influence, Name
 
 Positions = NDArray[np.int64]
 
@@ -29,6 +29,21 @@ class Flow(NamedTuple):
     subtype: Literal["identity", "transformation", "aggregation"] = "identity"
     expression: str | None = None
     exact: bool = True  # false: it may not have, as with one branch of a CASE
+
+    def after(self, earlier: "Flow") -> "Flow":
+        """What `earlier`'s column does to a cell that takes its result in this way."""
+        return Flow(
+            earlier.column,
+            self.influence or earlier.influence,
+            max(self, earlier, key=lambda flow: SUBTYPES.index(flow.subtype)).subtype,
+            self.expression or earlier.expression,
+            self.exact and earlier.exact,
+        )
+
+
+def passed_on(columns: Iterable[str]) -> dict[str, tuple[Flow, ...]]:
+    """The cells of a hop along which these columns keep their names and values."""
+    return {name: (Flow(name),) for name in columns}
 
 
 class Drop(NamedTuple):

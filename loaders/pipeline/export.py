@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import records
 from ..errors import InputError
-from ..formats.rows import CHUNK_ROWS, RowFile
+from ..formats.rows import RowFile
 from ..formats.tables import ReadOptions, open_table
 from ..records import Name
 from ..traced import INTERMEDIATE, RowLineage, RowSet, TracedRun, TracedTable
@@ -142,7 +142,7 @@ class Export:
             rows.file, rows.sheet, traced.lines = path.name, sheet, [None] * len(frame)
             # pandas tells no line numbers. If our reader finds as many rows, they are the same.
             with suppress(InputError), open_table(path, ReadOptions(sheet=sheet)) as own:
-                lines = [line for chunk in own.chunks(CHUNK_ROWS) for line in chunk.lines]
+                lines = own.lines()
                 if len(lines) == len(frame):
                     traced.lines, rows.sheet = lines, own.sheet
         return traced

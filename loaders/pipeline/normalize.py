@@ -31,14 +31,14 @@ class Step(Generic[T]):
 def normalize(steps: Sequence[Step[T]]) -> list[Step[T]]:
     steps = list(steps)
     pairs = [_combined(*steps[k : k + 2]) for k in range(len(steps) - 1)]
-    while (k := best_combo(steps, pairs)) is not None:
+    while (k := _best_combo(steps, pairs)) is not None:
         steps[k : k + 2] = [pairs.pop(k)]
         for neighbour in {k - 1, k} & set(range(len(pairs))):
             pairs[neighbour] = _combined(*steps[neighbour : neighbour + 2])
     return _absorbed_by_black_box(steps)
 
 
-def best_combo(steps: Sequence[Step[T]], pairs: Sequence[Step[T]]) -> int | None:
+def _best_combo(steps: Sequence[Step[T]], pairs: Sequence[Step[T]]) -> int | None:
     """Which pair to combine: the one that leaves the fewest bad steps, and of equals the first.
 
     `pairs[k]` combines steps k and k + 1. All are compared with the same starting sequence,

@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..folders import walk
 from ..formats.tables import ReadOptions, Value, is_table_file, open_table, to_value
 from ..records import Column, Dataset, Name, digest
+from ..sql.dialects import quote
 from .model import Input
 
 if TYPE_CHECKING:
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
 
 Kind = Literal["file", "frame", "database", "catalog"]
 Rows = Sequence[Sequence[Value]]
-
-_CHUNK = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +58,7 @@ def read_table(source: Path | pd.DataFrame, name: Name, options: ReadOptions, mo
     is_file = isinstance(source, Path)
     options = _applying(options, source) if is_file else ReadOptions(nulls=options.nulls)
     with open_table(source, options) as table:
-        rows = list(islice((row for e in table.chunks(_CHUNK) for row in e.rows), most + 1))
+        rows = list(islice(table.rows(), most + 1))
         return Data(
             Input(name, frame_of(table.headers, rows[:most])),
             "file" if is_file else "frame",
@@ -165,18 +164,15 @@ def _select_from_duckdb(
 ) -> Rows:
     import duckdb
 
-    def name(text: str) -> str:
-        return '"' + text.replace('"', '""') + '"'
-
     types = {each.name: each.type or "" for each in relation.columns or ()}
     # Its client needs pytz for a time that has a zone.
-    columns = (name(each) + "::VARCHAR" * ("TIME ZONE" in types[each]) for each in headers)
-    order = f"ORDER BY {', '.join(map(name, relation.key))}" if relation.key else ""
+    columns = (quote(each) + "::VARCHAR" * ("TIME ZONE" in types[each]) for each in headers)
+    order = f"ORDER BY {', '.join(map(quote, relation.key))}" if relation.key else ""
     offline: dict[str, Any] = {"autoinstall_known_extensions": False}
     try:
         with duckdb.connect(str(address.path), read_only=True, config=offline) as connection:
             [(database,)] = connection.execute("SELECT current_database()").fetchall()
-            table = ".".join(map(name, (database, relation.schema, relation.name)))
+            table = ".".join(map(quote, (database, relation.schema, relation.name)))
             query = f"SELECT {', '.join(columns)} FROM {table} {order} LIMIT {most}"
             return list(_plain(connection.execute(query).fetchall()))
     except duckdb.Error as error:

@@ -89,3 +89,8 @@ def _all_dialects() -> frozenset[str]:
     from sqlglot.dialects import DIALECT_MODULE_NAMES
 
     return frozenset(DIALECT_MODULE_NAMES) - _NOT_SQL
+
+
+def quote(name: str) -> str:
+    """A name as standard SQL quotes it."""
+    return '"' + name.replace('"', '""') + '"'

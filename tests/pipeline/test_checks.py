@@ -60,8 +60,14 @@ WRONG = {
 }
 
 
-@pytest.mark.parametrize("count", [20, 50_000])
-@pytest.mark.parametrize("name", WRONG)
+SIZES = [
+    *((name, 1200) for name in WRONG),  # more than is probed
+    *(("above the mean", 20), ("needs context", 20), ("no partition", 20)),  # every row is probed
+    *(("running sum", 50_000), ("drops null keys", 50_000)),  # the most that is shrunk
+]
+
+
+@pytest.mark.parametrize(("name", "count"), SIZES)
 def test_a_wrong_declaration_is_refused_with_few_rows(name, count):
     function, declared = WRONG[name]
     with pytest.raises(DeclarationError, match="is declared") as refusal:
@@ -251,18 +257,18 @@ def test_one_pair_of_rows_among_thousands_refutes_a_claim(function, declared):
     assert str(refusal.value).count("\n") < 20
 
 
-def test_a_top_hundred_is_neither_suggested_nor_traced_as_an_aggregator():
+def test_a_top_twenty_is_neither_suggested_nor_traced_as_an_aggregator():
     def top(frame):
         return frame.nlargest(20, "id")
 
     def run(function):
         pipeline = Pipeline("job")
-        pipeline.output("out", pipeline.source("raw", RARE.head(60), key=None).pipe(function))
+        pipeline.output("out", pipeline.source("raw", RARE.head(30), key=None).pipe(function))
         return pipeline.run()
 
     assert "aggregator" not in run(top).check()[0]
     lineage = run(transformation(top, context_free_aggregator=True)).trace("out", key=1)
-    assert (len(lineage["raw"]), lineage.exact) == (60, False)
+    assert (len(lineage["raw"]), lineage.exact) == (30, False)
 
 
 @pytest.mark.parametrize(

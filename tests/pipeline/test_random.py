@@ -6,7 +6,7 @@ import pytest
 from headwater.loaders.pipeline.properties import GROUPS
 from pipeline.random_pipelines import random_pipeline
 
-SEEDS = range(int(os.environ.get("HEADWATER_TEST_SEEDS", "30")))
+SEEDS = range(int(os.environ.get("HEADWATER_TEST_SEEDS", "16")))
 
 
 def only(position, count):

@@ -10,8 +10,6 @@ from ...formats.tables import Table, key_text
 from ...records import ColumnName, Name
 from ..model import CapturedTable
 
-_CHUNK = 10_000
-
 
 class Keys:
     def __init__(self, graph: Graph) -> None:
@@ -60,10 +58,9 @@ def _tells_apart(key: tuple[str, ...], table: Table) -> bool:
     if not set(key) <= set(table.headers):
         return False
     places, seen = [table.headers.index(each) for each in key], set()
-    for chunk in table.chunks(_CHUNK):
-        for row in chunk.rows:
-            texts = tuple(key_text(row[each]) for each in places)
-            if not all(texts) or texts in seen:
-                return False
-            seen.add(texts)
+    for row in table.rows():
+        texts = tuple(key_text(row[each]) for each in places)
+        if not all(texts) or texts in seen:
+            return False
+        seen.add(texts)
     return True

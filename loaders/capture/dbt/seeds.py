@@ -16,8 +16,6 @@ from pathlib import Path
 from ...formats.tables import Table, Value
 from ...formats.tables.table import Rows
 
-_CHUNK = 10_000
-
 
 def with_lines(table: Table, path: Path, shown: str, delimiter: str) -> Table | None:
     """The table, with its rows placed in the file. None unless every one can be, for sure."""
@@ -26,8 +24,7 @@ def with_lines(table: Table, path: Path, shown: str, delimiter: str) -> Table | 
         starts, written = _records(content.decode("utf-8-sig"), delimiter)
     except (OSError, UnicodeError, csv.Error, TypeError):
         return None
-    loaded = [row for chunk in table.chunks(_CHUNK) for row in chunk.rows]
-    if (order := align(loaded, written)) is None:
+    if (order := align(list(table.rows()), written)) is None:
         return None
     lines = [starts[each] for each in order]
 

@@ -13,7 +13,6 @@ from ...formats.tables.names import fold
 from ..model import Positions
 from .shadows import positions
 
-_CHUNK = 10_000
 _SAMPLE = 2000  # rows whose values are compared, where the counts agree as well
 _UNNAMED = re.compile(r"Unnamed: (\d+)|column_(\d+)")
 
@@ -24,12 +23,11 @@ class Alignment(NamedTuple):
 
 
 def lines_of(table: Table) -> Positions:
-    return positions([line for chunk in table.chunks(_CHUNK) for line in chunk.lines])
+    return positions(table.lines())
 
 
 def frame_of(table: Table) -> Any:
-    rows = [row for chunk in table.chunks(_CHUNK) for row in chunk.rows]
-    return pd.DataFrame(rows, columns=list(table.headers), dtype=object)
+    return pd.DataFrame(list(table.rows()), columns=list(table.headers), dtype=object)
 
 
 def aligned(
@@ -97,8 +95,7 @@ def _agree(flat: Any, table: Table, alignment: Alignment, sampled: bool) -> bool
     values = flat.iloc[mine].itertuples(index=False, name=None)
     wanted = dict(zip(alignment.rows[mine].tolist(), values, strict=True))
     pairs = [(i, table.index(name)) for i, name in enumerate(alignment.columns) if name]
-    rows = (row for chunk in table.chunks(_CHUNK) for row in chunk.rows)
-    for place, row in enumerate(rows):
+    for place, row in enumerate(table.rows()):
         if not wanted:
             break
         if own := wanted.pop(place, None):

@@ -10,6 +10,7 @@ import pandas as pd
 import sqlalchemy
 
 from ...records import Name
+from ...sql.dialects import quote
 from ...sql.live.address import parse_url
 from ...sql.live.platforms import platform_of
 from .borrowing import borrowed
@@ -74,7 +75,7 @@ class _Sqlite(Database):
     def _rows(self, schema: str | None, table: str) -> Any:
         with closing(self._connection.cursor()) as cursor:
             cursor.row_factory = None
-            rows = cursor.execute(f"SELECT * FROM {_quoted(table)}").fetchall()
+            rows = cursor.execute(f"SELECT * FROM {quote(table)}").fetchall()
             return pd.DataFrame(rows, columns=[e[0] for e in cursor.description], dtype=object)
 
 
@@ -103,7 +104,7 @@ class _DuckDb(Database):
         return tuple(found[0]) if found else ()
 
     def _rows(self, schema: str | None, table: str) -> Any:
-        return self._cursor.execute(f"SELECT * FROM {_quoted(table)}").df()
+        return self._cursor.execute(f"SELECT * FROM {quote(table)}").df()
 
 
 class _Alchemy(Database):
@@ -143,7 +144,3 @@ def database(given: Any) -> Iterator[Database]:
             yield _DuckDb(stack.enter_context(given.cursor()))
         else:
             yield Database()
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'

@@ -23,6 +23,7 @@ from ..model import (
     Relation,
     Snapshot,
     Unknown,
+    passed_on,
 )
 from ..naming import file_dataset
 from .aligning import Alignment, aligned, by_content, frame_of, lines_of, without_lines
@@ -198,7 +199,7 @@ def _derive(seen: Snapshot, whole: Snapshot, write: Write) -> None:
     part, every = frame_of(seen.table), frame_of(whole.table)
     fits = set(part.columns) <= set(every.columns)
     rows = by_content(part, every) if fits else np.full(len(part), -1)
-    cells = {each: (Flow(each),) for each in part.columns if fits}
+    cells = passed_on(part.columns if fits else ())
     gap = write.site.gap("Rows that were read earlier are not among those that this adds to")
     lost = (Unknown(gap, np.flatnonzero(rows < 0)),) if (rows < 0).any() else ()
     _complete(seen.relation, (Hop(whole.relation, parents=rows, cells=cells),), lost)

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ...formats.tables import ReadOptions, key_text, to_value
+from ...formats.tables import ReadOptions
+from ...formats.tables.frame import label_text
 from ...formats.tables.limits import MAX_HEADER
 from ...formats.tables.names import fold, trim
 from ...records import Gap, Name
@@ -127,13 +128,13 @@ def flattened(frame: Any, levels: bool = False) -> tuple[Any, list[int]]:
     """
     data = frozen(frame.to_frame(frame.name or "value") if frame.ndim == 1 else frame)
     width, index = data.shape[1], data.index
-    labels = [header(each) for each in data.columns]
+    labels = [_header(each) for each in data.columns]
     kept = [
         i
         for i, name in enumerate(index.names)
-        if (levels if name is None else header(name) not in labels)
+        if (levels if name is None else _header(name) not in labels)
     ]
-    labels = [*(header(index.names[i]) for i in kept), *labels]
+    labels = [*(_header(index.names[i]) for i in kept), *labels]
     data.index = pd.RangeIndex(len(data))
     data.columns = range(width)
     for at, level in enumerate(kept):
@@ -148,7 +149,5 @@ def flattened(frame: Any, levels: bool = False) -> tuple[Any, list[int]]:
     return data, places
 
 
-def header(label: Any) -> str:
-    parts = label if isinstance(label, tuple) else (label,)
-    text = "_".join(text for part in parts if (text := key_text(to_value(part))))
-    return trim(text[: MAX_HEADER - 20])
+def _header(label: Any) -> str:
+    return trim(label_text(label)[: MAX_HEADER - 20])

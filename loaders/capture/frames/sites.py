@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...errors import shortened
 from ...records import Gap
 from ...sql.text.redaction import redacted
 from ..model import Drop, Positions
@@ -123,8 +124,7 @@ def text_of(node: ast.AST) -> str:
     owner = method.value if isinstance(method, ast.Attribute | ast.Subscript) else None
     if owner and len(before := ast.unparse(owner)) > 60 and text.startswith(before):
         text = "..." + text.removeprefix(before).removeprefix(".")
-    text = redacted(text)
-    return text if len(text) <= _LONGEST else text[: _LONGEST - 3] + "..."
+    return shortened(redacted(text), _LONGEST)
 
 
 def shown(path: Path, root: Path | None) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 from sqlglot import exp
 
-from ..model import Flow, Hop
+from ..model import Flow, Hop, passed_on
 from .ledger import State
 from .matching import recognised
 from .model import UntraceableError
@@ -52,7 +52,7 @@ def alter(step: Step, tree: exp.Alter) -> None:
         parents = recognised(ids, hashes, old_ids, old_hashes)
         if (parents < 0).any() or len(np.unique(hashes)) < len(hashes):
             raise UntraceableError("its rows could not be found again")
-    cells = {name: (Flow(name),) for name in steady} | retyped
+    cells = passed_on(steady) | retyped
     for name in set(scan.names) - set(cells):
         if name.lower() in renamed:
             cells[name] = (Flow(renamed[name.lower()]),)

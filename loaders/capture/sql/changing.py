@@ -13,10 +13,11 @@ from typing import NamedTuple
 import numpy as np
 from sqlglot import exp
 
+from ...sql.dialects import quote
 from ...sql.text.scanning import find, outermost
-from ..model import Drop, Flow, Hop, Positions, Relation, Unknown
+from ..model import Drop, Flow, Hop, Positions, Relation, Unknown, passed_on
 from .branches import Branch, Branches
-from .engines import Entry, quote
+from .engines import Entry
 from .ledger import Scan, State, kept, survivors
 from .matching import counts, located, nowhere, paired, unclaimed
 from .statements import Statement
@@ -180,7 +181,7 @@ def _hops(step: Step, before: State, each: _Foretold, generated: dict[str, str])
     if branch.updates:
         is_sure &= counts(each.olds)[found] == 1
         others = set(before.scan.names) - {*branch.columns, *branch.unforetold, *generated}
-        cells = {name: (Flow(name),) for name in before.scan.names if name in others}
+        cells = passed_on(name for name in before.scan.names if name in others)
         distinct, first = np.unique(rows, return_index=True)
         cells = step.with_generated(cells, generated)
         yield Hop(before.relation, distinct, each.olds[found[first]], cells, succession="updated")

@@ -43,7 +43,7 @@ def loaded(ledger: Ledger, path: str, names: Sequence[str], got: Table, at: str)
     """Rows that a database has read from a file. `names` are those of `got`'s columns to follow."""
     with ledger.timing():
         file = _spooled(Path(path).expanduser())
-        rows = [row for chunk in got.chunks(_CHUNK) for row in chunk.rows]
+        rows = list(got.rows())
         name = Name(
             ledger.file_namespace, file_dataset(Path(path).expanduser().resolve(), ledger.root)
         )
@@ -64,7 +64,7 @@ def loaded(ledger: Ledger, path: str, names: Sequence[str], got: Table, at: str)
 
 def _aligned(file: Table, names: Sequence[str], rows: list[list[Value]]) -> list[int] | None:
     """The file's column for each of the database's, if their rows are the same, in order."""
-    written = [row for chunk in file.chunks(_CHUNK) for row in chunk.rows]
+    written = list(file.rows())
     if len(written) != len(rows) or len(names) > len(file.headers):
         return None
     headers = [fold(each) for each in file.headers]

@@ -7,9 +7,10 @@ import numpy as np
 from sqlglot import exp
 
 from ...records import Column
+from ...sql.dialects import quote
 from ...sql.text.scanning import closing, dotted_end, find, outermost
 from ..model import Flow, Hop, Positions
-from .engines import Entry, quote
+from .engines import Entry
 from .ledger import State, kept, survivors
 from .matching import located, nowhere
 from .model import TracedQuery, UntraceableError

@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ...records import Name
+from ...sql.dialects import quote
 from ..model import Capture, CapturedTable, Flow, Hop, Relation, Snapshot, Unknown
-from .engines import Engine, Entry, quote
+from .engines import Engine, Entry
 from .ledger import Ledger
 from .model import UntraceableError
 from .reading import Reading

@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from ...sql.text.scanning import find, words
-from ..model import Flow, Hop
+from ..model import Hop, passed_on
 from .altering import alter, alters_columns
 from .changing import change, delete
 from .engines import Engine
@@ -111,5 +111,5 @@ def _copy(step: Step, tree: exp.Copy) -> None:
     columns = [before.scan.columns[before.scan.names.index(name)] for name in names]
     rows = ledger.rows(engine, entry, columns, skip=before.relation.size)
     source = loaded(ledger, tree.args["files"][0].name, names, rows, at)
-    cells = step.with_generated({name: (Flow(name),) for name in names}, generated)
+    cells = step.with_generated(passed_on(names), generated)
     append(step, entry, before, Hop(source, cells=cells))

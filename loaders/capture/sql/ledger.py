@@ -14,8 +14,9 @@ from ...formats.tables import Table
 from ...formats.tables.table import Rows
 from ...formats.tables.values import text_size
 from ...records import Column, Gap, Name
-from ..model import Drop, Flow, Hop, Positions, Relation, Snapshot, Unknown
-from .engines import Engine, Entry, quote
+from ...sql.dialects import quote
+from ..model import Drop, Hop, Positions, Relation, Snapshot, Unknown, passed_on
+from .engines import Engine, Entry
 from .engines.base import Contents
 from .matching import recognised, unmoved
 
@@ -214,7 +215,7 @@ def changed(before: State | None, scan: Scan, gap: Gap, reads: Sequence[Relation
 
 
 def _copied(relation: Relation) -> Relation:
-    cells = {name: (Flow(name),) for name in relation.columns}
+    cells = passed_on(relation.columns)
     return Relation(relation.size, relation.columns, (Hop(relation, cells=cells),))
 
 

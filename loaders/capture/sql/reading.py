@@ -12,7 +12,7 @@ from sqlglot.errors import SqlglotError
 from ...records import Column
 from ...sql.text.lexing import lex
 from ...sql.text.scanning import find
-from ..model import Flow, Hop, Positions, Relation
+from ..model import Hop, Positions, Relation, passed_on
 from .engines import Engine, Entry
 from .files import file_read, loaded
 from .ledger import Ledger, State
@@ -77,7 +77,7 @@ class Reading:
 
     def _with_ids(self, base: BaseTable) -> BaseTable:
         own, hidden = base.relation, self.engine.id_columns
-        hop = Hop(own, cells={name: (Flow(name),) for name in own.columns})
+        hop = Hop(own, cells=passed_on(own.columns))
         relation = Relation(own.size, (*own.columns, *hidden), (hop,))
         return replace(base, relation=relation, columns=(*base.columns, *map(Column, hidden)))
 

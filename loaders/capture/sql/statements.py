@@ -8,7 +8,7 @@ from functools import cached_property
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
-from ...errors import InputError
+from ...errors import InputError, shortened
 from ...sql.text.lexing import Lexeme, lex
 from ...sql.text.redaction import redacted
 from ...sql.text.scanning import key_at
@@ -41,8 +41,7 @@ class Statement:
     def shown(self, start: int = 0, end: int | None = None) -> str:
         """For a reason that is stored: its place, and its text with no secret."""
         text = " ".join(redacted(self.part(start, end)).split())
-        text = text if len(text) <= _SHOWN else f"{text[: _SHOWN - 3]}..."
-        return f"{self._at(self.lexemes[start].line)}: {text}"
+        return f"{self._at(self.lexemes[start].line)}: {shortened(text, _SHOWN)}"
 
     def key(self, index: int) -> str:
         return key_at(self.lexemes, index)

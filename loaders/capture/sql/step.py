@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from graphlib import TopologicalSorter
 
 import sqlglot
 from sqlglot import exp
@@ -83,10 +84,14 @@ class Step:
 
     def with_generated(self, cells: Cells, generated: Mapping[str, str]) -> Cells:
         """A generated column comes from whatever the columns of its expression come from."""
-        cells = dict(cells)
+        cells, reads = dict(cells), {}
         for name, text in generated.items():
             tree = sqlglot.parse_one(text, read=self.engine.dialect)
             used = {each.name.lower() for each in tree.find_all(exp.Column)}
-            flows = (flow for column in cells if column.lower() in used for flow in cells[column])
-            cells[name] = tuple(Flow(each.column, None, "transformation", text) for each in flows)
+            reads[name] = [e for e in {**cells, **generated} if e != name and e.lower() in used]
+        # In DuckDB one may be made from another that is declared after it.
+        for name in TopologicalSorter(reads).static_order():
+            if text := generated.get(name):
+                flows = (flow for column in reads[name] for flow in cells[column])
+                cells[name] = tuple(Flow(e.column, None, "transformation", text) for e in flows)
         return cells

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Literal
 
 from sqlglot import exp
@@ -12,7 +11,6 @@ from ...errors import InputError
 from ...records import DEFAULT_NAMESPACE, Name
 from ..model import Capture, Relation
 from .engines import Engine, Outcome
-from .files import loaded
 from .filling import append
 from .finishing import finished, with_views
 from .following import created, follow, is_inert, is_plain
@@ -80,15 +78,14 @@ class Tracker:
         self,
         engine: Engine,
         table: str,
-        source: Path | Literal["nothing", "unknown"],
+        source: Literal["nothing", "unknown"],
         place: str,
         job: Name | None = None,
         reads: Sequence[Relation] = (),
     ) -> None:
         """Someone else has just written a table, named as in SQL. Call it after each write.
 
-        With a file or nothing, that is where all the table's rows are from. If that is unknown,
-        they may be from `reads`.
+        `source` is where its rows are from. If that is unknown, they may be from `reads`.
         """
         self._journal.spoil()
         engine.forget()
@@ -96,10 +93,7 @@ class Tracker:
         if entry := engine.find(exp.to_table(table, dialect=engine.dialect)):
             try:
                 scan = ledger.scan(engine, entry)
-                if isinstance(source, Path):
-                    rows = ledger.rows(engine, entry, scan.columns)
-                    state = State(loaded(ledger, str(source), scan.names, rows, place), scan)
-                elif source == "unknown":
+                if source == "unknown":
                     gap = ledger.gap("The rows that it wrote were not followed.", place)
                     state = changed(ledger.books.states.get(entry), scan, gap, reads)
                 else:

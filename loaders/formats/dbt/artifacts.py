@@ -4,29 +4,19 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AliasChoices, Field, ValidationError
 
 from ...errors import InputError
 from ...payloads import JsonError, parse
+from ..lenient import Lenient
 from .finding import kind_of
-
-
-class Part(BaseModel):
-    model_config = ConfigDict(defer_build=True, coerce_numbers_to_str=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _null_is_absent(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
-            return given
-        return {key: value for key, value in given.items() if value is not None}
 
 
 def _either(*keys: str) -> Any:
     return Field("", validation_alias=AliasChoices(*keys))
 
 
-class Metadata(Part):
+class Metadata(Lenient):
     adapter_type: str = ""
     project_name: str = ""
     project_id: str = ""
@@ -34,7 +24,7 @@ class Metadata(Part):
     generated_at: datetime | None = None
 
 
-class Config(Part):
+class Config(Lenient):
     enabled: bool = True
     materialized: str = ""
     group: str = ""
@@ -51,12 +41,12 @@ class Config(Part):
     snapshot_meta_column_names: dict[str, str | None] = Field(default_factory=dict)
 
 
-class Constraint(Part):
+class Constraint(Lenient):
     type: str = ""
     columns: list[str] = Field(default_factory=list)
 
 
-class Described(Part):
+class Described(Lenient):
     """A node or a column."""
 
     name: str
@@ -72,16 +62,16 @@ class DocumentedColumn(Described):
     quote: bool = False
 
 
-class Owner(Part):
+class Owner(Lenient):
     name: str = ""
     email: list[str] | str = ""
 
 
-class Dependencies(Part):
+class Dependencies(Lenient):
     nodes: list[str] = Field(default_factory=list)
 
 
-class GenericTest(Part):
+class GenericTest(Lenient):
     name: str = ""
     kwargs: dict[str, Any] = Field(default_factory=dict)
 
@@ -110,12 +100,12 @@ class Node(Described):
     attached_node: str = ""
 
 
-class Group(Part):
+class Group(Lenient):
     name: str
     owner: Owner | None = None
 
 
-class Manifest(Part):
+class Manifest(Lenient):
     metadata: Metadata = Field(default_factory=Metadata)
     nodes: dict[str, Node]
     sources: dict[str, Node] = Field(default_factory=dict)
@@ -124,34 +114,34 @@ class Manifest(Part):
     parent_map: dict[str, list[str]] = Field(default_factory=dict)
 
 
-class BuiltColumn(Part):
+class BuiltColumn(Lenient):
     name: str
     type: str = ""
     index: int = 0
     comment: str = ""
 
 
-class Relation(Part):
+class Relation(Lenient):
     name: str = ""
     comment: str = ""
 
 
-class BuiltTable(Part):
+class BuiltTable(Lenient):
     metadata: Relation = Field(default_factory=Relation)
     columns: dict[str, BuiltColumn] = Field(default_factory=dict)
 
 
-class Catalog(Part):
+class Catalog(Lenient):
     nodes: dict[str, BuiltTable]
     sources: dict[str, BuiltTable] = Field(default_factory=dict)
 
 
-class Timing(Part):
+class Timing(Lenient):
     started_at: datetime | None = None
     completed_at: datetime | None = None
 
 
-class Result(Part):
+class Result(Lenient):
     unique_id: str
     status: str
     message: str = ""
@@ -159,16 +149,16 @@ class Result(Part):
     adapter_response: dict[str, Any] = Field(default_factory=dict)
 
 
-class Invocation(Part):
+class Invocation(Lenient):
     invocation_id: str = ""
     generated_at: datetime
 
 
-class Arguments(Part):
+class Arguments(Lenient):
     command: str = _either("which", "rpc_method")
 
 
-class RunResults(Part):
+class RunResults(Lenient):
     metadata: Invocation
     results: list[Result]
     args: Arguments = Field(default_factory=Arguments)

@@ -29,11 +29,11 @@ _PYTHON = "{} is written in Python, so only its tables are known. A catalog file
 _LOST = "{} depends on {}, which the manifest does not hold."
 
 
-def has_sql(node: Node) -> bool:
+def _has_sql(node: Node) -> bool:
     return node.language == "sql" and bool(node.code.strip())
 
 
-def mode_of(node: Node) -> WriteMode:
+def _mode_of(node: Node) -> WriteMode:
     keeps_rows = node.resource_type == "snapshot" or node.config.materialized == "incremental"
     return "append" if keeps_rows else "overwrite"
 
@@ -43,7 +43,9 @@ class Nodes:
         self._graph = graph
         self._tables = Tables(graph, catalog)
         self._checks = Checks(graph, self._tables)
-        self._from_sql = {name for key, name in graph.datasets.items() if has_sql(graph.nodes[key])}
+        self._from_sql = {
+            name for key, name in graph.datasets.items() if _has_sql(graph.nodes[key])
+        }
         self.uncompiled: list[Node] = []
 
     def records(self) -> Iterator[Record]:
@@ -78,18 +80,18 @@ class Nodes:
 
     def _model(self, node: Node) -> Iterator[Record]:
         job, name = self._job(node, "job"), self._graph.datasets[node.unique_id]
-        if has_sql(node):
+        if _has_sql(node):
             yield job
-            yield replace(self._script(node, node), target=self._tables[name], mode=mode_of(node))
+            yield replace(self._script(node, node), target=self._tables[name], mode=_mode_of(node))
             return
         if node.language == "sql":
             self.uncompiled.append(node)
             gap = self._gap("not_compiled", _NOT_COMPILED, node)
         else:
             gap = self._gap("python_model", _PYTHON, node)
-        yield from self._declared(job, node, Version(name, mode=mode_of(node)))
+        yield from self._declared(job, node, Version(name, mode=_mode_of(node)))
         inputs = self._graph.inputs(node)
-        yield Write(job.job, name, "declared", mode_of(node), inputs, gaps=(gap, *job.gaps))
+        yield Write(job.job, name, "declared", _mode_of(node), inputs, gaps=(gap, *job.gaps))
 
     def _test(self, node: Node) -> Iterator[Record]:
         job, subject = self._job(node, "test"), self._checks.subject(node)
@@ -98,7 +100,7 @@ class Nodes:
             tested = [subject] if subject else parents
             inherited = {name for each in tested for name in owners(each, self._graph.manifest)}
             job = replace(job, owners=tuple(sorted(inherited)))
-        if has_sql(node):
+        if _has_sql(node):
             yield job
             # A test's own schema is only where its failures are stored.
             yield self._script(node, subject or next(iter(parents), node))

@@ -1,25 +1,17 @@
 """The standard facets that Headwater reads, with only the keys that it reads."""
 
+# ruff: noqa: RUF012  (pydantic copies a mutable default)
+
 from typing import Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import ValidationError
 
 from ...records import Gap
+from ..lenient import Lenient
 from .envelope import Json
 
 
-class _Model(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _null_is_absent(cls, given: Any) -> Any:
-        if isinstance(given, dict) and None in given.values():
-            return {key: value for key, value in given.items() if value is not None}
-        return given
-
-
-class Facet(_Model):
+class Facet(Lenient):
     key: ClassVar[str]
 
     @classmethod
@@ -43,12 +35,12 @@ def is_deleted(facets: Json, key: str) -> bool:
     return isinstance(facet, dict) and facet.get("_deleted") is True
 
 
-class Named(_Model):
+class Named(Lenient):
     namespace: str = ""
     name: str
 
 
-class SchemaField(_Model):
+class SchemaField(Lenient):
     name: str
     type: Any = None
     description: str | None = None
@@ -71,7 +63,7 @@ class Ownership(Facet):
     owners: list[Named] = []
 
 
-class Tag(_Model):
+class Tag(Lenient):
     key: str
     value: str | bool = ""
     field: str | None = None
@@ -93,14 +85,14 @@ class Lifecycle(Facet):
     previousIdentifier: Named | None = None
 
 
-class Transformation(_Model):
+class Transformation(Lenient):
     type: str = "DIRECT"
     subtype: str = ""
     description: str = ""
     masking: bool = False
 
 
-class Input(_Model):
+class Input(Lenient):
     type: str = "DATASET"
     namespace: str = ""
     name: str = ""
@@ -112,7 +104,7 @@ class InputField(Input):
     name: str  # pyright: ignore[reportGeneralTypeIssues]
 
 
-class OutputField(_Model):
+class OutputField(Lenient):
     inputFields: list[InputField] = []
     transformationType: str = ""
     transformationDescription: str = ""
@@ -124,7 +116,7 @@ class ColumnLineage(Facet):
     dataset: list[InputField] = []
 
 
-class FieldInputs(_Model):
+class FieldInputs(Lenient):
     inputs: list[Input] = []
 
 

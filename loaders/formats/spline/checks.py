@@ -63,7 +63,3 @@ def loose(value: Any, *path: str) -> Any:
 def loose_text(value: Any, *path: str) -> str:
     found = loose(value, *path)
     return found if isinstance(found, str) else ""
-
-
-def shortened(whole: str, most: int) -> str:
-    return whole if len(whole) <= most else whole[: most - 3] + "..."

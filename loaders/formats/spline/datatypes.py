@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from ...errors import shortened
 from ...records import Column
-from .checks import loose_text, new_identifier, objects, shortened, text
+from .checks import loose_text, new_identifier, objects, text
 from .graph import DataType, Node, upstream_first
 
 _LONGEST_NAME = 1000

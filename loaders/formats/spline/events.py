@@ -6,8 +6,8 @@ from typing import Any
 
 import orjson
 
-from ...errors import InputError
-from .checks import Json, loose, mapping, refuse, shortened, text
+from ...errors import InputError, shortened
+from .checks import Json, loose, mapping, refuse, text
 
 UUID_NAMESPACE = uuid.UUID("6d0c3f0e-52b4-4c0b-9a51-7f1f6f3b8e24")  # part of the catalog's format
 

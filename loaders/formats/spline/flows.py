@@ -14,9 +14,9 @@ from .graph import Graph, Node, Operator
 # Each ends the sentence "It comes from ...".
 RDD = "an RDD, through which Spark follows no column"
 MEMORY = "data in the driver's memory"
-SUBQUERY = "a subquery, whose plan the agent does not send"
+_SUBQUERY = "a subquery, whose plan the agent does not send"
 UNNAMED = "a read that names no table or file, such as a JDBC query"
-UNSENT = "an attribute or expression that no operation of the plan defines"
+_UNSENT = "an attribute or expression that no operation of the plan defines"
 
 _MOST_FIELDS = 1000
 
@@ -113,7 +113,7 @@ class Flows:
             return self._field_of(self[node.children[0]], field)
         flow = merged([self[each].through(role(node, i)) for i, each in enumerate(node.children)])
         if node.spark_class in SUBQUERIES:
-            return flow._replace(lost=flow.lost | {SUBQUERY})
+            return flow._replace(lost=flow.lost | {_SUBQUERY})
         if masks(node):
             return flow._replace(unmasked=0)
         fields: dict[Path, Flow] = {}
@@ -139,7 +139,7 @@ class Flows:
 
 def _from_nowhere(maker: Operator | None) -> Flow:
     if maker is None:
-        reason = UNSENT
+        reason = _UNSENT
     elif maker.name == "Range":
         return Flow()
     elif maker.type == "read":

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from ...errors import quoted
+from ...errors import quoted, shortened
 from ...records import ColumnEdge, ColumnName, Gap, Influence, Name
-from .checks import loose, loose_text, shortened
+from .checks import loose, loose_text
 from .conditions import condition_of, effective
 from .flows import MEMORY, Flow, Flows, merged
 from .functions import accessed_field, built_fields

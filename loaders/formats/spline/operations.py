@@ -6,8 +6,8 @@ from typing import Any
 
 import orjson
 
+from ...errors import shortened
 from ...records import Field, Name, Operation, Plan
-from .checks import shortened
 from .conditions import SPARK_ID, condition_of
 from .datatypes import type_name
 from .graph import Graph, Node, Operator

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .checks import loose_text, shortened
+from ...errors import shortened
+from .checks import loose_text
 from .datatypes import type_name
 from .functions import CASTS, RANKS, SUBQUERIES, WRAPPERS, accessed_field
 from .graph import Node

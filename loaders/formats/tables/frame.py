@@ -50,18 +50,19 @@ def read_frame(frame: pd.DataFrame) -> Table:
 
 
 def _named_series(frame: pd.DataFrame) -> Iterator[tuple[str, Any]]:
-    columns = [(_name(label), frame.iloc[:, i]) for i, label in enumerate(frame.columns)]
+    columns = [(label_text(label), frame.iloc[:, i]) for i, label in enumerate(frame.columns)]
     for level, label in enumerate(frame.index.names):
         if label is None:
             continue
-        name, index = _name(label), frame.index.get_level_values(level)
+        name, index = label_text(label), frame.index.get_level_values(level)
         # set_index(drop=False) leaves the same column in both places.
         if not any(name == other and index.equals(pd.Index(values)) for other, values in columns):
             yield name, pd.Series(index)
     yield from columns
 
 
-def _name(label: Any) -> str:
+def label_text(label: Any) -> str:
+    """The label of a column or of a level, whose parts are joined if it has several."""
     parts = label if isinstance(label, tuple) else (label,)
     return "_".join(text for part in parts if (text := key_text(to_value(part))))
 

@@ -16,6 +16,7 @@ from .values import Value
 Rows = Generator[tuple[int, list[Value], int], None, None]
 
 _TOTALS = ("total", "totals", "grand total")
+_SOME_ROWS = 10_000
 _CELL_COST = 8  # so that very wide rows of numbers or blanks also end a chunk
 
 
@@ -66,6 +67,13 @@ class Table:
             self._verify()  # a file that is being rewritten looks damaged, and is not
             raise
         self._verify()
+
+    def rows(self) -> Iterator[list[Value]]:
+        return (row for chunk in self.chunks(_SOME_ROWS) for row in chunk.rows)
+
+    def lines(self) -> list[int]:
+        """Where each row starts."""
+        return [line for chunk in self.chunks(_SOME_ROWS) for line in chunk.lines]
 
     def _verify(self) -> None:
         if self.verify is not None:

@@ -33,7 +33,7 @@ class TextColumn:
 
     @cached_property
     def plain(self) -> list[str]:
-        return plain_forms(self.values)
+        return _plain_forms(self.values)
 
     @cached_property
     def by_letters(self) -> InvertedIndex:
@@ -74,7 +74,7 @@ class TextColumn:
         return TextColumn(splices(self.values))
 
 
-def plain_forms(texts: list[str]) -> list[str]:
+def _plain_forms(texts: list[str]) -> list[str]:
     """Lower-case words without accents or symbols, one space apart."""
     joined = _joined(texts)
     if joined.isascii():

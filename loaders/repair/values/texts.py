@@ -14,7 +14,7 @@ from .text_column import TextColumn
 from .text_links import Link, by_edits, by_symbols, scored
 
 _WAYS: dict[str, Way] = {"edits": "auto", "scan": "scan", "ngrams": "ngrams", "mtree": "mtree"}
-METHODS = ("auto", "symbols", *_WAYS)
+_METHODS = ("auto", "symbols", *_WAYS)
 
 _SAMPLES = (32, 256)
 _LEAST_LEAD = 0.15
@@ -41,8 +41,8 @@ def match_texts(
     `edits`, or `auto` for the first of those that explains the target. `scan`, `ngrams` and
     `mtree` are `edits` with the way of searching fixed, and differ only in speed.
     """
-    if method not in METHODS:
-        raise ValueError(f"Unknown method {method!r}. Choose from {', '.join(METHODS)}.")
+    if method not in _METHODS:
+        raise ValueError(f"Unknown method {method!r}. Choose from {', '.join(_METHODS)}.")
     x = source if isinstance(source, TextColumn) else TextColumn(source)
     y = target if isinstance(target, TextColumn) else TextColumn(target)
     if len(x) < 2 or len(y) < 2:

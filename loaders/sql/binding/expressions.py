@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from ...errors import counted
+from ...errors import counted, shortened
 from . import operators
 from .context import Context
 from .inference import result_type
@@ -21,6 +21,7 @@ _LEAVES = frozenset({exp.Identifier, exp.Var, exp.DataType, exp.Placeholder, exp
 _QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Values)
 _CHAINED = (exp.Add, exp.Sub, exp.Mul, exp.DPipe)
 _OFFSETS = (exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.NthValue)
+_PERCENTILES = (exp.PercentileCont, exp.PercentileDisc)
 _DATE_PARTS = frozenset(
     "year quarter month week day hour minute second millisecond microsecond "  # noqa: SIM905
     "dayofweek isoweek yy qq mm wk dd hh mi ss ms".split()
@@ -79,8 +80,7 @@ def operate(
 
 
 def _label(ctx: Context, node: exp.Expr) -> str:
-    text = expression_text(node, ctx.rules)
-    return f"`{text if len(text) <= 60 else text[:57] + '...'}`"
+    return f"`{shortened(expression_text(node, ctx.rules), 60)}`"
 
 
 def _held(ctx: Context, scope: Scope, node: exp.Expr, path: Path) -> Value | None:
@@ -296,7 +296,7 @@ class Walk:
     def _within_group(self, node: exp.Expr, path: Path) -> SqlType:
         """A percentile's value comes from what it orders by. A list is only sorted by it."""
         path = path.raised(AGGREGATION)
-        sorts = node.this.find(exp.Column) is not None
+        sorts = not isinstance(node.this, _PERCENTILES) and node.this.find(exp.Column) is not None
         for each in node.expression.expressions:
             self.visit(each, path.influencing("order") if sorts else path)
         return self.visit(node.this, path)
@@ -347,7 +347,9 @@ class Walk:
 
 def _is_date_part(call: exp.Expr, argument: exp.Expr) -> bool:
     """The parser takes `day` for a column in a function of dates that it does not know."""
-    dated = "date" in call.name.lower() or "time" in call.name.lower()
+    name = call.name.lower()
+    takes_numbers = len(call.expressions) < 2 or "make" in name or name.endswith("parts")
+    dated = ("date" in name or "time" in name) and not takes_numbers
     return dated and type(argument) is exp.Column and argument.name.lower() in _DATE_PARTS
 
 

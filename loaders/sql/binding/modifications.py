@@ -10,7 +10,7 @@ from .context import Context
 from .expressions import evaluate, influence
 from .filling import begin_write, fill, fill_by_name, named_slot, put
 from .relations import Field, Relation, Rest
-from .scopes import Entry, Scope, resolve
+from .scopes import Cte, Entry, Scope, resolve
 from .selects import project
 from .sources import add_joins, add_source, is_named
 from .tables import TableState
@@ -163,7 +163,7 @@ def _target_scope(
         same = [each for each in listed if each.name.lower() == table.name.lower()]
     if same and not table.alias:
         table = same[0]
-    cte = None if table.db else outer.cte(ctx.rules.key_of(table.this))
+    cte = _cte(ctx, table, outer)
     if cte:  # T-SQL writes through a CTE, to the one table that it reads
         read = {each.table for each in cte.relation.rows.links if each.role == "read"}
         cte.used = True
@@ -180,6 +180,10 @@ def _target_scope(
     for each in others:
         add_source(ctx, scope, each)
     return state, scope
+
+
+def _cte(ctx: Context, table: exp.Table, scope: Scope) -> Cte | None:
+    return None if table.db else scope.cte(ctx.rules.key_of(table.this))
 
 
 def _joined(node: exp.Expr) -> list[exp.Table]:
@@ -213,8 +217,8 @@ def delete(ctx: Context, node: exp.Expr, outer: Scope) -> Relation:
         state, scope = _target_scope(ctx, table, others, outer)
         _filter(ctx, node, scope)
         result = _returning(ctx, node, scope)
-        where = node.args.get("where")
-        if len(scope.entries) == 1 and not node.args.get("limit") and _always(where):
+        is_part = node.args.get("limit") or table.args.get("partition") or _cte(ctx, table, outer)
+        if len(scope.entries) == 1 and not is_part and _always(node.args.get("where")):
             state.empty()
             ctx.step.writes.setdefault(state, {})
         else:
@@ -259,6 +263,8 @@ def _merge_action(
     ctx: Context, state: TableState, action: exp.Expr, scope: Scope, source: Relation
 ) -> None:
     given = action.args.get("expressions")
+    # The parser takes the words of INSERT BY NAME and of INSERT DEFAULT VALUES for names.
+    words = [each.name.upper() for each in action.find_all(exp.Identifier, bfs=False)]
     if (
         isinstance(action, exp.Update)
         and isinstance(given, list)
@@ -271,7 +277,9 @@ def _merge_action(
         fields = [Field(e.output_name, "", evaluate(ctx, scope, e), id(e)) for e in cells]
         names = (action.this.expressions or [action.this.unnest()]) if action.this else []
         fill(ctx, state, names, Relation(fields), action)
-    elif ctx.rules.name in ("bigquery", "duckdb"):
+    elif words[:1] == ["DEFAULT"]:
+        begin_write(ctx, state, Value())
+    elif ctx.rules.name in ("bigquery", "duckdb") and words != ["BY", "NAME"]:
         fill(ctx, state, [], source, action)
     else:
         known = [e for e in source.fields if state.slot(e.key) or not state.complete]

@@ -3,11 +3,12 @@
 from sqlglot import ErrorLevel, exp
 from sqlglot.errors import SqlglotError
 
+from ...errors import shortened
 from ..text.redaction import redacted
 from .dialects import Rules
 
-LONGEST_EXPRESSION = 300
-LONGEST_STATEMENT = 2000
+_LONGEST_EXPRESSION = 300
+_LONGEST_STATEMENT = 2000
 
 _INFIX: dict[type, str] = {
     exp.EQ: "=",
@@ -31,16 +32,12 @@ def expression_text(node: exp.Expr, rules: Rules) -> str:
         )
     except (SqlglotError, RecursionError, ValueError):
         text = "..."
-    return _bounded(redacted(text) if "'" in text else text, LONGEST_EXPRESSION)
+    return shortened(redacted(text) if "'" in text else text, _LONGEST_EXPRESSION)
 
 
 def statement_text(text: str) -> str:
     """COPY and its kin may hold credentials, which are left out."""
-    return _bounded(redacted(text.strip()), LONGEST_STATEMENT)
-
-
-def _bounded(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[: longest - 3] + "..."
+    return shortened(redacted(text.strip()), _LONGEST_STATEMENT)
 
 
 def _plain(node: exp.Expr) -> str | None:

@@ -142,10 +142,12 @@ def _join(ctx: Context, scope: Scope, join: exp.Join) -> None:
         _merge(ctx, scope, join, left, right, names)
     for clause in ("on", "match_condition"):
         influence(ctx, scope, join.args.get(clause), "join", scope.rows)
-    if kind in ("SEMI", "ANTI") and join.side != "RIGHT":
-        del scope.entries[entries:]
-        scope.show(left.fields)
-        scope.rests = left.rests
+    if kind in ("SEMI", "ANTI"):
+        is_right = join.side == "RIGHT"
+        scope.entries = scope.entries[entries:] if is_right else scope.entries[:entries]
+        kept = right if is_right else left
+        scope.show(kept.fields)
+        scope.rests = list(kept.rests)
 
 
 def _common(

@@ -40,14 +40,14 @@ _PLAIN_DECIMAL = {"duckdb": (18, 3), "snowflake": (38, 0), "bigquery": (38, 9), 
 _PLAIN_DECIMAL |= dict.fromkeys(("tsql", "fabric", "redshift"), (18, 0))
 _PLAIN_DECIMAL |= dict.fromkeys(("spark", "databricks", "hive"), (10, 0))
 _FRACTIONS = {"TIMESTAMP_S": 0, "SMALLDATETIME": 0, "TIMESTAMP_MS": 3, "TIMESTAMP_NS": 9}
-UNLIMITED = float("inf")
+_UNLIMITED = float("inf")
 
 
 @dataclass(frozen=True, slots=True)
 class SqlType:
     family: str
     text: str | None = None  # given only where the type is certain
-    size: float = UNLIMITED  # a number's largest value, a float's digits, or a text's length
+    size: float = _UNLIMITED  # a number's largest value, a float's digits, or a text's length
     scale: float = 0  # digits after the point, of a number or of seconds
     signed: bool = True
     literal: str | None = None  # of the family "literal": quoted text, which takes any type
@@ -60,7 +60,7 @@ class SqlType:
     @property
     def is_big(self) -> bool:
         """An integer that is known to need more than four bytes."""
-        return self.family == "integer" and 2**31 < self.size < UNLIMITED
+        return self.family == "integer" and 2**31 < self.size < _UNLIMITED
 
     @property
     def before(self) -> "SqlType":
@@ -121,7 +121,7 @@ def _measured(node: exp.DataType, text: str, rules: Rules) -> SqlType:
     if family == "decimal":
         plain = _PLAIN_DECIMAL.get(rules.name) if name == "DECIMAL" else None
         if not (given or plain):
-            return SqlType(family, text, scale=UNLIMITED)
+            return SqlType(family, text, scale=_UNLIMITED)
         digits, scale = (*given, 0)[:2] if given or not plain else plain
         return SqlType(family, text, 10 ** min(digits - scale, 300), scale)
     if family == "float":
@@ -130,7 +130,7 @@ def _measured(node: exp.DataType, text: str, rules: Rules) -> SqlType:
     if family in ("timestamp", "instant", "time"):
         return SqlType(family, text, scale=given[0] if given else _FRACTIONS.get(name, 6))
     bounded = given and family in ("text", "binary") and not rules.lenient
-    return SqlType(family, text, given[0] if bounded else UNLIMITED)
+    return SqlType(family, text, given[0] if bounded else _UNLIMITED)
 
 
 def holds(wide: SqlType, narrow: SqlType) -> bool:

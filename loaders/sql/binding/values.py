@@ -73,7 +73,7 @@ class Path(NamedTuple):
         return self if self.role else Path(self.site, role, self.rank)
 
 
-PLAIN = Path()
+_PLAIN = Path()
 
 
 class Note(NamedTuple):
@@ -109,7 +109,7 @@ class Value:
         self.notes = tuple(dict.fromkeys((*self.notes, *notes)))
 
     def absorb(
-        self, other: "Value", path: Path = PLAIN, named: bool = False, exact: bool = True
+        self, other: "Value", path: Path = _PLAIN, named: bool = False, exact: bool = True
     ) -> "Value":
         links = self.links
         site, role, rank, masked = path
@@ -136,7 +136,7 @@ class Value:
             self.note(*other.notes)
         return self
 
-    def passed(self, path: Path = PLAIN, named: bool = False, exact: bool = True) -> "Value":
+    def passed(self, path: Path = _PLAIN, named: bool = False, exact: bool = True) -> "Value":
         """A copy, as it is after `path`."""
         members = self.members and {
             name: each.passed(path, False, exact) for name, each in self.members.items()

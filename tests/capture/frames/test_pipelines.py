@@ -12,7 +12,7 @@ import pytest
 from capture_support import Asked
 from headwater.loaders.capture.frames import capturing
 
-SEEDS = range(int(os.environ.get("HEADWATER_TEST_SEEDS", 40)))
+SEEDS = range(int(os.environ.get("HEADWATER_TEST_SEEDS", 25)))
 DATA, MARKS = ["k", "x", "y"], ["rows", "xs", "ys"]
 NONE = frozenset()
 

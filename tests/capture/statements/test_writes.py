@@ -132,8 +132,11 @@ def test_a_sequence_is_advanced_once(bench):
 
 
 def test_a_generated_column_comes_from_what_it_is_computed_from(bench):
-    stored = "STORED" * (bench.dialect == "postgres")
-    setup = f"{SETUP} CREATE TABLE g (k INT, v INT, w INT GENERATED ALWAYS AS (v * 2) {stored});"
+    made = {
+        "postgres": "w INT GENERATED ALWAYS AS (v * 2) STORED",
+        "duckdb": "w INT GENERATED ALWAYS AS (later * 2), later INT GENERATED ALWAYS AS (v + 1)",
+    }
+    setup = f"{SETUP} CREATE TABLE g (k INT, v INT, {made[bench.dialect]});"
     script = "INSERT INTO g SELECT k, v FROM s WHERE k <> 2; UPDATE g SET v = k WHERE k = 4"
     assert sources(bench.run(setup, script), "g", "w") == {1: UPDATED[1], 4: {("s", 3, "k")}}
 

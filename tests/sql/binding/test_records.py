@@ -242,3 +242,8 @@ def test_long_chains_are_followed(query):
     analysis = analysed(f"create table o as {query}")
     assert "t.a>a" in edges(analysis)
     assert codes(analysis) == []
+
+
+def test_a_delete_from_one_partition_does_not_empty_the_table():
+    [write] = writes(analysed("delete from w partition (p1)", "mysql")).values()
+    assert (write.mode, write.outcome) == ("append", None)

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from .base import Engine, Entry, Outcome, quote
+from .base import Engine, Entry, Outcome
 
-__all__ = ["Engine", "Entry", "Outcome", "engine_of", "quote"]
+__all__ = ["Engine", "Entry", "Outcome", "engine_of"]
 
 
 def engine_of(connection: Any) -> Engine:

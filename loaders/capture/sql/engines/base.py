@@ -11,15 +11,12 @@ from sqlglot import exp
 
 from ....formats.tables import Value
 from ....records import Column
+from ....sql.dialects import quote
 from ...model import Positions
 from ..model import UntraceableError
 
 HELPER = "_headwater_"  # starts the name of each table of our own
 _NUMBERS = count(1)
-
-
-def quote(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,10 @@ from sqlglot import exp
 from ....formats.tables import Value, to_value
 from ....formats.tables.arrow import arrow_values
 from ....records import Column
+from ....sql.dialects import quote
 from ...model import Positions
 from ..model import UntraceableError
-from .base import HELPER, Contents, Engine, Entry, Outcome, quote
+from .base import HELPER, Contents, Engine, Entry, Outcome
 
 _VERSION = int(duckdb.__version__.partition(".")[0])
 _LENIENT = "SET current_transaction_invalidation_policy = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE'"

@@ -11,9 +11,10 @@ import numpy as np
 from sqlglot import exp
 
 from ....records import Column
+from ....sql.dialects import quote
 from ...model import Positions
 from . import postgres_catalog as catalog
-from .base import HELPER, Contents, Engine, Entry, Outcome, quote
+from .base import HELPER, Contents, Engine, Entry, Outcome
 from .postgres_values import SETTINGS, exported, read_contents
 
 _IDLE, _FAILED = 0, 3  # libpq's states of a transaction

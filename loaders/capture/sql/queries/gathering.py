@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from ...model import Flow, Hop, Relation
+from ...model import Flow, Hop, Relation, passed_on
 from ..model import UntraceableError
-from .parents import Rows, query, same
+from .parents import Rows, query
 from .plans import Group, Names, Window, reads_of
 from .running import Outer, Run
 from .storing import stored
@@ -19,7 +19,7 @@ def run_group(run: Run, plan: Group, wanted: Names, outer: Outer | None) -> Rows
     below = reads_of(each.term for each in aggregates.values()).union(plan.keys)
     rows = run.rows(plan.input, below, outer)
     own = wanted & plan.gives | ({outer.key} if outer else set())
-    feeds: dict[str, dict[str, tuple[Flow, ...]]] = {"": same(own.intersection(plan.keys))}
+    feeds: dict[str, dict[str, tuple[Flow, ...]]] = {"": passed_on(own.intersection(plan.keys))}
     for name, aggregate in aggregates.items():
         for test, flows in aggregate.feeds.items():
             feeds.setdefault(test, {})[name] = flows
@@ -90,7 +90,7 @@ def run_window(run: Run, plan: Window, wanted: Names, outer: Outer | None) -> Ro
     found = dict(zip(distinct, run.store.ordered(table, id, distinct)[1], strict=True))
     # When a subquery is evaluated again, ties may fall another way.
     certain = not (outer and not outer.relation) or all(it.kind == "whole" for it in calls.values())
-    own = same(passed) | {name: call.own for name, call in calls.items() if call.own}
+    own = passed_on(passed) | {name: call.own for name, call in calls.items() if call.own}
     hops = [Hop(inputs, cells=own, exact=certain)]
     for name, finder in finders.items():
         call, numbers = calls[name], found[finder]
@@ -101,7 +101,12 @@ def run_window(run: Run, plan: Window, wanted: Names, outer: Outer | None) -> Ro
         members = Hop(inputs, numbers, None, cells)
         partitions = Relation(int(numbers.max(initial=-1)) + 1, (name,), (members,))
         hop = Hop(
-            partitions, None, numbers, same([name]), incidental=True, exact=call.kind != "frame"
+            partitions,
+            None,
+            numbers,
+            passed_on([name]),
+            incidental=True,
+            exact=call.kind != "frame",
         )
         hops.append(replace(hop, influence="window") if call.kind == "rank" else hop)
     return stored(table, id, Relation(size, tuple(sorted(wanted)), tuple(hops)))

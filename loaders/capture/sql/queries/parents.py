@@ -12,7 +12,6 @@ import numpy as np
 from ....records import Influence
 from ...model import Drop, Flow, Hop, Positions, Relation
 from .plans import Names
-from .terms import chained
 
 NO_ROWS: Positions = np.empty(0, np.int64)
 
@@ -44,7 +43,7 @@ class Parent:
         found: dict[Flow, None] = {}
         for flow in flows:
             if flow.column is not None:
-                found |= {chained(flow, each): None for each in self.cells.get(flow.column, ())}
+                found |= {flow.after(each): None for each in self.cells.get(flow.column, ())}
             elif self.id:
                 found[flow] = None
         return tuple(found)
@@ -106,10 +105,6 @@ class Rows:
     def doubtful(self) -> bool:
         """Whether another clause that drops rows could not be told from those before it."""
         return any(each.reasons for each in self.parents if each.id)
-
-
-def same(columns: Iterable[str]) -> dict[str, tuple[Flow, ...]]:
-    return {name: (Flow(name),) for name in columns}
 
 
 def query(columns: Iterable[str], rest: str) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ...model import Relation
-from .parents import Parent, Rows, query, same
+from ...model import Relation, passed_on
+from .parents import Parent, Rows, query
 from .plans import Names, Plan, Shared
 from .scopes import Context
 from .storing import Store
@@ -54,7 +54,7 @@ class Run:
         if not outer.relation:
             return Rows(outer.sql)
         id = self.ctx.name("i")
-        parent = Parent(outer.relation, id, same(outer.columns))
+        parent = Parent(outer.relation, id, passed_on(outer.columns))
         return Rows(query(["*", f"{outer.key} AS {id}"], f"FROM {outer.sql} q"), (parent,))
 
     def _shared(self, plan: Shared) -> Rows:

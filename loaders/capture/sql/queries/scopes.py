@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sqlglot import Dialect, ErrorLevel, exp
 
+from ....errors import shortened
 from ....sql.text.redaction import redacted
 from ...model import Flow
 from ..model import Database, UntraceableError
@@ -130,8 +131,7 @@ class Context:
     def text(self, node: exp.Expr) -> str:
         """For people."""
         text = self.sql(node)
-        text = redacted(text) if "'" in text else text
-        return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 3] + "..."
+        return shortened(redacted(text) if "'" in text else text, _LONGEST_TEXT)
 
     def reason(self, node: exp.Expr, clause: str, text: str | None = None) -> str:
         said = f"{clause} {self.text(node) if text is None else text}"

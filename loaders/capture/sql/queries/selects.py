@@ -11,7 +11,7 @@ from .aggregates import Grouping, Inputs, has_aggregate
 from .expressions import NestedQuery, bind, conjuncts, rebuilt, unwrapped, with_aliases
 from .listing import Item, select_list
 from .ordering import is_all, listed, ordering, sorted_plan
-from .plans import Condition, Group, Plan, Select, Term, Window, WindowCall, over
+from .plans import Condition, Group, Plan, Select, Term, Window, WindowCall, column_term, over
 from .pushdown import pushed
 from .scopes import Bound, Context, Scope, refuse_others
 from .sources import Sources, bind_sources
@@ -102,7 +102,7 @@ def bind_select(ctx: Context, node: exp.Select, scope: Scope) -> Bound:
 
 def _own(ctx: Context, plan: Plan, outer: list[str]) -> tuple[Plan, dict[str, str]]:
     """Columns of an outer query that are selected as they are need names of their own."""
-    terms = {name: Term(name, (Flow(name),), frozenset({name})) for name in outer}
+    terms = {name: column_term(name) for name in outer}
     renamed = {name: ctx.define(each) for name, each in terms.items()}
     return over(plan, outputs={renamed[name]: terms[name] for name in outer}), renamed
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ...model import Drop, Hop, Positions, Relation
+from ...model import Drop, Hop, Positions, Relation, passed_on
 from ..model import UntraceableError
-from .parents import NO_ROWS, Origin, Parent, Rows, query, same
+from .parents import NO_ROWS, Origin, Parent, Rows, query
 from .scopes import Context
 
 _MOST_REASONS = 4
@@ -100,4 +100,4 @@ class Store:
 def stored(table: str, id: str, relation: Relation) -> Rows:
     sql = query((*relation.columns, id), f"FROM {table}")
     origin = Origin(sql, id, frozenset(relation.columns))
-    return Rows(sql, (Parent(relation, id, same(relation.columns), origin=origin),), table)
+    return Rows(sql, (Parent(relation, id, passed_on(relation.columns), origin=origin),), table)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from ....records import SUBTYPES, Influence
+from ....records import Influence
 from ...model import Flow
 from ..model import UntraceableError
 from .expressions import NestedQuery, bind, conjuncts, rebuilt, unwrapped
@@ -18,17 +18,6 @@ _COMPARING = (
     *(exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE),
 )
 _ORDERED_TYPES = ("INTEGER", "BIGINT", "DECIMAL", "DOUBLE", "DATE", "TIMESTAMP", "BOOLEAN")
-
-
-def chained(outer: Flow, inner: Flow) -> Flow:
-    """What `inner`'s column does to a cell that takes `inner`'s result as `outer` says."""
-    return Flow(
-        inner.column,
-        outer.influence or inner.influence,
-        max(outer, inner, key=lambda flow: SUBTYPES.index(flow.subtype)).subtype,
-        outer.expression or inner.expression,
-        outer.exact and inner.exact,
-    )
 
 
 def term(ctx: Context, node: exp.Expr, text: str | None = None) -> Term:
@@ -126,7 +115,7 @@ def _flows(ctx: Context, node: exp.Expr, path: Flow) -> Iterator[Flow]:
     maybe = path._replace(exact=False)
     if isinstance(node, NestedQuery):
         yield path._replace(column=node.this)
-        yield from (chained(path, each) for each in _outer_flows(ctx, node))
+        yield from (path.after(each) for each in _outer_flows(ctx, node))
         parts = [(each, path) for each in node.expressions]
     elif isinstance(node, exp.Case):
         parts = [(node.this, deciding("conditional")), (node.args.get("default"), maybe)]
@@ -168,7 +157,7 @@ def _outer_flows(ctx: Context, node: NestedQuery) -> Iterator[Flow]:
     while waiting:
         if (flow := waiting.pop()) not in seen:
             seen.add(flow)
-            waiting += (chained(flow, each) for each in ctx.flows.get(flow.column or "", ()))
+            waiting += (flow.after(each) for each in ctx.flows.get(flow.column or "", ()))
     valued = sorted((flow for flow in seen if flow.column in free), key=repr)
     yield from valued
     yield from (Flow(name, "filter") for name in sorted(free - {each.column for each in valued}))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from ....sql.dialects import quote
 from ...model import Flow
 from .parents import Origin, Parent, Rows, query
 from .plans import (
@@ -76,7 +77,7 @@ class Writer:
 
     def scan(self, plan: Scan, wanted: Names, id: str | None) -> Rows:
         names = {name: own for name, own in plan.columns.items() if name in wanted}
-        columns = [f'"t".{_quoted(own)} AS {name}' for name, own in names.items()]
+        columns = [f'"t".{quote(own)} AS {name}' for name, own in names.items()]
         if id:
             columns.append(plan.table.row_id('"t"') + f" AS {id}")
         sql = query(columns, f'FROM {plan.sql} AS "t"')
@@ -185,7 +186,3 @@ class Writer:
             terms = {n: it for n, it in zip(plan.columns, arm.terms, strict=True) if n in wanted}
             arms.append(query([*self.named(terms), *own], f"FROM {sql} q")[1:-1])
         return f"({' UNION ALL '.join(arms)})"
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
