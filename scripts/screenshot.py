@@ -5,7 +5,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from benchmarks.bench import fresh_bench
-from benchmarks.browsing import chromium, serving
+from benchmarks.browsing import chromium
 
 PICTURE = Path(__file__).resolve().parents[1] / "docs" / "page.png"
 MOST_BYTES = 200_000
@@ -14,7 +14,7 @@ MOST_BYTES = 200_000
 def main() -> None:
     with fresh_bench(quick=True) as bench:
         bench.headwater("demo")
-        with serving(bench.environment) as url, chromium() as browser:
+        with bench.serving() as url, chromium() as browser:
             page = browser.new_page(
                 viewport={"width": 1200, "height": 742}, device_scale_factor=1.5
             )

@@ -1,19 +1,16 @@
 """The commands that ask."""
 
-import json
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...loaders.errors import InputError, counted, quoted
+from ...loaders.errors import counted
 from . import options
-from .output import report, say, tell
+from .output import FOUND_SOMETHING, report, say, tell
 
 if TYPE_CHECKING:
     from ..front.catalog import Catalog
     from ..questions.shapes import Impact
-
-FOUND_SOMETHING = 1
 
 Pairs = list[tuple[str, str]]
 
@@ -211,7 +208,7 @@ def query(
 ) -> None:
     """Run CYPHER, a template or a file, read-only. With none, list the templates."""
     from ...loaders.text import decode
-    from ..front.templates import describe
+    from ..front.templates import describe, typed
 
     if sum(each is not None for each in (cypher, template, file)) > 1:
         raise click.UsageError("Give CYPHER, --template or --file, and only one of them.")
@@ -226,7 +223,7 @@ def query(
     elif cypher is None and template is None:
         report("records", _templates(catalog, output), output)
     else:
-        params = dict(map(_parameter, param))
+        params = typed(param, "--param ")
         found = catalog.query(cypher, template=template, params=params, timeout=timeout)
         report("records", found, output)
 
@@ -244,13 +241,3 @@ def _templates(catalog: "Catalog", output: str) -> list[Any]:
         }
         for each in catalog.templates()
     ]
-
-
-def _parameter(pair: tuple[str, str]) -> tuple[str, object]:
-    name, value = pair
-    if not name.endswith(":"):
-        return pair
-    try:
-        return name[:-1], json.loads(value)
-    except (ValueError, RecursionError):
-        raise InputError(f"--param {name}= takes JSON, and {quoted(value)} is none.") from None

@@ -8,6 +8,9 @@ from typing import Any, Self
 
 from ...loaders.records import DEFAULT_NAMESPACE
 from ..reports import plain, write_report
+from ..reports.streams import encodable, encoding_of
+
+FOUND_SOMETHING = 1  # the exit code of a check that did
 
 _QUIET_SECONDS = 1.0  # a quick command shows no progress at all
 _LOG_SECONDS = 10.0
@@ -27,8 +30,7 @@ def report_all_rows(heading: Any, rows: Iterable[Any]) -> None:
 
 def say(text: str = "") -> None:
     Progress.clear()
-    encoding = sys.stdout.encoding or "utf-8"
-    print(plain(text).encode(encoding, "backslashreplace").decode(encoding))
+    print(encodable(plain(text), encoding_of(sys.stdout)))
 
 
 def tell(message: str) -> None:
@@ -65,7 +67,7 @@ class Progress:
         if time.monotonic() < self._due:
             return
         if sys.stderr.isatty():
-            print(f"\r\x1b[K{message}", end="", file=sys.stderr, flush=True)
+            print(f"\r\x1b[K{plain(message)}", end="", file=sys.stderr, flush=True)
             Progress._showing = True
         else:
             tell(message)

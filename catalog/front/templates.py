@@ -1,6 +1,8 @@
 """Listing the public templates, and filling in their parameters."""
 
-from collections.abc import Mapping
+import json
+import re
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ... import cypher
@@ -33,6 +35,19 @@ def find(name: str) -> cypher.Template:
     return cypher.template(name)
 
 
+def typed(pairs: Iterable[tuple[str, str]], option: str) -> dict[str, object]:
+    """Parameters as they are typed after `option`, where NAME:=JSON gives a number and so on."""
+    values: dict[str, object] = {}
+    for left, text in pairs:
+        if (name := left.removesuffix(":")) in values:
+            raise InputError(f"The parameter {quoted(name)} is given twice.")
+        try:
+            values[name] = text if name == left else json.loads(text)
+        except (ValueError, RecursionError):
+            raise InputError(f"{option}{left}= takes JSON, and {quoted(text)} is none.") from None
+    return values
+
+
 def filled(template: cypher.Template, given: Mapping[str, object]) -> dict[str, Any]:
     known = [each.name for each in template.parameters]
     for name in given:
@@ -46,8 +61,8 @@ def filled(template: cypher.Template, given: Mapping[str, object]) -> dict[str, 
             raise InputError(
                 f"The template {template.name} needs --param {each.name}=..., {each.description}."
             )
-    if not str(given.get("limit") or 0).isdecimal():
-        raise InputError("The parameter limit is a whole number.")
+    if not re.fullmatch("[0-9]{1,9}", str(given.get("limit") or 0)):
+        raise InputError("The parameter limit is a whole number, of at most 9 digits.")
     return {each.name: given.get(each.name, each.default) for each in template.parameters}
 
 

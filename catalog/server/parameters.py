@@ -1,6 +1,5 @@
 """A query string as the arguments of a question, by the rules of the command line."""
 
-import json
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -94,14 +93,3 @@ def arguments(parameters: Sequence[Parameter], query: Iterable[tuple[str, str]])
         given[known].append(text)
     values = {each.name: each.value(given[each.name]) for each in parameters}
     return {name: value for name, value in values.items() if value is not None}
-
-
-def typed(pairs: dict[str, str]) -> dict[str, object]:
-    """A template's parameters, where NAME:=JSON gives a number, a list and so on."""
-    values: dict[str, object] = {}
-    for name, text in pairs.items():
-        try:
-            values[name.removesuffix(":")] = json.loads(text) if name.endswith(":") else text
-        except (ValueError, RecursionError):
-            raise InputError(f"param={name}= takes JSON, and {quoted(text)} is none.") from None
-    return values

@@ -1,14 +1,16 @@
 """The questions that have a route. A test holds their parameters to the commands' options."""
 
+import io
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ..front import receipts
 from ..front.catalog import Catalog
+from ..front.templates import typed
 from ..questions import graph_shapes, shapes
-from ..reports import FORMATS, as_csv, of_rows
-from .parameters import Parameter, typed
+from ..reports import FORMATS, as_csv, of_rows, write_report
+from .parameters import Parameter
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,14 @@ def _diff(catalog: Catalog, **given: Any) -> object:
     return catalog.diff(from_=given.pop("from", None), **given)
 
 
+def _graph(catalog: Catalog, picture: bool = False, **given: Any) -> object:
+    graph = catalog.graph(**given)
+    if not picture:
+        return graph
+    write_report("graph", graph, "svg", svg := io.StringIO())
+    return {**graph, "picture": svg.getvalue()}
+
+
 def _all_rows(catalog: Catalog, **given: Any) -> Iterator[str]:
     return as_csv.lines(of_rows.sheet(*catalog.rows.stream(**given)))
 
@@ -47,7 +57,8 @@ def _all_rows(catalog: Catalog, **given: Any) -> Iterator[str]:
 def _query(catalog: Catalog, template: str | None = None, **given: Any) -> object:
     if template is None:
         return catalog.templates()
-    return catalog.query(template=template, params=typed(given.pop("param", {})), **given)
+    params = typed(given.pop("param", {}).items(), "param=")
+    return catalog.query(template=template, params=params, **given)
 
 
 _DATASET = Parameter("dataset", "A dataset's name, or an unambiguous tail of it.", required=True)
@@ -101,7 +112,7 @@ QUESTIONS = (
     Question(
         "graph",
         "Which datasets and jobs are around this one?",
-        Catalog.graph,
+        _graph,
         graph_shapes.Graph,
         "graph",
         (
@@ -115,6 +126,7 @@ QUESTIONS = (
             Parameter("open", "A dataset's id or name: list its columns.", "texts"),
             Parameter("indirect", "Add influences, such as filters and joins.", "flag"),
             Parameter("compare", "Mark what has changed since as_of.", "flag"),
+            Parameter("picture", "In JSON, add the SVG of this graph as `picture`.", "flag"),
             _AS_OF,
             _limit(1000, "nodes to show"),
         ),

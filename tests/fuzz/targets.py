@@ -18,6 +18,7 @@ from cdap.samples import EVERY_FORM
 from headwater.catalog.front.project import project_of
 from headwater.catalog.front.readers import Readers
 from headwater.catalog.front.sources import gather
+from headwater.catalog.front.templates import typed
 from headwater.catalog.questions.impact.conditions import Change
 from headwater.catalog.server import bodies, parameters, spool_file
 from headwater.catalog.store.facts.statements import decode, statements_of
@@ -173,7 +174,7 @@ QUERY = "text=a&texts=b&pairs=a=b&pairs=n:=[1,{}]&flag=true&count=10&seconds=1.5
 def query_string(query):
     pairs = parse_qsl(query.encode(errors="replace").decode(), keep_blank_values=True)
     given = parameters.arguments([parameters.Parameter(e, "", e) for e in KINDS], pairs)
-    parameters.typed(given.get("pairs", {}))
+    typed(given.get("pairs", {}).items(), "param=")
 
 
 def spools():

@@ -13,12 +13,13 @@ from headwater.catalog.server import Patience, Server, Settings
 from playwright.sync_api import expect, sync_playwright
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]  # it would be emulated, at great cost
 PATIENT = Patience(for_probe=60, at_start=60)  # a loaded machine must not pass for an outage
 AUDIT = """async (options) => {
-    const { violations } = await axe.run({ ...options, resultTypes: ["violations"] });
-    return violations
-        .filter(({ impact }) => impact === "serious" || impact === "critical")
-        .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`));
+    const slight = axe._audit.rules.filter(({ impact }) => /minor|moderate/.test(impact));
+    const rules = Object.fromEntries(slight.map(({ id }) => [id, { enabled: false }]));
+    const { violations } = await axe.run({ ...options, rules, resultTypes: ["violations"] });
+    return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`));
 }"""
 
 expect.set_options(timeout=30_000)
@@ -32,7 +33,7 @@ def browser():
         required = os.environ.get("HEADWATER_TEST_CHROMIUM") == "required"
         (pytest.fail if required else pytest.skip)("Chromium is not on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+        yield playwright.chromium.launch(executable_path=program, args=[*QUIET, *NO_GPU])
 
 
 @pytest.fixture(scope="module")

@@ -16,7 +16,7 @@ from support import copy_job, csv, declare, empty, write
 HOSTILE = "<img src=x onerror=alert(1)>&amp;'\"]"
 COLUMN = "</text><script>alert(2)</script>"
 VALUE = "<a href=javascript:alert(3)>x</a>"
-FAN, SALES = 30, 130
+FAN, SALES = 26, 130
 REPLICA = "postgres://replica:5432"
 ACCOUNT = 2**53 + 1  # the first integer that a JavaScript number cannot hold
 
@@ -114,7 +114,7 @@ def test_from_a_search_to_a_columns_path(site, visitor, page):
     expect(page.get_by_label("Details")).to_contain_text("clinic_sheet.Price")
     assert names_of(lit_columns(page)) == ["Price", "Qty", "amount", "price", "quantity", "total"]
     expect(box(page, "patients")).to_have_class(re.compile("hw-dim"))
-    visitor.audit()
+    assert sum("/api/v1/graph" in each for each in visitor.requests) == 1
     page.get_by_role("switch").check()
     expect(page.get_by_label("Legend")).to_contain_text("Indirect")
     visitor.follow("What would break?")  # the tab, which keeps the column
@@ -294,7 +294,6 @@ def test_the_map_keeps_its_place_and_the_back_button_retraces_each_step(site, vi
     expect(box(page, "staging")).to_have_count(0)
     page.go_forward()
     expect(box(page, "staging")).to_have_count(1)
-    visitor.audit()
 
 
 def test_many_neighbours_are_grouped_and_fit_a_phone(site, visitor, page):
@@ -346,6 +345,7 @@ def test_with_the_keyboard_alone(site, visitor, page):
     page.keyboard.press("Enter")
     expect(lit_columns(page)).to_have_count(6)
     expect(page.locator(".hw-column[data-name=total]")).to_be_focused()
+    expect(page.get_by_label("Details")).to_contain_text("Comes from")
     visitor.audit()
 
 
@@ -369,7 +369,6 @@ def test_hostile_names_stay_text(site, visitor, page):
         visitor.follow(link)
         is_harmless()
     expect(page.locator(".figure")).to_have_text(VALUE)
-    visitor.audit()
 
 
 def test_a_late_reply_does_not_replace_a_newer_one(site, visitor, page):

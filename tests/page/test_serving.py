@@ -13,8 +13,11 @@ def test_only_its_own_files_are_served_without_a_token(catalog, serving):
         index = client.get(url)
         policy = index.headers["content-security-policy"]
         assert policy.startswith("default-src 'none'") and "unsafe" not in policy
-        for file in re.findall(r'"(page/[\w.]+)"', index.text):
+        for file in re.findall(r'"(page/[\w./]+)"', index.text):
             assert client.get(f"{url}/{file}").status_code == 200, file
+        ahead = set(re.findall(r'modulepreload" href="page/(.*?)"', index.text))
+        assert ahead >= {"views/home.js", "words.js"} and "canvas.js" not in ahead
+        assert "page/roving.js" in client.get(f"{url}/?view=graph").text
         assert "javascript" in client.get(f"{url}/page/views/home.js").headers["content-type"]
         for path in ("page/missing.js", "page/..%2f__init__.py", "page/..%2fapi/v1/show"):
             assert client.get(f"{url}/{path}").status_code == 404, path

@@ -82,6 +82,7 @@ def test_a_route_has_the_options_of_its_command(name):
     if "names" in options:  # a dataset, unless it is the sources of --proposed
         options["dataset"] = options.pop("names")
     parameters = {each.name: each for each in ROUTES[name].parameters}
+    parameters.pop("picture", None)  # it saves the page a second request
     assert set(parameters) == set(options) - ONLY_ON_THE_COMMAND_LINE
     assert parameters.pop("format").choices == tuple(options["format"].type.choices)
     for key, parameter in parameters.items():
@@ -114,6 +115,9 @@ def test_answers_are_those_of_the_commands_and_fit_their_description(api, catalo
         assert response.text == cli(f"trace clean --key 1 --format {format}").stdout
         assert response.headers["content-type"].startswith("text/")
         assert "sandbox" in response.headers["content-security-policy"]
+
+    graph, svg = (api.get(f"/api/v1/graph?format={each}") for each in ("json", "svg"))
+    assert api.get("/api/v1/graph?picture").json() == {**graph.json(), "picture": svg.text}
 
     streamed = api.get("/api/v1/rows?dataset=raw&limit=0&format=csv")
     assert streamed.text == cli("rows list raw --format csv").stdout

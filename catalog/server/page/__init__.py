@@ -1,10 +1,14 @@
 """The web page: static files that hold nothing of the catalog, and ask the public API for all."""
 
+import posixpath
+import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from fastapi import APIRouter, Response
 from starlette.exceptions import HTTPException
 
+from ...questions.walk import reachable
 from ...reports.drawing import STYLE_HASH
 
 _FOLDER = Path(__file__).parent / "static"
@@ -23,20 +27,24 @@ _POLICY = (
     "trusted-types drawing",
 )
 _HEADERS = {"Content-Security-Policy": "; ".join(_POLICY), "Referrer-Policy": "no-referrer"}
+_IMPORT = re.compile(r'\bfrom "(\.[\w./]+\.js)";')
 
 
 def routes() -> APIRouter:
     router = APIRouter(include_in_schema=False)
-    index = (_FOLDER / "index.html").read_bytes()
     files = {
         file.relative_to(_FOLDER).as_posix(): (file.read_bytes(), _MEDIA_TYPES[file.suffix])
         for file in _FOLDER.rglob("*")
         if file.suffix in _MEDIA_TYPES
     }
 
+    index = (_FOLDER / "index.html").read_text("utf-8")
+    imports = {name: _imports(name, content) for name, (content, _) in files.items()}
+
     @router.api_route("/", methods=["GET", "HEAD"])
-    async def page() -> Response:
-        return Response(index, headers=_HEADERS, media_type="text/html")
+    async def page(view: str = "home") -> Response:
+        html = index.replace("</head>", f"{_preloads(imports, view)}</head>")
+        return Response(html, headers=_HEADERS, media_type="text/html")
 
     @router.api_route("/page/{name:path}", methods=["GET", "HEAD"])
     async def file(name: str) -> Response:
@@ -46,3 +54,14 @@ def routes() -> APIRouter:
         return Response(content, headers=_HEADERS, media_type=media_type)
 
     return router
+
+
+def _imports(name: str, content: bytes) -> list[str]:
+    found = _IMPORT.findall(content.decode())
+    return [posixpath.normpath(posixpath.join(posixpath.dirname(name), each)) for each in found]
+
+
+def _preloads(imports: Mapping[str, list[str]], view: str) -> str:
+    """All the modules of the first view. A browser would find them a round trip at a time."""
+    needed = reachable(imports.keys() & {"main.js", f"views/{view}.js"}, imports.__getitem__)
+    return "".join(f'  <link rel="modulepreload" href="page/{each}">\n' for each in sorted(needed))

@@ -61,8 +61,11 @@ export async function ask(question, params, signal) {
   return JSON.parse(text, LONG_NUMBER.test(text) ? exactly : undefined); // a reviver is slow
 }
 
-export const draw = async (question, params, signal) =>
-  (await request(question, { ...params, format: "svg" }, untilLeft(signal))).text();
+/** The answer's picture alone, as `ask` gives it beside the rest where `picture` is asked for. */
+export async function draw(question, params, signal) {
+  const response = await request(question, { ...params, format: "svg" }, untilLeft(signal));
+  return { picture: await response.text() };
+}
 
 /** A plain link could not send the token. */
 export async function download(question, params, filename) {

@@ -1,6 +1,6 @@
 // Shows a drawing that the server made, and lets people move about in it and choose its parts.
 
-import { draw, wasGivenUp } from "./api.js";
+import { ask, draw, wasGivenUp } from "./api.js";
 import { fill, h } from "./dom.js";
 import { failure, loading } from "./parts.js";
 import { PARTS, edgesOf, label, makeCurrent, neighbour, wayOf } from "./roving.js";
@@ -81,7 +81,10 @@ export class Canvas {
     });
   }
 
-  /** Resolves to true once the picture shows, and to false if it failed or a later one is wanted. */
+  /**
+   * Resolves once the picture shows: with `params.picture`, to the whole answer. It resolves to
+   * null if that failed, or a later one is wanted.
+   */
   show(question, params) {
     const asked = JSON.stringify([question, params]);
     if (asked === this.#asked) return this.#showing;
@@ -110,18 +113,18 @@ export class Canvas {
     const { signal } = (this.#latest = new AbortController());
     this.element.setAttribute("aria-busy", true);
     fill(this.cover, loading());
-    let shown = false;
+    let shown = null;
     try {
-      const text = await draw(question, params, signal);
-      if (signal.aborted) return false;
-      this.#replace(parse(text));
+      const answer = await (params.picture ? ask : draw)(question, params, signal);
+      if (signal.aborted) return null;
+      this.#replace(parse(answer.picture));
       fill(
         this.cover,
         !this.#svg.querySelector(".hw-node") && h("div.empty", h("p", this.nothing)),
       );
-      shown = true;
+      shown = answer;
     } catch (error) {
-      if (signal.aborted || wasGivenUp(error)) return false;
+      if (signal.aborted || wasGivenUp(error)) return null;
       if (error.status === undefined) reportError(error);
       this.#asked = null;
       fill(

@@ -1,7 +1,6 @@
 // The map of datasets and jobs, with its controls and its panel of details.
 
 import { change, go, here, pick, query } from "../address.js";
-import { ask } from "../api.js";
 import { Canvas } from "../canvas.js";
 import { announce, h } from "../dom.js";
 import { slot } from "../parts.js";
@@ -29,14 +28,13 @@ function operate(action, id) {
   else change({ expand: [...new Set([...expand, `${action}:${id}`])] });
 }
 
-/** `show(params, more)` draws it, and resolves to a function that gives the graph as data. */
+/** `show(params, more)` draws it, and resolves to the graph as data, if it is drawn. */
 export function explorer() {
   const panel = slot("aside.panel");
   panel.setAttribute("aria-label", "Details");
   panel.tabIndex = 0;
   const canvas = new Canvas("Map of datasets and jobs", choose, "There is nothing here yet.");
   let asked = null;
-  let data = null;
 
   function choose(part, node) {
     const { action } = part.dataset;
@@ -64,23 +62,16 @@ export function explorer() {
     );
   }
 
-  function graph() {
-    const wanted = (data ??= ask("graph", asked));
-    wanted.catch(() => data === wanted && (data = null));
-    return wanted;
-  }
-
   async function show(params, more = {}) {
     const before = JSON.stringify(asked);
-    asked = { ...pick(params, ...ASKED), ...more };
+    asked = { ...pick(params, ...ASKED), ...more, picture: true };
     const isNew = JSON.stringify(asked) !== before;
-    if (isNew) data = null;
-    const shown = await canvas.show("graph", asked);
+    const graph = await canvas.show("graph", asked);
     panel.hidden = canvas.hasFailed;
-    if (!shown) return null;
+    if (!graph) return null;
     canvas.select(canvas.find(params.chosen), { reveal: !isNew });
     if (isNew) announce(params.column ? `The path of ${params.column} is lit` : "The map is drawn");
-    panel.load(async () => details(await graph(), params));
+    panel.load(async () => details(graph, params));
     return graph;
   }
 

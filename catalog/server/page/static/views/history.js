@@ -102,7 +102,7 @@ export function view(first) {
     const graph = await map.show(params, { as_of: time, compare: true });
     return [
       differences("Changes to this dataset", diff.changes.map(own)),
-      graph && differences("Changes around it", around(await graph())),
+      graph && differences("Changes around it", around(graph)),
     ];
   }
 
