@@ -36,6 +36,7 @@ class Spool:
         self._target, self._limit = target, limit
         self._files = [self.folder / name for name in _FILES]
         self._waiting, self._draining, self._aside = self._files
+        self._counters = list(map(spool_file.MessageCounter, self._files))
         self._turn = threading.Lock()  # spares this process's threads the file lock's polling
 
     def prepare(self) -> None:
@@ -95,7 +96,7 @@ class Spool:
             self._draining.unlink(missing_ok=True)
 
     def state(self) -> Spooled:
-        waiting, draining, aside = map(spool_file.count, self._files)
+        waiting, draining, aside = (each.count() for each in self._counters)
         return Spooled(
             messages=waiting + draining, set_aside=aside, bytes=self._bytes(), limit=self._limit
         )

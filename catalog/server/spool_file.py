@@ -10,8 +10,8 @@ import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
-from functools import lru_cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 import orjson
 
@@ -20,6 +20,8 @@ from ...loaders.messages import Message
 from ..store.local.folder import sync_folder, write_private
 
 HEADER = b"headwater spool, format 1\n"
+
+_CHECKSUM_LENGTH = 8
 
 _log = logging.getLogger("headwater.server")
 
@@ -76,16 +78,40 @@ def size(path: Path) -> int:
         return 0
 
 
-def count(path: Path) -> int:
-    """How many messages a file holds."""
-    try:
-        found = path.stat()
-        return max(0, _lines(path, found.st_size, found.st_mtime_ns) - 1)
-    except FileNotFoundError:
-        return 0
+class _Counted(NamedTuple):
+    """A number of whole lines, with the place and the checksum of the last."""
+
+    lines: int = 0
+    start: int = 0
+    end: int = 0
+    checksum: bytes = b""
 
 
-@lru_cache(8)
-def _lines(path: Path, *_version: int) -> int:
-    with path.open("rb") as file:
-        return sum(block.count(b"\n") for block in iter(partial(file.read, 2**20), b""))
+class MessageCounter:
+    """Reads only what a file has gained. Threads may share it.
+
+    Any process may delete the file and begin another, even with the same inode. So the file is
+    known to be the same by the last line that was counted.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._counted = _Counted()
+
+    def count(self) -> int:
+        counted = self._counted
+        try:
+            with self._path.open("rb") as file:
+                file.seek(counted.start)
+                if file.read(len(counted.checksum)) != counted.checksum:
+                    counted = _Counted()
+                file.seek(counted.end)
+                for line in file:
+                    if not line.endswith(b"\n"):  # torn, or still being written
+                        break
+                    start, checksum = counted.end, line[:_CHECKSUM_LENGTH]
+                    counted = _Counted(counted.lines + 1, start, start + len(line), checksum)
+        except FileNotFoundError:
+            counted = _Counted()
+        self._counted = counted
+        return max(0, counted.lines - 1)  # less the header
