@@ -1,12 +1,17 @@
 """The commands: exit codes, streams, formats, and parity with the library."""
 
 import json
+import os
+import random
+import re
 import shlex
 import socket
 import subprocess
 import sys
 
 import pytest
+from click.testing import CliRunner
+from headwater.catalog.cli.program import program
 from headwater.catalog.demo import clinic
 from headwater.catalog.reports import FORMATS
 from support import csv, public_graph, write
@@ -40,11 +45,6 @@ QUESTIONS = [
         lambda c: c.query(template="row_origins", params={"dataset": "charges", "key": 1}),
     ),
 ]
-
-
-def headwater(*arguments, **options):
-    command = [sys.executable, "-m", "headwater.catalog.cli", *arguments]
-    return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
 
 def test_json_is_the_librarys_result_and_every_format_prints(catalog, cli):
@@ -95,9 +95,10 @@ def test_standard_input(catalog, cli):
     assert [each["name"] for each in catalog.show()["datasets"]] == ["a", "c", "d"]
 
 
-@pytest.mark.parametrize(
-    ("command", "code"),
-    [
+def test_impact_as_a_gate(cli):
+    lineage = "{datasets: [{name: a, columns: x}], jobs: [{name: j, reads: a, writes: b}]}"
+    cli("ingest -", input=lineage)
+    for command, code in [
         ("impact a --column x --change drop --fail-on breaks", 1),
         ("impact a --column x --change drop --fail-on breaks --allow-gaps", 0),
         ("impact a --fail-on breaks", 0),
@@ -105,14 +106,8 @@ def test_standard_input(catalog, cli):
         ("impact a --change drop --fail-on breaks --allow-gaps", 1),
         ("impact a --depth 0 --fail-on breaks", 1),
         ("impact b --change drop --fail-on changes", 0),
-    ],
-)
-def test_impact_as_a_gate(cli, command, code):
-    cli(
-        "ingest -",
-        input="{datasets: [{name: a, columns: x}], jobs: [{name: j, reads: a, writes: b}]}",
-    )
-    assert ("Failed" in cli(command, code=code).stderr) == bool(code)
+    ]:
+        assert ("Failed" in cli(command, code=code).stderr) == bool(code), command
 
 
 @pytest.mark.parametrize(
@@ -130,6 +125,7 @@ def test_impact_as_a_gate(cli, command, code):
         ("alias one", "two names"),
         ("undo 99999999999999999999", "no ingest"),
         ("query 'RETURN $n' --param n:=nope", "takes JSON"),
+        ("query 'RETURN $n' --param n=1 --param n:=2", "given twice"),
         ("show --neo4j localhost", "bolt://localhost:7687"),
         ("db stop", "your own server"),
     ],
@@ -142,6 +138,57 @@ def test_bad_input_exits_2_with_the_cure(cli, command, message):
         False,
         "",
     )
+
+
+# Each {} takes a value. `t` has a composite key, and its rows point at those of `p`.
+TAKING_VALUES = [
+    "trace t --where {}",
+    "trace t --where a={} --column b --format csv",
+    "trace t --key {}",
+    "trace t --row {}",
+    "trace t --key 1,x --version {}",
+    "impact p --where {}={}",
+    "impact t --column a --change retype:{}",
+    "rows list t --where {} --contains {}",
+    "rows list t --where b={} --offset {}",
+    "rows list --set {}",
+    "forget t --where {}",
+    "forget t --where b={}",
+    "diff t --from {}",
+    "rows load t.csv --dataset u --from {}",
+    "rows load t.csv --dataset u --from p={}",
+    "rows load t.csv --dataset u --from {}=a",
+    "query 'RETURN $n' --param {}",
+    "query 'RETURN $n' --param n:={} --timeout {}",
+    "query 'RETURN $n' --param n:={}",
+    "query --template row_upstream --param dataset=t --param key:={}",
+    "query --template dataset_upstream --param dataset:={} --param namespace:={}",
+    "query --template dataset_upstream --param dataset=t --param limit:={}",
+    "query --template discards --param dataset=t --param job:={}",
+    "query --template run_rows --param run:={} --param namespace:={}",
+]
+PIECES = [
+    *("", " ", "=", ",", ":", ".", "/", "a", "B", "p", "n", "x", "1", "0", "-1", "1.5", "2d"),
+    *("9" * 19, "9" * 5000, "²", "٣", "nan", "NaN", "1e999", "null", "true", "[]", "[1, 2]", "{}"),
+    *('{"a": 1}', '"\\ud800"', '"t"', "[" * 600 + "]" * 600, "'", "`", "\\", "$n", "%", "("),
+    *("\n", "\x1b[2J", "\udcff", "İ", "😀", "0001-01-01", "0001-01-01T00:00+23:00", "9999-12-31"),
+]
+
+
+def test_no_value_of_an_option_is_a_fault(catalog):
+    catalog.rows.load(csv("p.csv", "id", "1"), "p", key="id")
+    catalog.rows.load(csv("t.csv", "a,b", "1,x"), "t", key=["a", "b"], from_={"p": "a"})
+    rng, faults = random.Random(0), []
+
+    def value(_):
+        return "".join(rng.choices(PIECES, k=rng.choice([1, 1, 1, 2, 3])))
+
+    for command in TAKING_VALUES * 10 * int(os.environ.get("HEADWATER_TEST_SEEDS", "1")):
+        words = [re.sub("{}", value, word) for word in shlex.split(command)]
+        result = CliRunner().invoke(program, words)
+        if result.exit_code not in (0, 2) or "Traceback" in result.output:
+            faults.append((ascii(words)[:200], result.output[-300:]))
+    assert faults == []
 
 
 def test_a_password_in_an_address_is_not_echoed(cli):
@@ -171,9 +218,8 @@ def test_markup_in_names_reaches_the_terminal_as_text(cli):
     csv("t.csv", "id", "\x1b[31m[bold]")
     cli("rows load t.csv --dataset '[red]t' --key id")
     for command in ("trace '[red]t' --key '\x1b[31m[bold]'", "trace '[red]t' --key '\x1b[2J'"):
-        result = headwater(*shlex.split(command))
-        assert "[red]t" in result.stdout + result.stderr
-        assert "\x1b" not in result.stdout + result.stderr
+        output = CliRunner().invoke(program, shlex.split(command), color=True).output
+        assert "[red]t" in output and "\x1b" not in output
 
 
 def test_a_question_imports_nothing_heavy(catalog):

@@ -7,7 +7,7 @@ import click
 
 from ...loaders.errors import counted
 from . import options
-from .output import receipt
+from .output import FOUND_SOMETHING, receipt
 
 if TYPE_CHECKING:
     from ..front.catalog import Catalog
@@ -27,7 +27,7 @@ def check(catalog: "Catalog", rebuild: bool, limit: int, output: str) -> None:
     found = catalog.check(rebuild=rebuild, limit=limit)
     receipt(found, output, *_lines(found))
     if found["difference_count"]:
-        click.get_current_context().exit(1)
+        raise click.exceptions.Exit(FOUND_SOMETHING)
 
 
 def _lines(found: "Check") -> Iterator[str]:

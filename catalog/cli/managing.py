@@ -43,7 +43,7 @@ def demo(catalog: "Catalog") -> None:
 @click.command(short_help="List what has been written, the latest first.")
 @options.limit(50, "ingests to list")
 @options.output_format("records")
-@options.with_catalog
+@options.with_whole_catalog("Has no effect: those of every namespace are listed.")
 def ingests(catalog: "Catalog", limit: int, output: str) -> None:
     """List the whole catalog's ingests, loads, runs and aliases, with the ids that `undo` takes."""
     found = catalog.ingests(limit=limit and limit + 1)
@@ -55,7 +55,7 @@ def ingests(catalog: "Catalog", limit: int, output: str) -> None:
 @click.command(short_help="Take an ingest back.")
 @click.argument("ingest", type=int)
 @options.output_format()
-@options.with_catalog
+@options.with_whole_catalog("Has no effect: an ingest is known by its number.")
 def undo(catalog: "Catalog", ingest: int, output: str) -> None:
     """Remove INGEST from the catalog and its history, as if it had never been made.
 

@@ -111,6 +111,12 @@ version = click.option("--version", metavar="V", help="Start from this version o
 as_of = click.option("--as-of", metavar="TIME", help="Answer as of a time, or an age such as 2d.")
 at = click.option("--at", metavar="TIME", help="When this became true. The default is now.")
 depth = click.option("--depth", type=click.IntRange(0), metavar="N", help="The most steps to take.")
+schema = click.option(
+    "--schema", multiple=True, metavar="NAME", help="Read only this schema of a database."
+)
+null = click.option(
+    "--null", multiple=True, metavar="TEXT", help="A text that stands for no value."
+)
 
 row_choice = together(
     click.option(

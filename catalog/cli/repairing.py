@@ -32,11 +32,9 @@ if TYPE_CHECKING:
     metavar="N",
     help="The most rows to read of a table; 0 for all. The default is 1,000,000.",
 )
-@click.option(
-    "--schema", multiple=True, metavar="NAME", help="Read only this schema of a database."
-)
+@options.schema
 @options.reading()
-@click.option("--null", multiple=True, metavar="TEXT", help="A text that stands for no value.")
+@options.null
 @options.output_format("repair")
 @options.with_catalog
 def repair(catalog: "Catalog", sources: tuple[str, ...], output: str, **given: Any) -> None:

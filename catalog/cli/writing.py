@@ -21,9 +21,7 @@ _SOURCES_LISTED = 20
 @click.option("--source", metavar="NAME", help="Treat them as one source, known by this name.")
 @click.option("--dataset", metavar="NAME", help="The dataset of a data file, if not its stem.")
 @click.option("--dialect", metavar="NAME", help="The dialect of the SQL, such as postgres.")
-@click.option(
-    "--schema", multiple=True, metavar="NAME", help="Read only this schema of a database."
-)
+@options.schema
 @options.at
 @click.option("--dry-run", is_flag=True, help="Check and report, but store nothing.")
 @click.option("--skip-bad", is_flag=True, help="Warn of a bad event, and store the rest.")
@@ -75,7 +73,7 @@ def _pointer(flag: str, name: str, text: str) -> options.Decorator:
 _row_file = options.together(
     options.at,
     options.reading(),
-    click.option("--null", multiple=True, metavar="TEXT", help="A text that stands for no value."),
+    options.null,
     options.output_format(),
     options.with_catalog,
 )

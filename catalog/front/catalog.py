@@ -24,7 +24,7 @@ from .forgetting import Forgetting
 from .pruning import Pruning
 from .results import with_results
 from .rows import Reading, Rows, read_options
-from .session import Session, Texts, checked, count, optional_time, texts
+from .session import Session, Texts, check_names, count, optional_time, texts
 from .transferring import Transferring
 
 if TYPE_CHECKING:
@@ -91,9 +91,7 @@ class Catalog(Asking, Exploring, Pruning, Forgetting, Transferring, Checking):
         from .sources import gather
 
         session, time = self._session, optional_time(at)
-        for kind, name in (("source", source), ("dataset", dataset), ("namespace", namespace)):
-            if name is not None:
-                checked(kind, name)
+        check_names(source=source, dataset=dataset, namespace=namespace)
         readers = Readers(
             namespace or session.namespace,
             dataset,

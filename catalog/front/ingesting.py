@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ...loaders.errors import InputError
 from ...loaders.formats.events import message_of
-from ...loaders.formats.tables import ReadOptions
 from ...loaders.messages import Message
 from ..store import ingesting
 from ..store.ingesting import Intake, ingest
@@ -61,14 +60,13 @@ def rehearse(
     source: str | None = None,
     namespace: str | None = None,
     dialect: str | None = None,
-    format: str | None = None,
 ) -> T:
     """Ask of the catalog as it is, as it would be with these sources, and what they revise."""
     from .readers import Readers
     from .sources import gather
 
     namespace = namespace or session.namespace
-    found = gather(sources, Readers(namespace, None, ReadOptions(format), dialect, source=source))
+    found = gather(sources, Readers(namespace, dialect=dialect, source=source))
     if not found.records:
         raise InputError(
             f"There is nothing to compare: {' '.join(found.warnings) or 'events are not code.'}"

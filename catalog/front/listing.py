@@ -14,7 +14,7 @@ from ..store.rows.listing import Place, confirm
 from ..store.rows.reading import RowReader
 from ..store.view.reader import View
 from .choosing import Key, Where, conditions, whole_key
-from .session import Session, count, optional_time
+from .session import Session, check_keywords, count, optional_time
 
 
 class Choice(TypedDict, total=False):
@@ -65,8 +65,7 @@ class Listing:
     def _question(
         self, dataset: str | None, limit: int | None, choice: Choice
     ) -> row_list.RowsQuestion:
-        if unknown := sorted(choice.keys() - Choice.__optional_keys__):
-            raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
+        check_keywords(choice, Choice.__optional_keys__)
         version, offset = choice.get("version"), choice.get("offset") or 0
         if version is not None and (choice.get("as_of") or choice.get("set")) is not None:
             raise InputError("--version chooses the rows by itself. Leave out --as-of and --set.")

@@ -10,7 +10,7 @@ from ..questions.shapes import Impact, Proposed
 from ..questions.walk import Bounds
 from ..store.view.reader import View
 from .ingesting import rehearse
-from .session import Session, checked
+from .session import Session, check_names
 
 Source = str | os.PathLike[str]
 
@@ -27,9 +27,7 @@ def proposed_impact(
     sources = [proposed] if isinstance(proposed, str | os.PathLike) else list(proposed)
     if not sources:
         raise InputError("--proposed needs a file or a folder to compare with the catalog.")
-    for kind, name in (("source", source), ("namespace", namespace)):
-        if name is not None:
-            checked(kind, name)
+    check_names(source=source, namespace=namespace)
     if not session.ask(lambda view: view.names.some()):
         raise InputError(
             "The catalog is empty, so there is nothing to compare the proposal with. Ingest the "

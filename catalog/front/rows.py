@@ -21,7 +21,7 @@ from ..store.view.reader import View
 from .listing import Listing
 from .receipts import LoadReceipt
 from .results import with_results
-from .session import Session, Texts, checked, optional_time, texts
+from .session import Session, Texts, check_keywords, checked, optional_time, texts
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -32,7 +32,7 @@ Pointers = Mapping[str, Texts] | Iterable[tuple[str, Texts]]
 
 
 class Reading(TypedDict, total=False):
-    """How to read a file, where detection is not enough. See docs/files.md."""
+    """How to read a file, where detection is not enough. See docs/rows.md."""
 
     format: str | None
     sheet: str | None
@@ -43,8 +43,7 @@ class Reading(TypedDict, total=False):
 
 
 def read_options(reading: Reading) -> ReadOptions:
-    if unknown := sorted(reading.keys() - Reading.__optional_keys__):
-        raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
+    check_keywords(reading, Reading.__optional_keys__)
     return ReadOptions(
         reading.get("format"),
         reading.get("sheet"),

@@ -1,7 +1,7 @@
 """What every part of `Catalog` shares: the connection, the namespace, checks on arguments."""
 
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable, Mapping
 from numbers import Integral
 from pathlib import Path
 from typing import TypeVar
@@ -68,6 +68,18 @@ def checked(kind: str, text: str) -> str:
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in text):
         raise InputError(f"The {kind} {quoted(text)} holds a character that no name may have.")
     return text
+
+
+def check_names(**given: str | None) -> None:
+    for kind, text in given.items():
+        if text is not None:
+            checked(kind, text)
+
+
+def check_keywords(given: Mapping[str, object], known: Container[str]) -> None:
+    """Refuse for `**keywords` what Python refuses for a signature that lists them."""
+    if unknown := sorted(each for each in given if each not in known):
+        raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
 
 
 def optional_time(time: Time | None) -> int | None:

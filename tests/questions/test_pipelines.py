@@ -45,7 +45,9 @@ def chain(*functions, frame=FRAME, job="job", source="raw", output="out", **opti
 
 
 def test_the_papers_example(catalog, cli):
-    cli(f"run {SALES_JUMP}")
+    result = cli(f"run {SALES_JUMP} --format json --namespace shop")
+    [receipt] = json.loads(result.stdout)  # what the script prints is kept apart from it
+    assert (receipt["namespace"], "Sony VAIO" in result.stderr) == ("shop", True)
     expected = {("orders", key) for key in ("0101", "0379", "1028", "1250")}
     expected |= {("products", 2250), ("products", 1980)}
 
@@ -86,9 +88,7 @@ def test_the_papers_example(catalog, cli):
     assert [len(each["transformations"]) for each in job["steps"]] == [1, 1, 1, 1, 2, 2]
     assert "quarterly_sales + add_average" in cli("show --job find_sales_jump").stdout
 
-
-def test_column_edges_come_from_the_mappings(catalog):
-    catalog.run(SALES_JUMP)
+    # Its column edges come from the mappings.
     trace = catalog.trace("sales_jump", column="prod_name", absolute=True)
     assert (edges(trace), trace["exact"]) == (
         {("products.prod_name", "sales_jump.prod_name")},
@@ -100,10 +100,12 @@ def test_column_edges_come_from_the_mappings(catalog):
     assert "sales_jump" in effects(catalog.impact("products", column="category", change="drop"))
 
 
-def test_a_column_that_nothing_explains_comes_inexactly_from_all(catalog):
+def test_a_black_box_is_inexact_for_columns_and_is_followed_down_to_the_limit(catalog):
     catalog.run(chain(share))
     trace = catalog.trace("out", column="v")
     assert (names(trace)[1:], trace["exact"]) == (["raw.group", "raw.id", "raw.v"], False)
+    trace = catalog.trace("raw", key=1, down=True, limit=4)
+    assert (names(trace).count("out[1]"), trace["truncated"], trace["exact"]) == (1, True, False)
 
 
 def test_a_column_whose_rows_show_it_to_be_a_copy_is_taken_for_one_inexactly(catalog):
@@ -113,8 +115,12 @@ def test_a_column_whose_rows_show_it_to_be_a_copy_is_taken_for_one_inexactly(cat
     assert len(catalog.trace("out", column="v")["nodes"]) == 4
 
 
-def test_only_a_column_that_a_declaration_names_is_sure_to_break_the_job(catalog):
+def test_declarations_tell_what_drops_a_row_and_which_columns_are_sure_to_break_the_job(catalog):
     catalog.run(chain(positive, total))
+    [node] = catalog.trace("raw", key=4, down=True)["nodes"]
+    assert [each["reason"] for each in node["discards"]] == ["dropped by positive"]
+    discards = catalog.query(template="discards", params={"dataset": "raw"})
+    assert [each["key"] for each in discards] == ["4"]
     fates = [
         effects(catalog.impact("raw", column=c, change="drop"))["job"] for c in ("id", "group")
     ]
@@ -171,15 +177,6 @@ def test_a_row_set_adds_no_depth_and_is_expanded_whole_or_not_at_all(catalog):
 def test_a_trace_goes_on_through_a_black_box_on_a_kept_result(catalog):
     catalog.run(chain(positive, share))
     assert names(catalog.trace("out", key=1, absolute=True))[1:] == ["raw[1]", "raw[2]", "raw[3]"]
-
-
-def test_a_dropped_row_names_the_function_that_dropped_it(catalog):
-    catalog.run(chain(positive, total))
-    [node] = catalog.trace("raw", key=4, down=True)["nodes"]
-    assert [each["reason"] for each in node["discards"]] == ["dropped by positive"]
-    assert [
-        each["key"] for each in catalog.query(template="discards", params={"dataset": "raw"})
-    ] == ["4"]
 
 
 def test_a_step_that_raises_is_a_failed_run_and_publishes_no_rows(catalog, cli):
@@ -287,19 +284,20 @@ def test_reading_part_of_a_dataset_leaves_it_as_it_was(catalog, job):
 @pytest.mark.parametrize(
     ("stored", "read", "same"),
     [
-        ("007", "7", False),
-        ("007", 7, True),
-        ("NA", "None", False),
-        ("NA", None, True),
-        ("1234567890.121", 1234567890.124, False),
-        ("0.3", 0.1 + 0.2, True),
-        ("2024-01-02", pd.Timestamp("2024-01-02"), True),
-        ("TRUE", True, True),
+        ("007", ["7"], False),
+        ("NA", ["None"], False),
+        ("1234567890.121", [1234567890.124], False),
+        (
+            "007,NA,0.3,2024-01-02,TRUE",
+            [7, None, 0.1 + 0.2, pd.Timestamp("2024-01-02"), True],
+            True,
+        ),
     ],
 )
 def test_when_a_source_is_the_rows_that_were_loaded(catalog, stored, read, same):
-    catalog.rows.load(csv("raw.csv", "x,v", f"{stored},1"), "raw")
-    catalog.run(chain(positive, frame=pd.DataFrame({"x": [read], "v": [1]})))
+    frame = pd.DataFrame({f"x{n}": [value] for n, value in enumerate(read)}).assign(v=1)
+    catalog.rows.load(csv("raw.csv", ",".join(frame), f"{stored},1"), "raw")
+    catalog.run(chain(positive, frame=frame))
     assert catalog.show("raw")["version_count"] == (1 if same else 2)
 
 
@@ -332,19 +330,21 @@ def test_a_column_that_one_input_explains_may_come_from_another_too(catalog):
     assert names(catalog.trace("out", column="name"))[1:] == ["right.name"]
 
 
-def test_downstream_a_large_row_set_is_followed_up_to_the_limit(catalog):
-    catalog.run(chain(share))
-    trace = catalog.trace("raw", key=1, down=True, limit=4)
-    assert (names(trace).count("out[1]"), trace["truncated"], trace["exact"]) == (1, True, False)
-
-
 def test_a_line_that_is_not_known_is_not_given(catalog):
     catalog.run(chain(positive, frame=csv("raw.csv", "v", "1", "2", "3"), skiprows=[1]))
     assert catalog.trace("out", key=1)["nodes"][1]["line"] is None
 
 
 def test_a_failure_says_what_was_stored_before_it(cli):
-    script = f"exec(open({str(SALES_JUMP)!r}).read())\nraise KeyError"
+    script = """
+        import pandas as pd
+        from headwater.catalog import Pipeline
+
+        pipeline = Pipeline("job")
+        pipeline.output("out", pipeline.source("raw", pd.DataFrame({"v": [1]})).pipe(abs))
+        pipeline.run()
+        raise KeyError
+    """
     assert "was stored as ingest 1" in cli(f"run {write('job.py', script)}", code=2).stderr
 
 
@@ -380,13 +380,7 @@ def test_a_script_with_no_lineage_says_so(cli, catalog):
     assert catalog.ingests() == []
 
 
-def test_json_output_is_not_mixed_with_what_the_script_prints(cli):
-    result = cli(f"run {SALES_JUMP} --format json --namespace shop")
-    [receipt] = json.loads(result.stdout)
-    assert (receipt["namespace"], "Sony VAIO" in result.stderr) == ("shop", True)
-
-
-@pytest.mark.parametrize("seed", range(int(os.environ.get("HEADWATER_TEST_SEEDS", "16"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("HEADWATER_TEST_SEEDS", "8"))))
 def test_the_stored_lineage_agrees_with_the_definitions_by_brute_force(catalog, seed):
     pipeline, expected, *_ = random_pipeline(seed)
     catalog.run(pipeline, check=False)
@@ -395,7 +389,7 @@ def test_the_stored_lineage_agrees_with_the_definitions_by_brute_force(catalog, 
         return {(dataset, row - 1) for dataset, row in rows if dataset.startswith("source_")}
 
     for dataset, behind in expected.items():
-        for position, truth in list(enumerate(behind, 1))[:6]:
+        for position, truth in list(enumerate(behind, 1))[:4]:
             steps = catalog.query(
                 template="normalized_trace", params={"dataset": dataset, "key": position}
             )

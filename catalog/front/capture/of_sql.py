@@ -7,21 +7,25 @@ from pathlib import Path
 from ....loaders.capture.sql import ScriptError, run_script, target_of
 from ....loaders.errors import InputError
 from ....loaders.formats.tables import ReadOptions
-from ....loaders.records import Name, Script
+from ....loaders.records import Script
 from ..ingesting import store_gathered
 from ..project import project_of
 from ..readers import Readers, read_sql
 from ..receipts import RunReceipt
 from ..session import Session
-from ..sources import Gathered, gather
+from ..sources import gather
 from .options import CaptureOptions
 from .storing import after_the_job, begun, ended, failed, record_failure, store_capture
 
 
 def run_sql(session: Session, path: Path, url: str, options: CaptureOptions) -> list[RunReceipt]:
     text = _with_line_feeds(read_sql(path, str(path), options.encoding), path)
-    code, job = _as_a_source(path, url, options.namespace or session.namespace, options.encoding)
-    run = begun(job, options.run)
+    database = target_of(url, namespace=options.namespace or session.namespace)
+    reading = ReadOptions(encoding=options.encoding)
+    code = gather([path], Readers(database.namespace, options=reading, dialect=database.dialect))
+    [(source, [script])] = code.records.items()
+    assert isinstance(script, Script)
+    job, run = script.job, begun(script.job, options.run)
     try:
         capture = run_script(
             text,
@@ -43,9 +47,10 @@ def run_sql(session: Session, path: Path, url: str, options: CaptureOptions) -> 
     if options.dry_run:
         return store_capture(session, capture, [ended(run)], options)
     with after_the_job():
-        files = tuple(sorted(capture.files.items()))  # so that its columns and its rows meet
-        for scripts in code.records.values():
-            scripts[:] = [replace(e, files=files) for e in scripts if isinstance(e, Script)]
+        # Its tables and files get the names that the run gave them, so that columns and rows meet.
+        files = tuple(sorted(capture.files.items()))
+        named = replace(script, database=database.database, schema=database.schema, files=files)
+        code.records[source] = [named]
         store_gathered(session, code, None, dry_run=False)
         return store_capture(session, capture, [ended(run)], options)
 
@@ -60,16 +65,3 @@ def _with_line_feeds(text: str, path: Path) -> str:
             f"{path} line {line}: a comment ends in a lone CR. Save it with LF or CRLF."
         )
     return text
-
-
-def _as_a_source(
-    path: Path, url: str, namespace: str | None, encoding: str | None
-) -> tuple[Gathered, Name]:
-    """What `ingest` would make of the file, with names as the database completes them."""
-    database = target_of(url, namespace=namespace)
-    reading = ReadOptions(encoding=encoding)
-    code = gather([path], Readers(database.namespace, options=reading, dialect=database.dialect))
-    [(source, [script])] = code.records.items()
-    assert isinstance(script, Script)
-    code.records[source] = [replace(script, database=database.database, schema=database.schema)]
-    return code, script.job

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ....loaders.errors import InputError
-from ..session import Texts, checked, texts
+from ..session import Texts, check_names, texts
 
 
 @dataclass(frozen=True)
@@ -20,9 +20,7 @@ class CaptureOptions:
     encoding: str | None = None  # of a SQL file
 
     def __post_init__(self) -> None:
-        for kind, name in (("run", self.run), ("namespace", self.namespace)):
-            if name is not None:
-                checked(kind, name)
+        check_names(run=self.run, namespace=self.namespace)
 
 
 def keys_of(given: Mapping[str, Texts] | None) -> dict[str, tuple[str, ...]]:
