@@ -20,7 +20,7 @@ def trace_datasets(view: View, start: DatasetInfo, bounds: Bounds, *, down: bool
             for near, found in edges(frontier).items()
         }
 
-    edges(_reached(view, "dataset", start, bounds, down))
+    _read_ahead(view, start.id, bounds, down)
     found = _found(view, walk([start.id], expand, bounds), down)
     for key, node in found.nodes.items():
         found.gaps += nodes.stored_gaps(view, key, written=not down or key != start.id)
@@ -44,9 +44,7 @@ def trace_columns(
         edges([*frontier, *map(dataset_of, frontier)])
         return {near: list(column_steps(view, near, down, indirect)) for near in frontier}
 
-    dataset = view.datasets[dataset_of(starts[0].id)]
-    reached = _reached(view, "column", dataset, bounds, down, column=starts[0].name)
-    edges([*reached, *map(dataset_of, reached)])
+    _read_ahead(view, starts[0].id, bounds, down, starts[0].name)
     found = _found(view, walk([each.id for each in starts], expand, bounds), down)
     for key, node in found.nodes.items():
         end, gaps = (None, _downstream_gaps(view, key)) if down else column_end(view, key)
@@ -118,18 +116,13 @@ def _far(edge: Edge, down: bool) -> str:
     return edge.target if down else edge.source
 
 
-def _reached(
-    view: View, grain: str, dataset: DatasetInfo, bounds: Bounds, down: bool, **more: str
-) -> list[str]:
-    """Let the public template find the nodes in one query, where the walk would take one a level.
-
-    Cypher takes no parameter for a depth, so a walk that has one goes level by level.
-    """
-    if bounds.depth is not None:
-        return []
-    template = f"{grain}_{'downstream' if down else 'upstream'}"
-    namespace, name = dataset.name
-    return view.reached(template, namespace=namespace, dataset=name, limit=bounds.cap, **more)
+def _read_ahead(
+    view: View, start: str, bounds: Bounds, down: bool, column: str | None = None
+) -> None:
+    """Cypher takes no parameter for a depth, so a walk that has one goes level by level."""
+    if bounds.depth is None and not view.edges(down=down).has(start):
+        namespace, name = view.datasets[dataset_of(start)].name
+        view.read_ahead(namespace, name, column, bounds.cap, down=down)
 
 
 def _found(view: View, walked: Walk[str, Edge], down: bool) -> Found:

@@ -32,10 +32,10 @@ class TraceQuestion:
 
 
 def trace(view: View, question: TraceQuestion) -> Trace:
-    dataset = find_dataset(view, question.dataset, question.scope)
     bounds, down = question.bounds, question.down
     if question.absolute and bounds.limit:
         bounds = replace(bounds, limit=bounds.limit * _WALKED_PER_SHOWN)
+    dataset = _start(view, question, bounds)
     grain: Grain
     if question.rows:
         grain = "row" if question.column is None else "cell"
@@ -53,6 +53,15 @@ def trace(view: View, question: TraceQuestion) -> Trace:
     if question.absolute:
         found = only_the_ends(found, question.bounds.limit, down=down)
     return as_trace(found, grain, down=down)
+
+
+def _start(view: View, question: TraceQuestion, bounds: Bounds) -> DatasetInfo:
+    """Where the name is given in full, one query finds the dataset and all that the walk reads."""
+    text, scope, found = question.dataset, question.scope, None
+    if not question.rows and question.version is None and bounds.depth is None:
+        column, down = question.column, question.down
+        found = view.read_ahead(scope.namespace, text, column, bounds.cap, down=down)
+    return found or find_dataset(view, text, scope)
 
 
 def _trace_rows(view: View, dataset: DatasetInfo, question: TraceQuestion, bounds: Bounds) -> Found:

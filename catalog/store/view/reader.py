@@ -4,7 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from functools import cache, partial
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from ....loaders.records import Reading, Run
 from ..facts.horizons import CompleteFacts, latest_horizon, pruned
@@ -34,6 +34,14 @@ class Lookup(Generic[V]):
             self._asked.update(unasked)
             self._found |= self._fetch(unasked)
         return {each: self._found[each] for each in ids if each in self._found}
+
+    def fill(self, found: dict[str, V]) -> None:
+        """Take values that were fetched in some other way."""
+        self._asked.update(found)
+        self._found |= found
+
+    def has(self, key: str) -> bool:
+        return key in self._found
 
     def __getitem__(self, key: str) -> V:
         return self._found[key] if key in self._found else self([key])[key]
@@ -66,6 +74,15 @@ class View(ABC):
     def reached(self, template: str, **parameters: object) -> list[str]:
         """The ids that a public template reaches. Templates see only the present."""
         return []
+
+    def read_ahead(
+        self, namespace: str | None, name: str, column: str | None, limit: int | None, *, down: bool
+    ) -> DatasetInfo | None:
+        """Fetch at once what a walk would ask for a level at a time, if this view can.
+
+        It starts from the one dataset of exactly this name, and returns that if there is one.
+        """
+        return None
 
     def candidates(self, text: str) -> tuple[list[str], list[str], list[str]]:
         """Datasets, columns and jobs, among them all that contain `text`."""
@@ -101,18 +118,10 @@ class View(ABC):
         return runs, executed + sum(run.state == "declared" for run in runs)
 
     def _columns_of(self, ids: list[str]) -> dict[str, list[ColumnInfo]]:
-        found: dict[str, list[ColumnInfo]] = {each: [] for each in ids}
-        for column in self._all_columns(ids):
-            found[dataset_of(column.id)].append(column)
-        for columns in found.values():
-            columns.sort(key=lambda each: (each.position is None, each.position or 0, each.name))
-        return found
+        return _by_dataset(ids, self._all_columns(ids))
 
     def _edges(self, ids: list[str], *, down: bool) -> dict[str, list[Edge]]:
-        found: dict[str, list[Edge]] = {each: [] for each in ids}
-        for edge in sorted(self._some_edges(ids, down=down), key=lambda edge: edge.identity):
-            found.get(edge.source if down else edge.target, []).append(edge)
-        return found
+        return _by_node(ids, self._some_edges(ids, down=down), down)
 
     def _users(self, ids: list[str]) -> dict[str, list[Use]]:
         found: dict[str, list[Use]] = {each: [] for each in ids}
@@ -145,6 +154,20 @@ class View(ABC):
         """At least the uses of these nodes."""
 
 
+def _by_dataset(ids: list[str], columns: Iterable[ColumnInfo]) -> dict[str, list[ColumnInfo]]:
+    found: dict[str, list[ColumnInfo]] = {each: [] for each in ids}
+    for column in sorted(columns, key=lambda e: (e.position is None, e.position or 0, e.name)):
+        found[dataset_of(column.id)].append(column)
+    return found
+
+
+def _by_node(ids: list[str], edges: Iterable[Edge], down: bool) -> dict[str, list[Edge]]:
+    found: dict[str, list[Edge]] = {each: [] for each in ids}
+    for edge in sorted(edges, key=lambda edge: edge.identity):
+        found.get(edge.source if down else edge.target, []).append(edge)
+    return found
+
+
 def view_at(tx: Transaction, at: int | None, names: Names | None = None) -> View:
     names = names or Names(tx)
     return _Present(tx, LATEST, names) if at is None else _Complete(tx, at, names)
@@ -158,6 +181,26 @@ def view_of_run(view: View, at: int) -> View:
 class _Present(View):
     """Reads the stored graph."""
 
+    def read_ahead(
+        self, namespace: str | None, name: str, column: str | None, limit: int | None, *, down: bool
+    ) -> DatasetInfo | None:
+        given = {
+            "namespace": namespace,
+            "dataset": name,
+            "column": column,
+            "limit": limit or LATEST,
+        }
+        for found in self.tx.run("read/downstream" if down else "read/upstream", **given):
+            columns, datasets = _to_columns(found["columns"]), _to_datasets(found["datasets"])
+            self.columns.fill(columns)
+            self.datasets.fill(datasets)
+            edges = _to_edges(found["edges"])
+            self.edges(down=down).fill(_by_node([*columns, *datasets], edges, down))
+            if column is not None:
+                self.columns_of.fill(_by_dataset([found["id"]], _to_columns(found["own"]).values()))
+            return datasets[found["id"]]
+        return None
+
     def reached(self, template: str, **parameters: object) -> list[str]:
         return [record["id"] for record in self.tx.template(template, **parameters)]
 
@@ -166,12 +209,10 @@ class _Present(View):
         return found["datasets"], found["columns"], found["jobs"]
 
     def _datasets(self, ids: list[str]) -> dict[str, DatasetInfo]:
-        found = self.tx.run("read/datasets", ids=ids)
-        return {each["id"]: properties.to_dataset(each["node"], each["gaps"]) for each in found}
+        return _to_datasets(self.tx.values("read/datasets", ids=ids)[0])
 
     def _columns(self, ids: list[str]) -> dict[str, ColumnInfo]:
-        nodes = self.tx.values("read/columns", ids=ids)[0]
-        return {node["id"]: properties.to_column(node) for node in nodes}
+        return _to_columns(self.tx.values("read/columns", ids=ids)[0])
 
     def _all_columns(self, datasets: list[str]) -> Iterable[ColumnInfo]:
         found = self.tx.values("read/columns_of", ids=datasets)
@@ -182,14 +223,23 @@ class _Present(View):
 
     def _some_edges(self, ids: list[str], *, down: bool) -> Iterable[Edge]:
         query = "read/edges_from" if down else "read/edges_into"
-        runs = cache(json.loads)
-        return (
-            properties.to_edge(source, target, kind, found, runs(written))
-            for source, target, kind, found, written in self.tx.values(query, **_split(ids))[0]
-        )
+        return _to_edges(self.tx.values(query, **_split(ids))[0])
 
     def _some_users(self, ids: list[str]) -> Iterable[Use]:
         return (Use(**each) for each in self.tx.run("read/users", **_split(ids)))
+
+
+def _to_datasets(found: list[Any]) -> dict[str, DatasetInfo]:
+    return {node["id"]: properties.to_dataset(node, gaps) for node, gaps in found}
+
+
+def _to_columns(nodes: list[Any]) -> dict[str, ColumnInfo]:
+    return {node["id"]: properties.to_column(node) for node in nodes}
+
+
+def _to_edges(found: list[Any]) -> list[Edge]:
+    runs = cache(json.loads)
+    return [properties.to_edge(a, b, kind, edge, runs(said)) for a, b, kind, edge, said in found]
 
 
 def _split(ids: list[str]) -> dict[str, list[str]]:
