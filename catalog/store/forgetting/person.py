@@ -128,8 +128,7 @@ def _by_keys(stored: StoredRows, person: Person) -> None:
             if tuple(folded(batch.key)) == columns:
                 keyed.append(batch)
             elif set(columns) <= set(folded(batch.columns)):  # it had another key then
-                for key in keys:
-                    person.rows += stored.with_values(batch, key_cells(columns, key))
+                person.rows += stored.with_values(batch, *(key_cells(columns, e) for e in keys))
         person.rows += stored.with_keys(keyed, [*keys, *tombstones.keys_by_token(keys)])
 
 

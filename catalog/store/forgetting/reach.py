@@ -87,12 +87,15 @@ class Reach:
                 for each in self.stored.batches[dataset]
                 if tuple(folded(each.key)) == columns and series in (None, each.series or each.id)
             ]
+            others = []
             for row in filter(self._is_new, self.stored.with_keys(batches, {e.key for e in found})):
-                is_own = (columns, row.key) in self.keys.get(dataset, ())
-                if is_own or (series and not is_derived) or self._quoted(row, self._phrases):
+                if (columns, row.key) in self.keys.get(dataset, ()) or (series and not is_derived):
                     yield row
                 else:
-                    self._kept_keys[row.handle] = row
+                    others.append(row)
+            quoted = self._quoted(others, self._phrases)
+            yield from (row for row in others if row.handle in quoted)
+            self._kept_keys |= {row.handle: row for row in others if row.handle not in quoted}
 
     def _claim(self, dataset: str, keys: set[Key]) -> list[Row]:
         """Note keys as the person's own. Which rows pointed at them when no row had them?"""
@@ -127,11 +130,20 @@ class Reach:
             handles = sorted(sets & copies | sets - self._passed)
             self._passed |= sets
             self._gone |= sets & copies
+            others = []
             for row in self.stored.at(fresh - sets):
                 if row.handle in copies:
                     self.quoting.discard(row.handle)
                     yield row
-                elif row.is_forgotten or self._gives_away(row, phrases):
+                elif row.is_forgotten or self.person.owns_key_of(row):
+                    self.quoting.add(row.handle)
+                    yield row
+                else:
+                    others.append(row)
+            quoted = self._quoted(others, phrases)
+            for row in others:
+                if row.handle in quoted:
+                    self.quotes.update((row.dataset, *each) for each in quoted[row.handle])
                     self.quoting.add(row.handle)
                     yield row
                 else:
@@ -146,27 +158,32 @@ class Reach:
                 living[handle, read] |= not self._gone.issuperset(parents)
         return {handle for (handle, _), is_living in living.items() if not is_living}
 
-    def _gives_away(self, row: Row, phrases: Phrases) -> bool:
-        if self.person.owns_key_of(row):
-            return True
-        found = self._quoted(row, phrases)
-        self.quotes.update((row.dataset, column, words) for column, words in found)
-        return bool(found)
+    def _quoted(self, rows: list[Row], phrases: Phrases) -> dict[str, list[tuple[str, str]]]:
+        """By row, the columns that hold a phrase of the person's, which no other parent has."""
+        found = [
+            (row.handle, column, words, self._texts[words].lower())
+            for row in rows
+            for column, text in row.cells.items()
+            for words in quoted_in([text], phrases)
+        ]
+        self._find_common({words for _, _, words, _ in found})
+        found = [each for each in found if not self._common.get(each[2])]
+        texts, quoted = defaultdict(list), defaultdict(list)
+        for handle, _, _, text in found:
+            texts[handle].append(text)
+        asked = map(list, texts.items())
+        held = dict(self.stored.each("held_by_parents", asked, but=list(self._gone)))
+        for handle, column, words, text in found:
+            if text not in held[handle]:
+                quoted[handle].append((column, words))
+        return dict(quoted)
 
-    def _quoted(self, row: Row, phrases: Phrases) -> list[tuple[str, str]]:
-        """The cells that hold a value of the person's, which no other parent has."""
-        cells = row.cells.items()
-        found = [(c, words) for c, text in cells for words in quoted_in([text], phrases)]
-        if not (texts := [self._texts[e].lower() for _, e in found if not self._is_common(e)]):
-            return []
-        given = {"handle": row.handle, "texts": texts, "but": list(self._gone)}
-        held = self.stored.view.tx.values("forgetting/held_by_parents", **given)
-        unexplained = set(texts) - set(held)
-        return [(c, words) for c, words in found if self._texts[words].lower() in unexplained]
-
-    def _is_common(self, words: str) -> bool:
-        """Whether others have a value that a copy has. It is asked seldom, for it reads a batch."""
-        if words in self._copied and words not in self._common:
-            held = self.stored.held(self._copied[words], [self._texts[words]], but=self._gone)
-            self._common[words] = bool(held)
-        return self._common.get(words, False)
+    def _find_common(self, phrases: set[str]) -> None:
+        """Note which values of copies others have too. It is asked seldom, for it reads a batch."""
+        by_batch = defaultdict(list)
+        for words in (phrases & self._copied.keys()) - self._common.keys():
+            by_batch[self._copied[words].id].append(words)
+        for sought in by_batch.values():
+            texts = [self._texts[words] for words in sought]
+            held = self.stored.held(self._copied[sought[0]], texts, but=self._gone)
+            self._common |= {words: self._texts[words].lower() in held for words in sought}

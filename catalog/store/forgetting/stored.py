@@ -1,5 +1,6 @@
 """Reading whole rows in any version, for deciding what to erase."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
@@ -61,7 +62,7 @@ class StoredRows:
     def name(self, dataset: str) -> Name:
         return self.view.names.spellings(dataset)[0]
 
-    def each(self, query: str, handles: Iterable[str], **given: object) -> Iterator[Any]:
+    def each(self, query: str, handles: Iterable[object], **given: object) -> Iterator[Any]:
         """What one of our queries gives for any number of handles."""
         remaining = iter(handles)
         while some := list(islice(remaining, _HANDLES_A_QUERY)):
@@ -74,9 +75,22 @@ class StoredRows:
         given = {"batches": [each.id for each in batches], "keys": sorted(keys)}
         return self._rows(self.view.tx.values("forgetting/with_keys", **given))
 
-    def with_values(self, batch: Load, wanted: Mapping[str, str]) -> list[Row]:
-        given = {"batch": batch.id, "tests": value_tests(batch, wanted)}
-        return self._rows(self.view.tx.values("forgetting/with_values", **given))
+    def with_values(self, batch: Load, *wanted: Mapping[str, str]) -> list[Row]:
+        """The rows that have all the cells of any one of these, which name the same columns."""
+        choices = [value_tests(batch, each) for each in wanted]
+        by_first = defaultdict(list)
+        for tests in choices:
+            for value in tests[0][1:]:
+                by_first[value].append(tests)
+        name, values = choices[0][0][0], [value for tests in choices for value in tests[0][1:]]
+        others = choices[0][1:] if len(choices) == 1 else []
+        given = {"batch": batch.id, "property": name, "values": values, "tests": others}
+        return [
+            row
+            for row in self._rows(self.view.tx.values("forgetting/with_values", **given))
+            for tests in by_first.get(row.properties.get(name, ""), ())
+            if all(row.properties.get(each, "") in accepted for each, *accepted in tests)
+        ]
 
     def holding(self, batch: Load, texts: Iterable[str]) -> list[Row]:
         """The rows in which some cell is one of these texts, in any case."""
