@@ -70,10 +70,17 @@ WITH cell, row, depth, exact, before, batch, version, dataset, EXISTS { (dataset
   MATCH (:Row {_batch: later.id, _key: row._key})
 } AS current
 WITH cell, row, depth, exact, before, batch, version, dataset, current, COLLECT {
-  MATCH (row)-[:HAS_DISCARD]->(d) WHERE EXISTS { MATCH (:Load {id: d.load}) }
-    AND (d.batch IS NULL OR EXISTS { MATCH (:Batch {id: d.batch})<-[:CURRENT]-() } OR NOT EXISTS {
-      MATCH (row)<-[:DERIVED_FROM]-(child)
-      MATCH (:Batch {id: child._batch, job: d.job})<-[:CURRENT]-()
+  MATCH (row)-[:HAS_DISCARD]->(d) MATCH (by:Load {id: d.load})
+  WITH d, by, d.batch IS NOT NULL AND NOT EXISTS { MATCH (:Batch {id: d.batch})<-[:CURRENT]-() } AS replaced
+  // A later run of its job may have taken the row after all, or dropped it again.
+  WHERE NOT (EXISTS {
+      MATCH (row)<-[e:DERIVED_FROM|ORIGINATES_FROM]-(child)
+      MATCH (later:Batch {id: child._batch}), (user:Load {id: coalesce(e.link, child._batch)})
+      WHERE (replaced AND user.job = d.job AND EXISTS { (later)<-[:CURRENT]-() })
+         OR (by.plan IS NULL AND user._name = by._name AND user.ingest > by.ingest)
+    } OR replaced AND EXISTS {
+      MATCH (row)-[:HAS_DISCARD]->(newer {job: d.job}) MATCH (:Load {id: newer.load})
+      WHERE newer.batch IS NULL OR EXISTS { MATCH (:Batch {id: newer.batch})<-[:CURRENT]-() }
     })
     // A superseded row's discard counts while the load that left it out leads on to current rows.
     AND (current OR d.batch IS NULL OR EXISTS {

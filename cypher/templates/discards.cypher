@@ -17,7 +17,11 @@ MATCH (batch:Batch {id: row._batch})<-[:ADDED]-()<-[:HAS_VERSION]-(holder) WHERE
 RETURN DISTINCT named.namespace AS namespace, named.name AS dataset, batch.version AS version,
        row._key AS key, batch.file AS file, row._line AS line, discard.job AS job,
        discard.run AS run, discard.reason AS reason, discard.exact AS exact,
-       discard.batch IS NULL OR EXISTS { (:Batch {id: discard.batch})<-[:CURRENT]-() } AS current,
+       (discard.batch IS NULL OR EXISTS { (:Batch {id: discard.batch})<-[:CURRENT]-() })
+         AND NOT EXISTS { // a later run of an incremental job took the row after all
+           MATCH (row)<-[:DERIVED_FROM]-(child) WHERE load.plan IS NULL
+           MATCH (later:Batch {id: child._batch, _name: load._name}) WHERE later.ingest > load.ingest
+         } AS current,
        row._batch + ':' + row._position AS id, row
 ORDER BY namespace, dataset, version, line, job, reason
 LIMIT coalesce(toInteger($limit), 9223372036854775807)
