@@ -17,8 +17,8 @@ from .rows.inferred import ComparedRows, Pair, RowGuess, locate, orphans
 from .rows.keys import RowRef
 from .rows.leases import ATTACHMENTS, Lease, Progress, hold_lease
 from .rows.loads import Load, state_of
+from .rows.parents import Parent, check_parents, watching
 from .rows.sets import stage_edges
-from .rows.staging import Parent, check_parents, watching
 from .transaction import Transaction
 from .view.reader import View, view_at
 

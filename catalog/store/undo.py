@@ -1,5 +1,7 @@
 """Listing ingests, and taking one back."""
 
+from collections import defaultdict
+
 from ...loaders.errors import InputError, NotFoundError
 from .connection import Database
 from .facts.horizons import latest_horizon
@@ -18,16 +20,18 @@ def list_ingests(db: Database, limit: int) -> list[Record]:
 def undo(db: Database, ingest: int, progress: Progress) -> Record:
     """Make the catalog what it would be had this ingest never been made. Returns its record."""
 
-    def look(tx: Transaction) -> dict[str, str]:
-        """Each load, under the key of a lease."""
-        names, keys = Names(tx), {}
+    def look(tx: Transaction) -> dict[str, list[str]]:
+        """Its loads, by the key of their lease."""
+        names, keys = Names(tx), defaultdict(list)
         for load in _undoable(tx, ingest)[1]:
             key = names.dataset(load.name) if load.kind == "rows" and load.name else ATTACHMENTS
-            keys[load.id if key in keys else key] = load.id  # an alias may have joined two since
+            keys[key].append(load.id)
         return keys
 
     def work(publication: Publication) -> Record:
         tx = publication.tx
+        for lease in leases.values():
+            lease.renew(tx)
         record, loads = _undoable(tx, ingest)
         publication.keep = True
         for load in loads:
@@ -45,8 +49,8 @@ def undo(db: Database, ingest: int, progress: Progress) -> Record:
     # under leases, so that the next load finishes the job if this process is killed.
     covered = db.read(look)
     with hold_leases(db, covered, progress) as leases:
-        for key, load in covered.items():
-            leases[key].cover(load)
+        for key, loads in covered.items():
+            leases[key].cover(*loads, undoing=True)
         return publish(db, work)
 
 

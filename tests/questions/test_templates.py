@@ -25,6 +25,7 @@ QUERIES = sorted(ROOT.glob("cypher/**/*.cypher"))
 # These are about the whole catalog, or stop at their first node.
 MAY_SCAN = {"inspect", "list", "held", "all", "remove", "datasets", "some", "search", "labels"}
 MAY_SCAN |= {"census", "first_datasets", "ownerless", "unpublished", "leased", "part", "wipe"}
+MAY_SCAN |= {"lost_attachments"}
 
 
 @pytest.fixture

@@ -162,6 +162,17 @@ def test_lost_rows_are_reported_and_what_is_left_of_them_is_kept(filled, driver,
     assert filled.query("MATCH (r:Row) RETURN count(r) AS rows") == [{"rows": 4}]
 
 
+def test_links_whose_load_is_lost_are_reported_and_kept(catalog, driver):
+    for name in "ab":
+        catalog.rows.load(csv("t.csv", "id", "1"), name, key="id")
+    header = "source_dataset,source_key,target_dataset,target_key"
+    catalog.rows.link(csv("links.csv", header, "a,1,b,1"))
+    driver.execute_query("MATCH (l:Load {kind: 'link'}) DETACH DELETE l")
+    [difference] = catalog.check(rebuild=True)["differences"]
+    assert "its own node is missing" in difference["message"]
+    assert len(catalog.query("MATCH (:Row)-[e:DERIVED_FROM]->() RETURN e.link")) == 1
+
+
 def test_what_a_lease_covers_is_no_difference(catalog, driver):
     driver.execute_query(
         "CREATE (:Row {_batch: 'bx', _key: '1'}), (:_Lease {key: 'dx', token: 't', loads: ['bx']})"

@@ -46,14 +46,19 @@ class LeftoverPage(Page):
         return (ids[start : start + cls.size] for start in range(0, len(ids), cls.size))
 
     def uncovered(self) -> dict[str, bool]:
-        """The loads that no lease covers, and whether each was once published.
+        """The loads that no lease covers, and whether each may have been published.
 
         Leases come and go without the catalog's lock, so they are read before and after.
         """
         leased = self.tx.values("checking/leased")
         found = self.tx.run("checking/leftovers", ids=self.ids)
         leased += self.tx.values("checking/leased")
-        return {each["id"]: each["named"] for each in found if each["id"] not in leased}
+        [any_lost] = self.tx.values("checking/lost_attachments")  # nothing else names such a load
+        return {
+            each["id"]: each["named"] or (any_lost and not each["has_rows"])
+            for each in found
+            if each["id"] not in leased
+        }
 
     def differences(self) -> list[Difference]:
         return [
@@ -63,12 +68,12 @@ class LeftoverPage(Page):
 
 
 def sweep_leftovers(db: Database, progress: Progress) -> None:
-    """Delete what was staged and abandoned. Rows that a run refers to are kept."""
+    """Delete what was staged and abandoned. What may have been published is kept."""
     for ids in LeftoverPage.paged(db):
         with hold_every_lease(db, progress) as lease:  # or a load might be staging the same again
             found = db.write(lambda tx, ids=ids: LeftoverPage(tx, ids).uncovered())
             lease.cover(*(key for key, named in found.items() if not named))
 
 
-_LOST = "Its rows are there and a run refers to them, but its own node is missing."
+_LOST = "What it stored is there and seems to have been published, but its own node is missing."
 _ABANDONED = "It was staged and never published, and no lease covers it."

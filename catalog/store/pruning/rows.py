@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
 from ..ids import job_id, name_id
-from ..rows.loads import Load
+from ..rows.loads import Load, State
 from .inventory import Inventory
 from .model import Loss, Policy, Removal, reached
 
@@ -45,7 +45,9 @@ class Rows:
                     self._attached[batch].append(load)
                 for child in [] if attached else targets or [load.id]:
                     self._children[batch][child] = bound or self._children[batch].get(child, False)
-        self._current = {b.id: b for each in self._of_dataset.values() for b in _last_state(each)}
+        self._current = {
+            b.id: b for each in self._of_dataset.values() for b in State.after(each).batches
+        }
         self._leading = self._ways_to_current()
         self.recent = dict.fromkeys(self._recent())
         self._decide(batches, in_use)
@@ -73,7 +75,7 @@ class Rows:
             batch = self._leading[batch]
 
     def _decide(self, batches: list[Load], in_use: Iterable[str]) -> None:
-        current = [batch.id for each in self._series for batch in _last_state(each)]
+        current = [key for each in self._series for key in State.after(each).ids]
         # Nobody is told why a recent one stays.
         self.kept = dict.fromkeys([*current, *self.recent], Stay("current"))
         self._own = set(self.kept)
@@ -231,7 +233,3 @@ def _grouped(loads: Iterable[Load], key: Callable[[Load], str]) -> dict[str, lis
     for load in loads:
         groups.setdefault(key(load), []).append(load)
     return groups
-
-
-def _last_state(batches: list[Load]) -> list[Load]:
-    return batches[max((n for n, e in enumerate(batches) if e.mode == "replace"), default=0) :]

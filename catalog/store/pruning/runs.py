@@ -21,7 +21,7 @@ from .model import Loss, Policy, Removal, Telling, Unit, reached
 _SETTLED = DAY  # until a run is this old, a late FAIL may well take back what it said
 _ABANDONED = 30 * DAY  # a run that has been silent this long is not waited for
 
-Said = tuple[Telling, Unit]
+_Told = tuple[Telling, Unit]
 
 
 class Moments:
@@ -62,7 +62,7 @@ class Runs:
 
     def __init__(self, found: Inventory, policy: Policy) -> None:
         self._found, self._policy = found, policy
-        self._said: dict[str, list[Said]] = defaultdict(list)  # by statement, in order
+        self._said: dict[str, list[_Told]] = defaultdict(list)  # by statement, in order
         self._runs_in: dict[Unit, set[str]] = defaultdict(set)
         self._statements: dict[str, set[str]] = defaultdict(set)  # of each run
         self.times: dict[str, int] = {}  # when each run was last heard of
@@ -173,7 +173,7 @@ class Runs:
             self._units.add(unit)
             yield from self._runs_in[unit]
 
-    def _standing(self, said: list[Said], moments: Iterable[int]) -> Iterator[Unit]:
+    def _standing(self, said: list[_Told], moments: Iterable[int]) -> Iterator[Unit]:
         found, cutoff = self._found, self._policy.cutoff
         for at in {found.now, found.now if cutoff is None else cutoff, *moments}:
             if position := bisect_right(said, at, key=lambda each: each[0].at):
@@ -201,7 +201,7 @@ class Runs:
         stories = {unit.story: unit for unit in found.units}
         for statement, said in self._said.items():
             kind, subject, _ = found.statements[statement]
-            following: Said | None = None
+            following: _Told | None = None
             for fact, unit in () if kind in ("run", "plan") else reversed(said):
                 if unit not in removals:
                     following = fact, unit

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ....loaders import records
 from ....loaders.errors import InputError, quoted
-from ....loaders.formats.rows import key_as_stored, read_discards, read_links
+from ....loaders.formats.rows import Link, key_as_stored, read_discards, read_links
 from ....loaders.formats.tables import Table
 from ....loaders.records import Name, digest
 from ....loaders.times import format_time
@@ -18,9 +19,10 @@ from ..ids import job_id, name_id
 from ..names import Names
 from ..transaction import Transaction
 from .keys import RowRef
-from .leases import ATTACHMENTS, Progress, hold_lease
+from .leases import ATTACHMENTS, Lease, Progress, hold_lease
 from .loads import Kind, Load, read_loads
-from .staging import Loaded, Parent, finish, slices, stage, watching
+from .parents import Parent, watching
+from .staging import Loaded, finish, slices, stage
 
 _LINKED_BEFORE = (
     "These rows were linked before their sources were reloaded, and a link binds once. "
@@ -46,11 +48,8 @@ class Attachment:
         fingerprint = digest(kind, table.file, table.checksum, self.options, job, versions, toward)
         run = latest[0].run if latest else fingerprint[:12]
         load = Load("l" + fingerprint, kind, fingerprint, job, run, table.checksum, table.file)
-        load.sheet, load.toward, load.run_given = (
-            table.sheet,
-            toward,
-            any(e.run_given for e in latest),
-        )
+        load.sheet, load.toward = table.sheet, toward
+        load.run_given = any(each.run_given for each in latest)
         return load
 
     def parent(self, tx: Transaction, names: Names, dataset: Name) -> Parent:
@@ -66,120 +65,118 @@ def link_rows(
     progress: Progress,
 ) -> Loaded:
     """`pairs` holds each source and target as the file spells them, and `datasets` their names."""
-    loaded, sources = _link(db, request, pairs, datasets, lookups, progress)
+    with hold_lease(db, ATTACHMENTS, progress) as lease:
+        bridge = db.snapshot(lambda tx: _Bridge(tx, request, pairs, datasets, lookups))
+        loaded = bridge.repeated(db) or bridge.store(db, lease, progress)
     # Also for a repeat, since the first try may have been killed just here.
-    if any(each.tombstones for each in sources):
+    if any(each.tombstones for each in bridge.sources.values()):
         loaded.load.blanked, warnings = forget_linked(db, loaded.load.id, progress)
         loaded.warnings += warnings
     return loaded
 
 
-def _link(
-    db: Database,
-    request: Attachment,
-    pairs: set[tuple[str, str]],
-    datasets: dict[str, Name],
-    lookups: set[Name],
-    progress: Progress,
-) -> tuple[Loaded, list[Parent]]:
-    def prepare(tx: Transaction) -> tuple[Load, dict[str, Parent], dict[str, Parent]]:
-        names = Names(tx)
-        sources, targets = (
+class _Bridge:
+    """The load that a file of links makes, given the catalog as it is."""
+
+    def __init__(
+        self,
+        tx: Transaction,
+        request: Attachment,
+        pairs: set[tuple[str, str]],
+        datasets: dict[str, Name],
+        lookups: set[Name],
+    ) -> None:
+        self._request, self._lookups, names = request, lookups, Names(tx)
+        self.sources, self._targets = (
             {text: request.parent(tx, names, datasets[text]) for text in sorted(side) if text}
             for side in map(set, zip(*pairs, strict=True))
         )
-        latest = max((each.state.latest for each in targets.values()), key=lambda b: b.ingest)
-        load = request.describe(tx, "link", request.job or latest.job, list(targets.values()))
+        targets = list(self._targets.values())
+        latest = max((each.state.latest for each in targets), key=lambda batch: batch.ingest)
+        self._load = load = request.describe(tx, "link", request.job or latest.job, targets)
         load.job_given = request.job is not None or latest.job_given
         load.reads = tuple(
-            sources[source].read("lookup" if datasets[source] in lookups else "from", datasets[to])
-            for source, to in sorted(pairs)
-            if source
+            self.sources[text].read("lookup" if datasets[text] in lookups else "from", datasets[to])
+            for text, to in sorted(pairs)
+            if text
         )
-        return load, sources, targets
 
-    with hold_lease(db, ATTACHMENTS, progress) as lease:
-        load, sources, targets = db.snapshot(prepare)
-        if repeated := db.read(lambda tx: read_loads(tx, "rows/loads", ids=[load.id])):
-            stale = [] if repeated[0].reads == load.reads else [_LINKED_BEFORE]
-            return Loaded(repeated[0], repeat=True, warnings=stale), list(sources.values())
+    def repeated(self, db: Database) -> Loaded | None:
+        if (stored := _published(db, self._load)) is None:
+            return None
+        stale = [] if stored.reads == self._load.reads else [_LINKED_BEFORE]
+        return Loaded(stored, repeat=True, warnings=stale)
+
+    def store(self, db: Database, lease: Lease, progress: Progress) -> Loaded:
+        load, at = self._load, self._request.at
+        sources, targets = list(self.sources.values()), list(self._targets.values())
         lease.cover(load.id)
-        with watching(db, [*sources.values(), *targets.values()]):
-            chunks = _link_chunks(db, request.table, load, sources, targets, lookups, progress)
-            stage(lease, "rows/stage_links", chunks)
-        batches = [target.state.latest.id for target in targets.values()]
-        others = db.read(lambda tx: tx.run("rows/attached", batches=batches, at=LATEST))
-        loaded = finish(
-            db,
-            lease,
-            load,
-            lambda at: _link_records(load, list(sources.values()), at),
-            parents=list(sources.values()),
-            attached=list(targets.values()),
-            at=request.at,
+        with watching(db, [*sources, *targets]):
+            stage(lease, "rows/stage_links", self._chunks(db, progress))
+        earlier = db.read(self._from_the_same_file)
+        loaded = finish(db, lease, load, self._records, parents=sources, attached=targets, at=at)
+        loaded.warnings += (
+            f"Links add up, so those that {load.file} gave before still stand. "
+            f"If this corrects them, run `headwater undo {ingest}`."
+            for ingest in earlier
         )
-    for other in {each["load"]["id"]: Load.of(each["load"]) for each in others}.values():
-        if other.kind == "link" and other.file and other.file == load.file:
-            loaded.warnings.append(
-                f"Links add up, so those that {other.file} gave before still stand. "
-                f"If this corrects them, run `headwater undo {other.ingest}`."
-            )
-    return loaded, list(sources.values())
+        return loaded
 
+    def _from_the_same_file(self, tx: Transaction) -> list[int]:
+        """The ingests in which a file of this name gave links to the same rows."""
+        batches = [target.state.latest.id for target in self._targets.values()]
+        found = (Load.of(e["load"]) for e in tx.run("rows/attached", batches=batches, at=LATEST))
+        file = self._load.file
+        return sorted({e.ingest for e in found if e.kind == "link" and file and e.file == file})
 
-def _link_chunks(
-    db: Database,
-    table: Table,
-    load: Load,
-    sources: dict[str, Parent],
-    targets: dict[str, Parent],
-    lookups: set[Name],
-    progress: Progress,
-) -> Iterator[dict[str, object]]:
-    for links in read_links(table):
-        load.rows += len(links)
-        links = list({link[1:]: link for link in reversed(links)}.values())[::-1]
-        parents = _matches(db, sources, [(each.source_dataset, each.source_key) for each in links])
-        children = _matches(db, targets, [(each.target_dataset, each.target_key) for each in links])
-        gone = {e for each in targets.values() for e in each.forgotten(db, children)}
-        staged = []
-        for link, found, rows in zip(links, parents, children, strict=True):
-            edge, gaps = None, []
-            if not rows:
-                target = targets[link.target_dataset]
-                gaps.append(target.gap(load, link.target_key, link.line, table.place))
-            elif not link.source_key:
-                load.generated += 1
-            elif not found:
-                source, blank = sources[link.source_dataset], rows[0].handle in gone
-                gaps.append(source.gap(load, link.source_key, link.line, table.place, blank=blank))
-            else:
-                exact = len(found) == len(rows) == 1
-                load.ambiguous += not exact
-                lookup = sources[link.source_dataset].dataset in lookups or None
-                edge = {"basis": "declared", "exact": exact, "lookup": lookup, "link": load.id}
-            staged.append([_handles(rows), _handles(found) if edge else [], edge, gaps])
-        for part in slices(staged, lambda each: len(each[0]) * len(each[1])):
-            yield {"links": part, "load": load.id}
-        progress(f"Staged {load.rows:,} links")
+    def _chunks(self, db: Database, progress: Progress) -> Iterator[dict[str, object]]:
+        load, targets = self._load, self._targets
+        for links in read_links(self._request.table):
+            load.rows += len(links)
+            links = list({link[1:]: link for link in reversed(links)}.values())[::-1]
+            parents = _matches(db, self.sources, [(e.source_dataset, e.source_key) for e in links])
+            children = _matches(db, targets, [(e.target_dataset, e.target_key) for e in links])
+            gone = {e for each in targets.values() for e in each.forgotten(db, children)}
+            staged = [
+                self._bind(link, _handles(found), _handles(rows), gone)
+                for link, found, rows in zip(links, parents, children, strict=True)
+            ]
+            for part in slices(staged, lambda each: len(each[0]) * len(each[1])):
+                yield {"links": part, "load": load.id}
+            progress(f"Staged {load.rows:,} links")
 
+    def _bind(self, link: Link, parents: list[str], rows: list[str], gone: set[str]) -> list[Any]:
+        """One link, as `rows/stage_links` takes it. `gone` has the forgotten ones of `rows`."""
+        load, line, place = self._load, link.line, self._request.table.place
+        if not rows:
+            gap = self._targets[link.target_dataset].gap(load, link.target_key, line, place)
+            return [[], [], None, [gap]]
+        if not link.source_key:
+            load.generated += 1
+            return [rows, [], None, []]
+        source = self.sources[link.source_dataset]
+        if not parents:
+            gap = source.gap(load, link.source_key, line, place, blank=not gone.isdisjoint(rows))
+            return [rows, [], None, [gap]]
+        exact = len(parents) == len(rows) == 1
+        load.ambiguous += not exact
+        lookup = source.dataset in self._lookups or None
+        edge = {"basis": "declared", "exact": exact, "lookup": lookup, "link": load.id}
+        return [rows, parents, edge, []]
 
-def _link_records(load: Load, sources: list[Parent], at: int) -> list[records.Record]:
-    inputs: dict[Name, set[Name]] = defaultdict(set)
-    for read in load.reads:
-        inputs[read.into or read.dataset].add(read.dataset)
-    found: list[records.Record] = [_run(load, sources, at)]
-    for target, names in inputs.items():
-        read = tuple(sorted(names))
-        accesses = (
-            *(records.Access(each, "read") for each in read),
-            records.Access(target, "write"),
-        )
-        found += [
-            records.Write(load.job, target, "declared", "append", read, partial=True),
-            records.Job(load.job, part=f"links {name_id(target)}", accesses=accesses),
-        ]
-    return found
+    def _records(self, at: int) -> list[records.Record]:
+        load, inputs = self._load, defaultdict[Name, set[Name]](set)
+        for read in load.reads:
+            inputs[read.into or read.dataset].add(read.dataset)
+        found: list[records.Record] = [_run(load, list(self.sources.values()), at)]
+        for target, names in inputs.items():
+            read = tuple(sorted(names))
+            accesses = (*(records.Access(e, "read") for e in read), records.Access(target, "write"))
+            found += [
+                records.Write(load.job, target, "declared", "append", read, partial=True),
+                records.Job(load.job, part=f"links {name_id(target)}", accesses=accesses),
+            ]
+        return found
 
 
 def discard_rows(
@@ -223,8 +220,8 @@ def discard_rows(
 
     with hold_lease(db, ATTACHMENTS, progress) as lease:
         load, parent = db.snapshot(prepare)
-        if repeated := db.read(lambda tx: read_loads(tx, "rows/loads", ids=[load.id])):
-            return Loaded(repeated[0], repeat=True)
+        if repeated := _published(db, load):
+            return Loaded(repeated, repeat=True)
         columns = _discard_key(table, key, parent)
         lease.cover(load.id)
         with watching(db, [parent]):
@@ -261,6 +258,11 @@ def _discard_key(table: Table, given: Sequence[str], parent: Parent) -> Sequence
         f"{table.label}: which column says which row of {name} is meant? Its key is "
         f"{', '.join(own) or 'the position of each row'}. Name the column that holds it with --key."
     )
+
+
+def _published(db: Database, load: Load) -> Load | None:
+    found = db.read(lambda tx: read_loads(tx, "rows/loads", ids=[load.id]))
+    return found[0] if found else None
 
 
 def _run(load: Load, parents: Sequence[Parent], at: int) -> records.Run:

@@ -8,8 +8,9 @@ from ..connection import Database
 from .keys import RowRef
 from .leases import Lease
 from .loads import Load
+from .parents import Parent
 from .sets import NewSet, stage_sets
-from .staging import Parent, slices
+from .staging import slices
 
 _FLAT_MATCHES = 20  # rows that share a pointer which matches more go through a row set
 

@@ -1,21 +1,19 @@
 """Rows for `repair` to compare, and the links that it infers between them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ....loaders.formats.rows import RowFile
-from ....loaders.formats.tables import Value
 from ....loaders.records import Name, digest
 from ..connection import Database
 from ..transaction import Transaction
 from ..view.reader import view_at
-from .keys import RowRef, property_name
-from .loads import State
-from .matching import same_rows
+from .keys import RowRef
+from .matching import same_rows, stored_rows
+from .parents import Parent
 from .reading import RowReader
 from .sets import CHUNK
-from .staging import Parent
 
 Pair = tuple[RowRef, RowRef]  # a parent and its child
 
@@ -35,20 +33,6 @@ class RowGuess(NamedTuple):
     target: Name
     confidence: float
     pairs: Sequence[tuple[int, int]]  # positions among the compared rows, from 0
-
-
-def stored_rows(
-    tx: Transaction, state: State, columns: Sequence[str] = ()
-) -> Iterator[tuple[RowRef, list[Value]]]:
-    """A dataset's rows with these values, in the order in which they were loaded."""
-    for batch in state.batches:
-        spelled = {each.casefold(): each for each in batch.columns}
-        spelled |= {each: each for each in batch.columns}
-        stored = (spelled.get(each) or spelled.get(each.casefold()) for each in columns)
-        names = [property_name(each) if each else "_absent" for each in stored]
-        given = {"batch": batch.id, "upserts": state.upserts_after(batch), "properties": names}
-        for *row, values in sorted(tx.values("rows/values_of", **given), key=lambda e: e[0]):
-            yield RowRef(batch.id, *row), values
 
 
 def locate(db: Database, parent: Parent, compared: ComparedRows) -> list[RowRef] | None:

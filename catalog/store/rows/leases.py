@@ -41,10 +41,11 @@ class Lease:
         self._token = uuid.uuid4().hex
         self._loads: list[str] = []
 
-    def cover(self, *loads: str) -> None:
-        """Name the loads whose remains are to be deleted unless they end up published."""
-        self._loads = list(loads)
-        self.write(lambda tx: tx.run("leases/cover", key=self._key, loads=self._loads))
+    def cover(self, *loads: str, undoing: bool = False) -> None:
+        """Add to the loads whose remains are to be deleted unless they end up published."""
+        self._loads += loads
+        given = {"key": self._key, "loads": self._loads, "undoing": undoing}
+        self.write(lambda tx: tx.run("leases/cover", **given))
 
     def write(self, work: Callable[[Transaction], T]) -> T:
         def fenced(tx: Transaction) -> T:
@@ -57,7 +58,7 @@ class Lease:
         lifetime = _LIFETIME_SECONDS * 1000
         if not tx.run("leases/renew", key=self._key, token=self._token, lifetime=lifetime):
             raise UnreachableError(
-                f"This load was silent for over {_LIFETIME_SECONDS} seconds, so another writer "
+                f"This command was silent for over {_LIFETIME_SECONDS} seconds, so another writer "
                 "cleared it away. Nothing of it was published. Run it again."
             )
 
@@ -100,7 +101,8 @@ class Lease:
         self.write(lambda tx: tx.run("leases/release", key=self._key))
 
     def _unpublished(self, loads: list[str]) -> list[str]:
-        published = self._db.write(lambda tx: tx.values("rows/loads", ids=loads))
+        """Renewing the lease first waits for a publication of ours that is still committing."""
+        published = self.write(lambda tx: tx.values("rows/loads", ids=loads))
         return sorted(set(loads) - {each["id"] for each in published})
 
     def _sweep(self, part: str, loads: list[str]) -> int:
@@ -159,6 +161,14 @@ def live_leases(db: Database, progress: Progress) -> set[str]:
         if not cleared:
             live.add(held["key"])
     return live
+
+
+def await_undoing(db: Database, progress: Progress) -> None:
+    """Until an undo has deleted its rows, published ones may still point at them."""
+    while any(held["undoing"] for held in db.write(lambda tx: tx.run("leases/held"))):
+        progress("Waiting for an undo to finish")
+        time.sleep(_POLL_SECONDS)
+        live_leases(db, progress)
 
 
 @contextmanager

@@ -20,8 +20,9 @@ from ..view.resolver import Resolver
 from .binding import Binder, Nodes
 from .keys import find_keys, property_name
 from .leases import Lease, Progress, hold_lease
-from .loads import Load, Mode, State, state_of
-from .staging import Loaded, Parent, finish, stage, watching
+from .loads import Load, Mode, State, next_version, state_of
+from .parents import Parent, watching
+from .staging import Loaded, finish, stage
 
 
 @dataclass(frozen=True)
@@ -264,11 +265,6 @@ def row_nodes(load: Load, rows: Rows) -> list[dict[str, object]]:
     for node in nodes if load.series else ():
         node["_series"] = load.series
     return nodes
-
-
-def next_version(tx: Transaction, names: Names, dataset: Name) -> int:
-    found = tx.run("rows/versions", names=names.ids(dataset), at=LATEST, version=None, limit=0)
-    return (found[0]["highest"] or 0) + 1
 
 
 def _linked_to_old_rows(tx: Transaction, names: Names, state: State) -> set[str]:

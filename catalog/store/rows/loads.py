@@ -146,6 +146,13 @@ class State:
 
     batches: tuple[Load, ...]
 
+    @classmethod
+    def after(cls, batches: Iterable[Load]) -> "State":
+        """What a dataset is once all of these have been loaded."""
+        ordered = sorted(batches, key=lambda batch: batch.order)
+        first = max((n for n, batch in enumerate(ordered) if batch.mode == "replace"), default=0)
+        return cls(tuple(ordered[first:]))
+
     @property
     def latest(self) -> Load:
         return self.batches[-1]
@@ -163,10 +170,12 @@ def state_of(
     tx: Transaction, names: Names, dataset: Name | str, *, at: int = LATEST, ingest: int = LATEST
 ) -> State:
     """A dataset's batches as of a time, or as they were once an ingest was published."""
-    found = read_loads(tx, "rows/state", names=names.ids(dataset), at=at, ingest=ingest)
-    found.sort(key=lambda batch: batch.order)
-    first = max((n for n, batch in enumerate(found) if batch.mode == "replace"), default=0)
-    return State(tuple(found[first:]))
+    return State.after(read_loads(tx, "rows/state", names=names.ids(dataset), at=at, ingest=ingest))
+
+
+def next_version(tx: Transaction, names: Names, dataset: Name) -> int:
+    found = tx.run("rows/versions", names=names.ids(dataset), at=LATEST, version=None, limit=0)
+    return (found[0]["highest"] or 0) + 1
 
 
 def mark_current(tx: Transaction, names: Names, touched: Iterable[str]) -> None:

@@ -1,7 +1,7 @@
 """Recognising rows that the catalog already has, perhaps after a trip through a file and pandas."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Literal
@@ -17,6 +17,20 @@ from .loads import State
 
 # Of stored rows that look the same: any may be taken, or only all of them together, or none.
 Twins = Literal["any", "all", "none"]
+
+
+def stored_rows(
+    tx: Transaction, state: State, columns: Sequence[str] = ()
+) -> Iterator[tuple[RowRef, list[Value]]]:
+    """A dataset's rows with these values, in the order in which they were loaded."""
+    for batch in state.batches:
+        spelled = {each.casefold(): each for each in batch.columns}
+        spelled |= {each: each for each in batch.columns}
+        stored = (spelled.get(each) or spelled.get(each.casefold()) for each in columns)
+        names = [property_name(each) if each else "_absent" for each in stored]
+        given = {"batch": batch.id, "upserts": state.upserts_after(batch), "properties": names}
+        for *row, values in sorted(tx.values("rows/values_of", **given), key=lambda e: e[0]):
+            yield RowRef(batch.id, *row), values
 
 
 def same_rows(db: Database, state: State, file: RowFile) -> tuple[list[RowRef], bool] | None:
@@ -37,7 +51,7 @@ def matching_rows(db: Database, state: State, file: RowFile, twins: Twins) -> li
 def _match(
     db: Database, state: State, file: RowFile, twins: Twins = "any"
 ) -> tuple[list[RowRef | None], bool]:
-    stored = [{column.casefold(): column for column in batch.columns} for batch in state.batches]
+    stored = [{column.casefold() for column in batch.columns} for batch in state.batches]
     rows = [values for chunk in file.chunks() for values in chunk.values]
     if not rows or any(h.casefold() not in each for h in file.stored for each in stored):
         return [], False
@@ -49,11 +63,8 @@ def _match(
 
     def read(tx: Transaction) -> dict[tuple[str, ...], list[RowRef]]:
         found = defaultdict(list)
-        for batch, columns in zip(state.batches, stored, strict=True):
-            names = [property_name(columns[header.casefold()]) for header in file.stored]
-            given = {"batch": batch.id, "upserts": state.upserts_after(batch), "properties": names}
-            for *row, values in sorted(tx.values("rows/values_of", **given), key=lambda e: e[0]):
-                found[comparable(values)].append(RowRef(batch.id, *row))
+        for row, values in stored_rows(tx, state, file.stored):
+            found[comparable(values)].append(row)
         return {values: each[::-1] for values, each in found.items()}
 
     waiting, wanted = db.read(read), list(map(comparable, rows))

@@ -18,11 +18,11 @@ from ..transaction import Transaction
 from ..view.reader import view_at
 from .keys import RowRef
 from .leases import Lease, Progress, hold_leases
-from .loading import next_version, row_nodes, spellings
-from .loads import Load, Read, State, mark_current, state_of
+from .loading import row_nodes, spellings
+from .loads import Load, Read, State, mark_current, next_version, state_of
 from .matching import same_rows
 from .sets import CHUNK, NewSet, stage_edges, stage_sets
-from .staging import Stored, distinct_keys, overtaken, publish_batches, stage
+from .staging import Stored, begin_run, distinct_keys, publish_batches, stage
 
 
 @dataclass
@@ -218,22 +218,11 @@ class _Writer:
             discards = [[parent.rows[row].handle, lineage.reason, True] for row in dropped]
             yield {"discards": discards, "gaps": [], "who": who}
 
-    def publish(
-        self,
-        publication: Publication,
-        left: list[Name],
-        leases: list[Lease],
-    ) -> Stored:
+    def publish(self, publication: Publication, left: list[Name], leases: list[Lease]) -> Stored:
         tx, run, targets = publication.tx, self._run, list(self._targets.values())
-        names = Names(tx)
-        for lease in leases:
-            lease.renew(tx)
-        for target in targets:
-            if state_of(tx, names, target.table.dataset).ids != target.before.ids:
-                raise overtaken(target.table.dataset)
-        at = max([publication.now, *(b.at for each in targets for b in each.before.batches[-1:])])
-        ingest = publication.begin("run", [run.job.name], at)
-        emptied = [self._emptied(tx, names, dataset) for dataset in left]
+        found = {dataset: target.before for dataset, target in self._targets.items()}
+        ingest, at = begin_run(publication, leases, found, [run.job.name])
+        emptied = [self._emptied(tx, Names(tx), dataset) for dataset in left]
         versions = {
             each.table.dataset: records.Version(
                 each.load.dataset or each.table.dataset, each.load.id

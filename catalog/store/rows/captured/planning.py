@@ -13,8 +13,8 @@ from ...connection import Database
 from ...forgetting.tombstones import Tombstones
 from ...names import Names
 from ...transaction import Transaction
-from ..loading import next_version, spellings
-from ..loads import Load, Read, State, state_of
+from ..loading import spellings
+from ..loads import Load, Read, State, next_version, state_of
 from .contents import Contents, Held, held_in
 from .placing import Placed
 from .request import CapturedRun

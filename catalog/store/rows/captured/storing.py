@@ -17,8 +17,8 @@ from ...names import Names
 from ...publishing import Publication, publish
 from ...view.resolver import Resolver
 from ..leases import Lease, Progress, hold_leases
-from ..loads import mark_current, state_of
-from ..staging import Stored, distinct_keys, overtaken, publish_batches
+from ..loads import mark_current
+from ..staging import Stored, begin_run, distinct_keys, publish_batches
 from .linking import Linker
 from .planning import Plan
 from .request import CapturedRun
@@ -29,25 +29,18 @@ from .telling import stored_links
 def store_captured(db: Database, run: CapturedRun, progress: Progress) -> Stored:
     datasets = [table.dataset for table in run.tables]
     keys = dict(zip(datasets, distinct_keys(db, datasets), strict=True))
-    # A lease covers one load, and a table may have one as it was found and one as it was left.
-    second = {t.dataset: f"{keys[t.dataset]} found" for t in run.tables if t.found and t.left}
-    with hold_leases(db, [*keys.values(), *second.values()], progress) as leases:
-
-        def lease_of(side: Side) -> Lease:
-            own = keys[side.dataset]
-            return leases[second.get(side.dataset, own) if side.when == "found" else own]
-
+    with hold_leases(db, keys.values(), progress) as leases:
         plan, bound = Plan(db, run), {}
         screen(db, run, plan.placed)
         unknown = {Side(table.dataset, "found") for table in run.tables if table.origin}
         for side, placed in plan.placed.items():
             generated = _generated(run, plan, side) if side.when == "left" else NONE
-            placed.stage(lease_of(side), generated, progress)
+            placed.stage(leases[keys[side.dataset]], generated, progress)
         for side, placed in plan.placed.items():
             if placed.load is None:
                 continue
             progress(f"Linking the rows of {side.dataset.name}")
-            linker = Linker(lease_of(side), placed.load, placed, plan.placed)
+            linker = Linker(leases[keys[side.dataset]], placed.load, placed, plan.placed)
             if side not in unknown:
                 linker.copies()
             if side.when == "left":
@@ -84,15 +77,8 @@ def _publish(
     leases: list[Lease],
 ) -> Stored:
     tx = publication.tx
-    names = Names(tx)
-    for lease in leases:
-        lease.renew(tx)
-    for dataset, state in plan.states.items():
-        if state_of(tx, names, dataset).ids != state.ids:
-            raise overtaken(dataset)
-    at = max([publication.now, *(b.at for each in plan.states.values() for b in each.batches[-1:])])
-    ingest = publication.begin("run", [each.job.name for each in run.runs], at)
-    records = [*run.records, *_schemas(Resolver(tx, names=names), run, plan)]
+    ingest, at = begin_run(publication, leases, plan.states, [each.job.name for each in run.runs])
+    records = [*run.records, *_schemas(Resolver(tx), run, plan)]
     for each in run.runs:
         publication.journal.add_run(ingest, at, each.id, [*records, _done(each, run, plan)])
         records = []
