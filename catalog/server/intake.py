@@ -27,7 +27,7 @@ class Intake:
     def __init__(self, writer: Writer, spool: Spool, watch: Watch, settings: Settings) -> None:
         self._writer, self._spool, self._watch = writer, spool, watch
         self._patience = settings.patience
-        self._spooler = Writer(self._append) if settings.spool_first else None  # shares a sync
+        self._spooler = Writer(spool.append) if settings.spool_first else None  # shares a sync
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -65,7 +65,3 @@ class Intake:
                     self._watch.note(str(error))
         await asyncio.to_thread(self._spool.append, messages)
         return Accepted(spooled=True)
-
-    def _append(self, messages: list[Message]) -> dict[str, list[str]]:
-        self._spool.append(messages)
-        return {"warnings": []}

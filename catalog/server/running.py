@@ -9,6 +9,7 @@ from typing import Self
 
 import uvicorn
 
+from ...loaders.messages import Message
 from ..front.catalog import Catalog
 from ..store.connection import Database
 from ..store.local import LocalServer
@@ -53,7 +54,7 @@ class Server:
             else:
                 watch.reachable(settings.patience.at_start)
 
-            intake = Intake(Writer(catalog.receive), spool, watch, settings)
+            intake = Intake(Writer(self._store), spool, watch, settings)
             loopback = is_loopback(self._listener.getsockname()[0])
             access = Access(settings.tokens, loopback, (settings.host, *settings.allowed_hosts))
             config = uvicorn.Config(
@@ -91,3 +92,7 @@ class Server:
         finally:
             for number, handler in zip(numbers, before, strict=True):
                 signal.signal(number, handler)
+
+    def _store(self, messages: list[Message]) -> None:
+        for warning in self._catalog.receive(messages)["warnings"]:
+            _log.warning("%s", warning)

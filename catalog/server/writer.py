@@ -1,13 +1,11 @@
 """Group commit. A transaction costs much the same for one message as for many."""
 
-import logging
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import Any
 
 from ...loaders.errors import UnreachableError
 from ...loaders.messages import Message
@@ -15,7 +13,6 @@ from ...loaders.messages import Message
 Failures = dict[str, Exception]  # by the id of the message
 _Delivery = tuple[Sequence[Message], Future[Failures]]
 
-_log = logging.getLogger("headwater.server")
 # A transaction must fit in Neo4j's heap.
 _MOST_MESSAGES = 1000
 _MOST_PACKED_BYTES = 4 * 2**20
@@ -25,7 +22,7 @@ _LINGER_SECONDS = 0.025
 class Writer:
     """One thread, which takes all that is waiting into one call of `receive`."""
 
-    def __init__(self, receive: Callable[[list[Message]], Mapping[str, Any]]) -> None:
+    def __init__(self, receive: Callable[[list[Message]], object]) -> None:
         self._receive = receive
         self._waiting: SimpleQueue[_Delivery | None] = SimpleQueue()
         self._began: float | None = None
@@ -89,8 +86,7 @@ class Writer:
         """A group that fails is halved, until the messages at fault stand alone."""
         self._began = time.monotonic()
         try:
-            for warning in self._receive(messages)["warnings"]:
-                _log.warning("%s", warning)
+            self._receive(messages)
             return {}
         except UnreachableError:
             raise

@@ -12,9 +12,9 @@ WITH DISTINCT named
 MATCH (named)-[:HAS_COLUMN]->(start)
 WHERE start.name = $column
    OR (start.name STARTS WITH $column + '.' AND (start.parent IS NOT NULL OR NOT start.declared))
-WITH collect(start) AS starts
+WITH collect(start) AS starts, range(1, 100000)[..coalesce(toInteger($limit), 100000)] AS depths
 // Breadth first, since an influence on a whole dataset turns the path round to its columns.
-WITH reduce(walk = {seen: starts, frontier: starts, found: []}, depth IN range(1, 100000) |
+WITH reduce(walk = {seen: starts, frontier: starts, found: []}, depth IN depths |
   CASE WHEN walk.frontier = [] OR size(walk.seen) >= toInteger($limit) THEN walk ELSE head(COLLECT {
     WITH COLLECT {
       UNWIND walk.frontier AS near

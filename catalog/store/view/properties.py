@@ -201,7 +201,7 @@ def plan(key: str, each: Plan) -> Properties:
 
 
 def run(key: str, each: Run) -> Properties:
-    """A read at no known version is left out: `versions.py` binds it."""
+    """A read at no known version is left out: `history.py` binds it."""
     started = parse_time(each.started) if each.started else None
     ended = parse_time(each.ended) if each.ended else None
     times = [] if each.state == "declared" else [t for t in (started, ended) if t is not None]
