@@ -12,7 +12,7 @@ import sys
 import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import asdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -21,12 +21,13 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 import yaml
+from headwater.catalog.store.connection import Database
 from headwater.catalog.store.local import Address, LocalServer, download, lifecycle, settings
 from headwater.catalog.store.local.pins import Jar, Release, pinned_release
 from headwater.catalog.store.local.process import is_alive, wait_until
 from headwater.loaders.errors import UnreachableError
 from neo4j import GraphDatabase
-from neo4j.exceptions import AuthError
+from neo4j.exceptions import AuthError, DatabaseError
 from neo4j_server import disposable_neo4j, short_lived
 
 PATIENCE = 600  # seconds; only there so that a broken test ends
@@ -312,6 +313,33 @@ class TestTwoFirstCommandsInAnAwkwardHome:
         finally:
             file.write_text(address.password)
         assert ask(address, "RETURN 1") == [1]
+
+    @pytest.mark.skipif(sys.platform != "linux", reason="it limits another process")
+    @pytest.mark.parametrize("noticed", [True, pytest.param(False, marks=pytest.mark.slow)])
+    def test_it_comes_back_whole_after_a_write_to_its_log_was_cut_short(
+        self, started, monkeypatch, noticed
+    ):
+        server, address = started[0], started[0].start()
+        monkeypatch.setenv("HEADWATER_HOME", str(server.home))
+        monkeypatch.delenv("HEADWATER_NEO4J", raising=False)
+        ask(address, "MERGE (n:Kept) SET n.text = 'first'")
+        process = psutil.Process(server.status()["pid"])
+        logs = (server.home / "neo4j/data/transactions/neo4j").glob("neostore.transaction.db.*")
+        _, most = limits = process.rlimit(psutil.RLIMIT_FSIZE)
+        process.rlimit(psutil.RLIMIT_FSIZE, (max(e.stat().st_size for e in logs) + 999, most))
+        query = f"MATCH (n:Kept) SET n.text = '{'x' * 9999}'"
+        if noticed:
+            with closing(Database()) as db, pytest.raises(UnreachableError, match="Free some"):
+                db.open(lambda: None)
+                db.write(lambda tx: tx.text(query, {}))
+            assert not is_alive(process)
+        else:
+            with pytest.raises(DatabaseError):
+                ask(address, query)
+            process.rlimit(psutil.RLIMIT_FSIZE, limits)
+            server.stop()
+        with short_lived():
+            assert ask(server.start(), "MATCH (n:Kept) RETURN n.text") == ["first"]
 
 
 @pytest.mark.slow

@@ -14,7 +14,7 @@ from neo4j.api import BookmarkManager
 
 from ...loaders.errors import InputError, UnreachableError
 from .drivers import authority_for, checked, is_routed, new_driver
-from .failures import plain_errors
+from .failures import GivenUpError, plain_errors
 from .local import Address, LocalServer
 from .transaction import Transaction, perform, unless_restoring
 
@@ -197,8 +197,10 @@ class Database:
                 driver.session(database=self._name, bookmark_manager=bookmarks) as session,
             ):
                 yield session
-        except UnreachableError:
+        except UnreachableError as error:
             self._open = False
+            if isinstance(error, GivenUpError) and self._own is None:
+                LocalServer().stop_if_failed()
             raise
         except Exception as error:
             if driver is not self._driver:  # another thread closed it, which fails in many ways

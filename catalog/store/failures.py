@@ -12,6 +12,14 @@ from .drivers import CA_VARIABLE, is_routed
 
 _REFUSALS = re.compile(r"\.(Security|Database)\.|\.Terminated|\.InvalidBookmark")
 _GIVEN_UP = re.compile("needs to be restarted|Could not append transaction")
+_AFTER_A_FULL_DISK = (
+    "Kill its process, since a gentle stop may now damage its transaction log. "
+    "Then free some space, and start it."
+)
+
+
+class GivenUpError(UnreachableError):
+    """Neo4j could not write, and serves nothing until it is started again."""
 
 
 @contextmanager
@@ -44,10 +52,10 @@ def plain_errors(where: str, *, own: bool) -> Iterator[None]:
         raise UnreachableError(f"Neo4j at {where} takes no writes now.{cure}") from error
     except (exceptions.TransientError, exceptions.DatabaseError) as error:
         if _GIVEN_UP.search(error.message or ""):
-            restart = "restart it" if own else "run `headwater db stop`"
-            raise UnreachableError(
+            cure = _AFTER_A_FULL_DISK if own else "Free some space, and try again."
+            raise GivenUpError(
                 f"Neo4j at {where} has stopped taking writes, as it does when its disk is full. "
-                f"Free some space, {restart}, and try again. Its log has the cause."
+                f"{cure} Its log has the cause."
             ) from error
         raise UnreachableError(f"Neo4j at {where} could not do it: {error.message}") from error
     except exceptions.ClientError as error:

@@ -1,5 +1,6 @@
 """Start and stop, one command at a time, from whatever state the last command left."""
 
+import errno
 import socket
 import tempfile
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from .folder import HOST, Address, Launch, ServerFolder
 from .notices import say, turn
 from .password import prepare_password
 from .pins import pinned_release
-from .process import end, find_server, spawn, wait_until
+from .process import end, find_server, kill, spawn, wait_until
 from .settings import heap_megabytes, write_settings
 
 PORT_ATTEMPTS = 3
@@ -25,18 +26,27 @@ def start(folder: ServerFolder) -> Address:
         return _adopt(folder) or _start_anew(folder)
 
 
-def stop(folder: ServerFolder) -> bool:
+def stop(folder: ServerFolder, *, only_failed: bool = False) -> bool:
     if not folder.path.is_dir():
         return False
     with _exclusive(folder):
-        process = find_server(folder)
-        if process and (launch := folder.launch()):
+        process, launch = find_server(folder), folder.launch()
+        is_sound = bool(process and launch and _is_sound(folder, launch))
+        if only_failed and (is_sound or not process):
+            return False
+        if process and launch:
             with suppress(OSError):  # A full disk must not keep the server from stopping.
                 folder.record(replace(launch, ready=False))
         if process:
-            end(process)
+            (end if is_sound else kill)(process)
         _wait_for_release(folder)
         return process is not None
+
+
+def _is_sound(folder: ServerFolder, launch: Launch) -> bool:
+    from .readiness import answers
+
+    return launch.ready and answers(folder, launch)
 
 
 @contextmanager
@@ -46,9 +56,11 @@ def _exclusive(folder: ServerFolder) -> Iterator[None]:
         with turn(folder.lock, "starting or stopping Neo4j"):
             yield
     except OSError as error:
+        cure = "Set HEADWATER_HOME to a folder that you can write to."
+        if error.errno == errno.ENOSPC:
+            cure = "Free some space, and try again."
         raise UnreachableError(
-            f"Cannot keep the catalog in {folder.path.parent}: {error}. "
-            "Set HEADWATER_HOME to a folder that you can write to."
+            f"Cannot keep the catalog in {folder.path.parent}: {error}. {cure}"
         ) from error
 
 
@@ -62,7 +74,7 @@ def _adopt(folder: ServerFolder) -> Address | None:
     if launch := folder.launch():
         with suppress(StartError):
             return _confirm(folder, process, launch)
-    end(process)
+    kill(process)
     return None
 
 
@@ -88,7 +100,7 @@ def _start_anew(folder: ServerFolder) -> Address:
         try:
             return _confirm(folder, process, launch)
         except StartError:
-            end(process)
+            kill(process)
             attempts -= 1
             if not (attempts and lost_its_port(folder)):
                 raise

@@ -86,12 +86,22 @@ def is_alive(process: psutil.Process) -> bool:
 
 
 def end(process: psutil.Process) -> None:
-    """Ask the process to end, then make it. Neo4j recovers from either."""
+    """Ask the process to end, then make it."""
     with suppress(psutil.NoSuchProcess):
         process.terminate()
-        if not wait_until(lambda: not is_alive(process), GRACE_SECONDS):
-            process.kill()
-            wait_until(lambda: not is_alive(process), GRACE_SECONDS)
+    if not wait_until(lambda: not is_alive(process), GRACE_SECONDS):
+        kill(process)
+
+
+def kill(process: psutil.Process) -> None:
+    """The only safe end for a Neo4j that may have failed to write its transaction log.
+
+    It recovers from a log that is cut short. But as it shuts down it writes to the log again,
+    and if there is room by then, it leaves bytes that it cannot recover from.
+    """
+    with suppress(psutil.NoSuchProcess):
+        process.kill()
+    wait_until(lambda: not is_alive(process), GRACE_SECONDS)
 
 
 def wait_until(condition: Callable[[], bool], seconds: float) -> bool:

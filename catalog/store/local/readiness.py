@@ -41,6 +41,14 @@ def wait_for_answer(folder: ServerFolder, process: psutil.Process, launch: Launc
     return address
 
 
+def answers(folder: ServerFolder, launch: Launch) -> bool:
+    address = folder.address(launch)
+    try:
+        return address is not None and _ask(folder, address) is None
+    except UnreachableError:
+        return False
+
+
 def lost_its_port(folder: ServerFolder) -> bool:
     return "BindException" in (log := _read_log(folder)) or "already in use" in log
 

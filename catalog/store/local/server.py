@@ -49,6 +49,12 @@ class LocalServer:
 
         return stop(self._folder)
 
+    def stop_if_failed(self) -> None:
+        """So that no shutdown of the machine stops it gently. `process.kill` says why."""
+        from .lifecycle import stop
+
+        stop(self._folder, only_failed=True)
+
     def status(self) -> Status:
         """The server's state. A stopped server shows the address that it had last."""
         from .pins import pinned_release
