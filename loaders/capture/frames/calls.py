@@ -88,6 +88,12 @@ class Call:
             value = self.args[place] if place < len(self.args) else no_default
         return default if value is no_default else self.answer(value)
 
+    def unclaimed(self) -> list[Any]:
+        """The arguments that fall to the method's `*args` and `**kwargs`."""
+        places = _places(self.real)
+        named = (value for name, value in self.kwargs.items() if name not in places)
+        return [*self.args[len(places) :], *named]
+
     def answer(self, value: Any) -> Any:
         return self.answers.get(id(value), value)
 

@@ -132,7 +132,7 @@ def function(call: Call, func: Any, size: int, *, passed: bool = True) -> Cell:
     if call.held and keeps_state(call.held):
         call.ledger.leak(call.me)
         return call.lost(size, "A function that keeps something between its calls is not followed")
-    extra = [*(call.arg("args") or ()), *call.kwargs.values()] if passed else []
+    extra = [*(call.arg("args") or ()), *call.unclaimed()] if passed else []
     return merged(constant(call, each, size) for each in (func, *extra))
 
 
@@ -140,7 +140,7 @@ def aggregating(call: Call, how: Any, *, passed: bool = False) -> Cell:
     """What an aggregate takes besides its column. `how` is a name, a function, or several."""
     if isinstance(how, dict | list | tuple):
         parts = how.values() if isinstance(how, dict) else how
-        return inexact(merged(aggregating(call, each) for each in parts))
+        return inexact(merged(aggregating(call, each, passed=passed) for each in parts))
     if isinstance(how, str):
         return merged(call.me.levels) if how in ("idxmin", "idxmax") else ()
     return function(call, how, call.me.size, passed=passed) if callable(how) else ()

@@ -68,7 +68,7 @@ def pivot(call: Call) -> Shadow:
     if not down and call.method == "pivot":
         down = list(zip(levels_of(me.index), me.levels, strict=True))
     heads, cells = made.columns.nlevels - len(across), []
-    extra = aggregating(call, call.arg("aggfunc"))
+    extra = aggregating(call, call.arg("aggfunc"), passed=True)
     for label in made.columns:
         parts = (label if made.columns.nlevels > 1 else (label,))[:heads]
         if isinstance(call.arg("aggfunc"), list):
