@@ -150,19 +150,28 @@ def _assigned_column(
     return owner, ctx.rules.column(column), column is node
 
 
-def _target_scope(
-    ctx: Context, table: exp.Expr, others: Sequence[exp.Expr], outer: Scope
-) -> tuple[TableState, Scope]:
-    """The target may be a table of its own, or stand for one that FROM names."""
+def _target(ctx: Context, table: exp.Expr, others: Sequence[exp.Expr]) -> exp.Table:
+    """It may be a table of its own, or stand for one that FROM names."""
     if not (isinstance(table, exp.Table) and is_named(table)):
         raise NotImplementedError
-    scope, key = Scope(outer), _key(ctx, table)
-    listed = [each for other in others for each in _joined(other)]
+    key, items = _key(ctx, table), [each for other in others for each in _joined(other)]
+    listed = [each for each in items if isinstance(each, exp.Table) and is_named(each)]
+    is_top = table.name.lower() == "top" and table.alias_column_names  # as the parser reads TOP (n)
+    if is_top or any(
+        isinstance(each, exp.Subquery) and each.alias.lower() == table.sql().lower()
+        for each in items
+    ):
+        raise NotImplementedError
     same = [each for each in listed if _key(ctx, each) == key]
     if not same and ctx.rules.tsql:
         same = [each for each in listed if each.name.lower() == table.name.lower()]
-    if same and not table.alias:
-        table = same[0]
+    return same[0] if same and not table.alias else table
+
+
+def _target_scope(
+    ctx: Context, named: exp.Expr, others: Sequence[exp.Expr], outer: Scope
+) -> tuple[TableState, Scope]:
+    table, scope = _target(ctx, named, others), Scope(outer)
     cte = _cte(ctx, table, outer)
     if cte:  # T-SQL writes through a CTE, to the one table that it reads
         read = {each.table for each in cte.relation.rows.links if each.role == "read"}
@@ -172,10 +181,10 @@ def _target_scope(
         state = ctx.tables[read.pop()]
     else:
         state = ctx.existing(table)
-    if not any(table is each for each in listed):
+    if table is named:
         relation = cte.relation if cte else _own_rows(ctx, state, table)
         qualifiers = () if table.alias else tuple(state.name.name.lower().split(".")[:-1])
-        scope.add(Entry(key, relation, state.name.name, qualifiers, state=state))
+        scope.add(Entry(_key(ctx, table), relation, state.name.name, qualifiers, state=state))
         add_joins(ctx, scope, table)
     for each in others:
         add_source(ctx, scope, each)
@@ -186,9 +195,8 @@ def _cte(ctx: Context, table: exp.Table, scope: Scope) -> Cte | None:
     return None if table.db else scope.cte(ctx.rules.key_of(table.this))
 
 
-def _joined(node: exp.Expr) -> list[exp.Table]:
-    items = [node, *(each.this for each in node.args.get("joins") or ())]
-    return [each for each in items if isinstance(each, exp.Table) and is_named(each)]
+def _joined(node: exp.Expr) -> list[exp.Expr]:
+    return [node, *(each.this for each in node.args.get("joins") or ())]
 
 
 def _filter(ctx: Context, node: exp.Expr, scope: Scope) -> None:
@@ -213,8 +221,9 @@ def delete(ctx: Context, node: exp.Expr, outer: Scope) -> Relation:
     if targets and node.this:
         others.insert(0, node.this)
     result = Relation()
-    for table in targets or [node.this]:
-        state, scope = _target_scope(ctx, table, others, outer)
+    for named in targets or [node.this]:
+        state, scope = _target_scope(ctx, named, others, outer)
+        table = _target(ctx, named, others)
         _filter(ctx, node, scope)
         result = _returning(ctx, node, scope)
         is_part = node.args.get("limit") or table.args.get("partition") or _cte(ctx, table, outer)

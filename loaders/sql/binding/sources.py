@@ -142,7 +142,7 @@ def _join(ctx: Context, scope: Scope, join: exp.Join) -> None:
         _merge(ctx, scope, join, left, right, names)
     for clause in ("on", "match_condition"):
         influence(ctx, scope, join.args.get(clause), "join", scope.rows)
-    if kind in ("SEMI", "ANTI"):
+    if kind in ("SEMI", "ANTI") and ctx.rules.name != "clickhouse":  # which keeps both sides
         is_right = join.side == "RIGHT"
         scope.entries = scope.entries[entries:] if is_right else scope.entries[:entries]
         kept = right if is_right else left

@@ -101,6 +101,11 @@ STATEMENTS = [
     ("tsql", "with c as (select * from t where a > 1) delete from c", "t.a>filter"),
     (
         "clickhouse",
+        "insert into w select t.a, u.c from t right semi join u on a = c",
+        "t.a>x u.c>y t.a>join u.c>join",
+    ),
+    (
+        "duckdb",
         "insert into w select * from t right semi join u on a = c",
         "u.k>x u.c>y t.a>join u.c>join",
     ),

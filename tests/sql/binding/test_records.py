@@ -244,6 +244,28 @@ def test_long_chains_are_followed(query):
     assert codes(analysis) == []
 
 
-def test_a_delete_from_one_partition_does_not_empty_the_table():
-    [write] = writes(analysed("delete from w partition (p1)", "mysql")).values()
+@pytest.mark.parametrize(
+    ("dialect", "statement"),
+    [
+        ("mysql", "delete from w partition (p1)"),
+        ("mysql", "delete w from w partition (p1)"),
+        ("tsql", "with c as (select * from t where a > 1) delete x from c x"),
+    ],
+)
+def test_a_delete_from_a_part_does_not_empty_the_table(dialect, statement):
+    [write] = writes(analysed(statement, dialect)).values()
     assert (write.mode, write.outcome) == ("append", None)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "delete top (10) from t",
+        "delete x from (select * from t) x",
+        "update x set a = 1 from (select * from t) x",
+    ],
+)
+def test_a_target_that_is_not_understood_is_a_gap_and_no_table(statement):
+    analysis = analysed(statement, "tsql")
+    assert codes(analysis)
+    assert not writes(analysis).keys() & {"top", "x"}
