@@ -43,8 +43,8 @@ class Asking:
         """Where did a dataset, column, row or cell come from, or with `down`, where does it go?"""
         if as_of is not None and version is not None:
             raise InputError("Give --as-of or --version, not both.")
-        if not isinstance(column, str | None):
-            raise InputError("A trace takes the name of one column.")
+        if not (isinstance(dataset, str) and isinstance(column, str | None)):
+            raise InputError("A trace takes the name of one dataset, and at most of one column.")
         question = trace.TraceQuestion(
             dataset,
             self._session.scope(namespace),

@@ -50,7 +50,7 @@ def undo(db: Database, ingest: int, progress: Progress) -> Record:
     covered = db.read(look)
     with hold_leases(db, covered, progress) as leases:
         for key, loads in covered.items():
-            leases[key].cover(*loads, undoing=True)
+            leases[key].cover(*loads, removing=True)
         return publish(db, work)
 
 

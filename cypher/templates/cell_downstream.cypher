@@ -77,7 +77,7 @@ WITH cell, row, depth, exact, before, batch, version, dataset, current, COLLECT 
       MATCH (row)<-[e:DERIVED_FROM|ORIGINATES_FROM]-(child)
       MATCH (later:Batch {id: child._batch}), (user:Load {id: coalesce(e.link, child._batch)})
       WHERE (replaced AND user.job = d.job AND EXISTS { (later)<-[:CURRENT]-() })
-         OR (by.plan IS NULL AND user._name = by._name AND user.ingest > by.ingest)
+         OR (by:Batch AND by.plan IS NULL AND user._name = by._name AND user.ingest > by.ingest)
     } OR replaced AND EXISTS {
       MATCH (row)-[:HAS_DISCARD]->(newer {job: d.job}) MATCH (:Load {id: newer.load})
       WHERE newer.batch IS NULL OR EXISTS { MATCH (:Batch {id: newer.batch})<-[:CURRENT]-() }

@@ -19,7 +19,7 @@ RETURN DISTINCT named.namespace AS namespace, named.name AS dataset, batch.versi
        discard.run AS run, discard.reason AS reason, discard.exact AS exact,
        (discard.batch IS NULL OR EXISTS { (:Batch {id: discard.batch})<-[:CURRENT]-() })
          AND NOT EXISTS { // a later run of an incremental job took the row after all
-           MATCH (row)<-[:DERIVED_FROM]-(child) WHERE load.plan IS NULL
+           MATCH (row)<-[:DERIVED_FROM|ORIGINATES_FROM]-(child) WHERE load:Batch AND load.plan IS NULL
            MATCH (later:Batch {id: child._batch, _name: load._name}) WHERE later.ingest > load.ingest
          } AS current,
        row._batch + ':' + row._position AS id, row

@@ -113,6 +113,13 @@ def test_each_query_opens_with_its_question_and_parameters(path):
     assert set(re.findall(r"\$\w+", listed)) == set(re.findall(r"\$\w+", body))
 
 
+def test_the_queries_that_read_datasets_read_the_same_of_them():
+    texts = (cypher.internal(f"read/{each}") for each in ("datasets", "upstream", "downstream"))
+    assert (
+        len({"".join(re.findall(r"d (\{\..*?\})", each, re.S)[0].split()) for each in texts}) == 1
+    )
+
+
 @pytest.mark.parametrize(
     ("query", "message"),
     [

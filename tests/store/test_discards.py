@@ -45,3 +45,13 @@ def test_an_incremental_job_takes_a_row_that_it_had_passed_over(catalog):
     assert [len(reasons(catalog, "shop.main.raw", key)) for key in "12"] == [0, 1]
     listed = catalog.query(template="discards", params={"dataset": "shop.main.raw"})
     assert {each["key"]: each["current"] for each in listed} == {"1": False, "2": True}
+
+
+def test_a_declared_discard_stands_when_its_own_dataset_comes_to_point_at_the_row(catalog):
+    catalog.rows.load(csv("raw.csv", "id", "1"), "raw", key="id")
+    catalog.rows.load(csv("out.csv", "id", "0"), "out", key="id", job="job")
+    catalog.rows.discard(csv("dropped.csv", "id", "1"), "raw", job="job", reason="bad")
+    more = csv("more.csv", "id,parent", "2,1")
+    catalog.rows.load(more, "raw", key="id", mode="append", from_={"raw": "parent"}, job="fix")
+    assert reasons(catalog, "raw", "1") == ["bad"]
+    assert catalog.query(template="discards", params={"dataset": "raw"})[0]["current"]

@@ -24,13 +24,14 @@ def run(catalog, change, script):
     return catalog.run(write("job.sql", script), on="duckdb:///shop.duckdb")[0]["ingest"]
 
 
-def test_an_export_waits_until_an_undo_has_deleted_its_rows(catalog, driver, monkeypatch):
-    """The versions of a row point at its first, until the undo has given them a new first."""
+@pytest.mark.parametrize("pruning", [False, True])
+def test_an_export_waits_until_removed_rows_are_deleted(catalog, driver, monkeypatch, pruning):
+    """The versions of a row point at its first, until the sweep has given them a new first."""
     changes = [TABLE, "DELETE FROM t WHERE id = 0", "DELETE FROM t WHERE id = 1"]
-    first, *_ = [run(catalog, e, f"CREATE TABLE copy{n} AS FROM t") for n, e in enumerate(changes)]
+    first, *_ = [run(catalog, e, "CREATE OR REPLACE TABLE copy AS FROM t") for e in changes]
     with monkeypatch.context() as killed:
         killed.setattr(leases.Lease, "_release", lambda *_: None)
-        catalog.undo(first)
+        catalog.prune(keep=2, apply=True) if pruning else catalog.undo(first)
     driver.execute_query(f"{HELD} SET l.machine = 'another'")
 
     def run_out(message):

@@ -62,8 +62,8 @@ class LeftoverPage(Page):
 
     def differences(self) -> list[Difference]:
         return [
-            Difference("load", str(key), None, _LOST if named else _ABANDONED)
-            for key, named in self.uncovered().items()
+            Difference("load", str(key), None, _LOST if is_lost else _ABANDONED)
+            for key, is_lost in self.uncovered().items()
         ]
 
 
@@ -72,7 +72,7 @@ def sweep_leftovers(db: Database, progress: Progress) -> None:
     for ids in LeftoverPage.paged(db):
         with hold_every_lease(db, progress) as lease:  # or a load might be staging the same again
             found = db.write(lambda tx, ids=ids: LeftoverPage(tx, ids).uncovered())
-            lease.cover(*(key for key, named in found.items() if not named))
+            lease.cover(*(key for key, is_lost in found.items() if not is_lost))
 
 
 _LOST = "What it stored is there and seems to have been published, but its own node is missing."

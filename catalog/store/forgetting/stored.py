@@ -89,7 +89,7 @@ class StoredRows:
             row
             for row in self._rows(self.view.tx.values("forgetting/with_values", **given))
             for tests in by_first.get(row.properties.get(name, ""), ())
-            if all(row.properties.get(each, "") in accepted for each, *accepted in tests)
+            if all(_is_among(row.properties.get(name, ""), values) for name, *values in tests)
         ]
 
     def holding(self, batch: Load, texts: Iterable[str]) -> list[Row]:
@@ -108,6 +108,11 @@ class StoredRows:
             for handle, properties in found
             if (load := loads.get(properties["_batch"]))
         ]
+
+
+def _is_among(value: object, values: Iterable[object]) -> bool:
+    """As in Cypher, where true is not 1."""
+    return any(value == e and isinstance(value, bool) == isinstance(e, bool) for e in values)
 
 
 def _search(batch: Load, texts: Iterable[str]) -> dict[str, object]:

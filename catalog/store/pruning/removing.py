@@ -47,7 +47,7 @@ def prune(db: Database, policy: Policy, what: str, progress: Progress) -> Tally:
             found, removals = _plan(db, policy, tally, progress)
             if loads := [each.load.id for each in removals if each.load]:
                 _wait_for_loads(db, progress)
-                lease.cover(*loads)
+                lease.cover(*loads, removing=True)
             done = 0
             try:
                 for step in _steps(removals):

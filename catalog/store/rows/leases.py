@@ -41,10 +41,10 @@ class Lease:
         self._token = uuid.uuid4().hex
         self._loads: list[str] = []
 
-    def cover(self, *loads: str, undoing: bool = False) -> None:
+    def cover(self, *loads: str, removing: bool = False) -> None:
         """Add to the loads whose remains are to be deleted unless they end up published."""
         self._loads += loads
-        given = {"key": self._key, "loads": self._loads, "undoing": undoing}
+        given = {"key": self._key, "loads": self._loads, "removing": removing}
         self.write(lambda tx: tx.run("leases/cover", **given))
 
     def write(self, work: Callable[[Transaction], T]) -> T:
@@ -163,10 +163,10 @@ def live_leases(db: Database, progress: Progress) -> set[str]:
     return live
 
 
-def await_undoing(db: Database, progress: Progress) -> None:
-    """Until an undo has deleted its rows, published ones may still point at them."""
-    while any(held["undoing"] for held in db.write(lambda tx: tx.run("leases/held"))):
-        progress("Waiting for an undo to finish")
+def await_removals(db: Database, progress: Progress) -> None:
+    """Until an undo or a prune has deleted its rows, published ones may still point at them."""
+    while any(held["removing"] for held in db.write(lambda tx: tx.run("leases/held"))):
+        progress("Waiting for an undo or a prune to finish")
         time.sleep(_POLL_SECONDS)
         live_leases(db, progress)
 

@@ -15,7 +15,7 @@ from neo4j.exceptions import ClientError
 
 from ....loaders.errors import UnreachableError
 from ..connection import Database
-from ..rows.leases import Progress, await_undoing, hold_lease
+from ..rows.leases import Progress, await_removals, hold_lease
 from ..transaction import Transaction, unless_restoring
 from .file import Writer
 from .parts import BORDER, FACTS, ROWS, Item
@@ -39,7 +39,7 @@ def export(
     with hold_lease(db, "export", progress) as lease:
         for _ in range(_ATTEMPTS):
             attempt = db.write(partial(_Attempt, start, namespace, progress))
-            await_undoing(db, progress)
+            await_removals(db, progress)
             try:
                 db.read(attempt.write_rows)
             except ClientError:  # a row was deleted just as it was read
