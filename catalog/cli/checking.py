@@ -13,6 +13,11 @@ if TYPE_CHECKING:
     from ..front.catalog import Catalog
     from ..front.checking import Check
 
+_LOST_ROWS = (
+    "Undo a damaged load and load its file again, or, if a prune bars that, load it with a new "
+    "--run. Or import an export."
+)
+
 
 @click.command(short_help="Compare the stored graph with the facts.")
 @click.option("--rebuild", is_flag=True, help="Mend what differs, and check again.")
@@ -45,9 +50,6 @@ def _lines(found: "Check") -> Iterator[str]:
     elif found["before_rebuild"] is None:
         yield f"{counted(total, 'difference')}. Pass --rebuild to mend the view."
         if any(each["type"] == "load" for each in found["differences"]):
-            yield "That brings back no rows: undo a load that has lost some, and load it again."
+            yield f"That brings back no rows. {_LOST_ROWS}"
     else:
-        yield (
-            f"{counted(total, 'difference')} left, which the facts cannot mend. "
-            "Undo a damaged load and load its file again, or import an export."
-        )
+        yield f"{counted(total, 'difference')} left, which the facts cannot mend. {_LOST_ROWS}"

@@ -66,7 +66,7 @@ def undo(catalog: "Catalog", ingest: int, output: str) -> None:
     receipt(undone, output, f"Undid ingest {ingest} ({undone['kind']}: {what}).")
 
 
-@click.group(short_help="Start, stop or inspect the local Neo4j.")
+@click.group(short_help="Start or stop the local Neo4j, or check the catalog.")
 def db() -> None:
     """The Neo4j that Headwater runs for you. Any command starts it when it is needed."""
 

@@ -27,7 +27,7 @@ _REASONS = {
 @click.option("--older-than", metavar="AGE", help="Remove what is older, as in 90d or 2026-03-01.")
 @click.option("--apply", is_flag=True, help="Do it. Without this, nothing changes.")
 @options.output_format()
-@options.with_catalog
+@options.with_whole_catalog("Prune only the datasets and jobs of this namespace.")
 def prune(
     catalog: "Catalog", keep: int | None, older_than: str | None, apply: bool, output: str
 ) -> None:

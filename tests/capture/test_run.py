@@ -549,3 +549,23 @@ def test_a_file_that_sql_reads_is_one_dataset_at_every_grain(catalog, run, tmp_p
         trace = catalog.trace("people", column="name", **grain)
         assert (trace["nodes"][-1]["dataset"], trace["gaps"]) == ("raw/folk", [])
     assert catalog.audit()["unchecked"] == []
+
+
+def test_a_script_keeps_its_lineage_on_each_database_and_through_an_ingest(catalog):
+    script = write("job.sql", "CREATE TABLE s AS SELECT 5 AS v; CREATE TABLE t AS SELECT v FROM s")
+    for database in ("prod", "dev"):
+        catalog.run(script, on=f"duckdb:///{database}.duckdb")
+    catalog.ingest(script, dialect="duckdb")
+    catalog.ingest(".", dialect="duckdb")
+    for prefix in ("prod.main.", "dev.main.", ""):
+        assert edges(catalog.trace(f"{prefix}t", column="v")) == {(f"{prefix}s.v", f"{prefix}t.v")}
+    updated = [catalog.show(f"{prefix}t")["updated"] for prefix in ("prod.main.", "dev.main.")]
+    assert updated[0] < updated[1]
+
+
+def test_a_run_and_an_ingest_of_the_same_tables_are_one_source(catalog):
+    write("headwater.toml", 'namespace = "duckdb://a.duckdb"\ndatabase = "a"\nschema = "main"')
+    script = write("job.sql", "CREATE TABLE s AS SELECT 5 AS v; CREATE TABLE t AS SELECT v FROM s")
+    catalog.run(script, on="duckdb:///a.duckdb")
+    [source] = catalog.ingest(script, dialect="duckdb")["sources"]
+    assert source["status"] != "new"

@@ -20,7 +20,8 @@ from .storing import after_the_job, begun, ended, failed, record_failure, store_
 
 def run_sql(session: Session, path: Path, url: str, options: CaptureOptions) -> list[RunReceipt]:
     text = _with_line_feeds(read_sql(path, str(path), options.encoding), path)
-    database = target_of(url, namespace=options.namespace or session.namespace)
+    given, project = options.namespace or session.namespace, project_of(path.resolve().parent)
+    database = target_of(url, namespace=given)
     reading = ReadOptions(encoding=options.encoding)
     code = gather([path], Readers(database.namespace, options=reading, dialect=database.dialect))
     [(source, [script])] = code.records.items()
@@ -33,7 +34,7 @@ def run_sql(session: Session, path: Path, url: str, options: CaptureOptions) -> 
             url,
             namespace=job.namespace,
             file_namespace=session.name("job", job.name, options.namespace).namespace,
-            root=project_of(path.resolve().parent).root,
+            root=project.root,
             dry_run=options.dry_run,
             views=options.views,
             progress=session.progress,
@@ -50,7 +51,11 @@ def run_sql(session: Session, path: Path, url: str, options: CaptureOptions) -> 
         # Its tables and files get the names that the run gave them, so that columns and rows meet.
         files = tuple(sorted(capture.files.items()))
         named = replace(script, database=database.database, schema=database.schema, files=files)
-        code.records[source] = [named]
+        ingested = Readers(given).namespace_in(project), script.database, script.schema
+        if ingested != (job.namespace, named.database, named.schema):
+            # `ingest`, or a run elsewhere, speaks of other tables, and must not retire these.
+            source += f" on {job.namespace}/{named.database}.{named.schema}"
+        code.records = {source: [named]}
         store_gathered(session, code, None, dry_run=False)
         return store_capture(session, capture, [ended(run)], options)
 

@@ -9,7 +9,7 @@ from .....loaders.capture.composing import Link
 from .....loaders.capture.edges import NONE
 from .....loaders.capture.homes import Side
 from .....loaders.capture.model import Positions
-from .....loaders.records import Dataset, Record, Run, Version
+from .....loaders.records import Dataset, Record, Run, Version, Write
 from ...connection import Database
 from ...forgetting.blanking import blanked_warning
 from ...ids import name_id
@@ -80,7 +80,8 @@ def _publish(
     ingest, at = begin_run(publication, leases, plan.states, [each.job.name for each in run.runs])
     records = [*run.records, *_schemas(Resolver(tx), run, plan)]
     for each in run.runs:
-        publication.journal.add_run(ingest, at, each.id, [*records, _done(each, run, plan)])
+        done = _done(each, run, plan)
+        publication.journal.add_run(ingest, at, each.id, [*records, done, *_updates(done, run)])
         records = []
     publication.refresh()
     new = [(each.load, bound[each.load.id]) for each in plan.placed.values() if each.load]
@@ -106,6 +107,13 @@ def _schemas(resolver: Resolver, run: CapturedRun, plan: Plan) -> Iterator[Recor
             coverage = "adds" if partial else "complete"
             is_file = table.file is not None
             yield Dataset(dataset, columns, coverage, headers=is_file, key=keys[dataset])
+
+
+def _updates(done: Run, run: CapturedRun) -> list[Write]:
+    """Where a source has the lineage, these say only when each table was written."""
+    told = {each.dataset for each in run.records if isinstance(each, Write)}
+    written = (each.dataset for each in done.writes if each.dataset not in told)
+    return [Write(done.job, dataset, "captured", "append") for dataset in written]
 
 
 def _done(own: Run, run: CapturedRun, plan: Plan) -> Run:
