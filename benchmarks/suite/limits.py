@@ -101,7 +101,7 @@ LIMITS = [
           lambda n: "k\n" + "\U0001f600" * n, "2,000 characters"),
     Limit("A tag", 200, "headwater tag d TEXT", lambda n: "a" * n, "200 characters"),
     Limit("Rows: runs", 10_000, f"{_LOAD} --job j --run-column run r.csv",
-          lambda n: "\n".join(["run", *make.names(n)]), "10,000", slow=True),
+          lambda n: "\n".join(["run", *make.names(n)]), "more than 10,000"),
     Limit("SQL: size", 64 * MIB, "ingest s.sql",
           lambda n: make.padded("", n, f"INSERT INTO t VALUES (1, '{_LINE[:-1]}');\n"), "64 MiB"),
     Limit("SQL: tokens in a script", 2_000_000, "ingest s.sql",
