@@ -269,11 +269,12 @@ def test_a_killed_neo4j_changes_no_answer_and_is_started_again(local_catalog, lo
         "Could not append transaction: Transaction #194 to log.",
     ],
 )
-def test_what_neo4j_says_of_a_full_disk_gets_its_cure(said):
+@pytest.mark.parametrize(("own", "cure"), [(False, "Free some space"), (True, "Kill its process")])
+def test_what_neo4j_says_of_a_full_disk_gets_its_cure(said, own, cure):
     error = type("Full", (DatabaseError,), {"message": said})()
     with (
-        pytest.raises(UnreachableError, match=r"disk is full.*`headwater db stop`"),
-        plain_errors("bolt://127.0.0.1:7687", own=False),
+        pytest.raises(UnreachableError, match=f"disk is full. {cure}"),
+        plain_errors("bolt://127.0.0.1:7687", own=own),
     ):
         raise error
 

@@ -2,4 +2,4 @@
 // Parameters: $ids
 UNWIND $ids AS id
 MATCH (n:Name {id: id})
-DETACH DELETE n
+SET n = {} DETACH DELETE n

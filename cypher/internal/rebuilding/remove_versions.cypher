@@ -2,4 +2,4 @@
 // Parameters: $ids
 UNWIND $ids AS id
 MATCH (v:Version {id: id})
-DETACH DELETE v
+SET v = {} DETACH DELETE v

@@ -5,7 +5,7 @@ MERGE (d:Dataset {id: dataset.id})
 SET d = dataset
 WITH dataset, d ORDER BY COUNT { (d)--() } DESC
 WITH dataset, collect(d) AS copies
-FOREACH (copy IN tail(copies) | DETACH DELETE copy)
+FOREACH (copy IN tail(copies) | SET copy = {} DETACH DELETE copy)
 WITH head(copies) AS d
 MATCH (d)-[e:CURRENT|HAS_COLUMN]->(far)
 WITH d, far, collect(e) AS links

@@ -5,4 +5,4 @@ MERGE (j:Job {id: job.id})
 SET j = job
 WITH job, j ORDER BY COUNT { (j)--() } DESC
 WITH job, collect(j) AS copies
-FOREACH (copy IN tail(copies) | DETACH DELETE copy)
+FOREACH (copy IN tail(copies) | SET copy = {} DETACH DELETE copy)

@@ -6,7 +6,7 @@ MERGE (r:Run {_key: run.properties._key})
 SET r = run.properties
 WITH run, r ORDER BY COUNT { (r)--() } DESC
 WITH run, collect(r) AS copies
-FOREACH (copy IN tail(copies) | DETACH DELETE copy)
+FOREACH (copy IN tail(copies) | SET copy = {} DETACH DELETE copy)
 WITH run, head(copies) AS r
 CALL (r) { MATCH (r)-[e:READ|WROTE|EXECUTED|PART_OF]->() DELETE e }
 CALL (r) { MATCH (r)<-[e:HAS_RUN]-() DELETE e }

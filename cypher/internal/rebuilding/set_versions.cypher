@@ -5,7 +5,7 @@ MERGE (v:Version {id: version.properties.id})
 SET v = version.properties
 WITH version, v ORDER BY COUNT { (v)--() } DESC
 WITH version, collect(v) AS copies
-FOREACH (copy IN tail(copies) | DETACH DELETE copy)
+FOREACH (copy IN tail(copies) | SET copy = {} DETACH DELETE copy)
 WITH version, head(copies) AS v
 CALL (v) { MATCH (v)-[e:HAS_VERSION|ADDED]-() DELETE e }
 CALL (v, version) { MATCH (d:Dataset {id: version.dataset}) CREATE (d)-[:HAS_VERSION]->(v) }

@@ -4,4 +4,4 @@ UNWIND $ids AS id
 MATCH (c:Column {id: id})
 WITH id, c ORDER BY COUNT { (c)--() } DESC
 WITH id, collect(c) AS copies
-FOREACH (copy IN tail(copies) | DETACH DELETE copy)
+FOREACH (copy IN tail(copies) | SET copy = {} DETACH DELETE copy)

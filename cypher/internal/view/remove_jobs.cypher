@@ -3,7 +3,7 @@
 UNWIND $ids AS id
 MATCH (j:Job {id: id})
 WITH j, [(j)-[:USES]->(c) | c.id] AS used
-DETACH DELETE j
+SET j = {} DETACH DELETE j
 WITH used
 UNWIND used AS column
 RETURN column

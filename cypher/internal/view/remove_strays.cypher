@@ -3,4 +3,4 @@
 UNWIND $columns AS id
 MATCH (c:Column {id: id})
 WHERE c.position IS NULL AND NOT EXISTS { (c)<-[:DERIVED_FROM|INFLUENCED_BY|USES]-() }
-DETACH DELETE c
+SET c = {} DETACH DELETE c

@@ -2,4 +2,4 @@
 // Parameters: $ids
 UNWIND $ids AS id
 MATCH (v:Version {id: id}) WHERE NOT EXISTS { (v)<-[:READ|WROTE]-() }
-DETACH DELETE v
+SET v = {} DETACH DELETE v
