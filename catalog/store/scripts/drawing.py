@@ -26,9 +26,7 @@ class Drawn:
     """What one publication drew."""
 
     analyses: list[Analysis] = field(default_factory=list)
-    revised: set[str] = field(
-        default_factory=set
-    )  # the subjects of scripts that themselves changed
+    revised: set[str] = field(default_factory=set)  # the subjects of scripts that changed
 
     @property
     def records(self) -> list[Record]:

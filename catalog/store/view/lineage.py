@@ -27,9 +27,7 @@ class IncomingLineage:
         self._unexpanded: set[str] = set()
         self.strays: dict[str, ColumnInfo] = {}
         self.generated: set[str] = set()
-        self._mended: set[str] = (
-            set()
-        )  # columns whose lineage a source states, or that was inferred
+        self._mended: set[str] = set()  # columns whose lineage is a source's, or inferred
         self._known: set[str] = set()  # columns whose lineage is known, which no guess overrides
         self.gaps: list[Gap] = []
         for write in writes:
