@@ -78,7 +78,7 @@ class StoredRows:
     def with_values(self, batch: Load, *wanted: Mapping[str, str]) -> list[Row]:
         """The rows that have all the cells of any one of these, which name the same columns."""
         choices = [value_tests(batch, each) for each in wanted]
-        by_first = defaultdict(list)
+        by_first: dict[object, list[Any]] = defaultdict(list)
         for tests in choices:
             for value in tests[0][1:]:
                 by_first[value].append(tests)
@@ -88,7 +88,7 @@ class StoredRows:
         return [
             row
             for row in self._rows(self.view.tx.values("forgetting/with_values", **given))
-            for tests in by_first.get(row.properties.get(name, ""), ())
+            for tests in by_first.get(row.properties.get(str(name), ""), ())
             if all(_is_among(row.properties.get(name, ""), values) for name, *values in tests)
         ]
 
