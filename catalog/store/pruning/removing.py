@@ -13,6 +13,7 @@ from functools import partial
 from ....loaders.errors import UnreachableError
 from ..connection import Database
 from ..facts.journal import Journal, Said
+from ..ids import is_job, is_name
 from ..publishing import Publication, publish
 from ..rows.leases import EVERYTHING, Lease, Progress, hold_lease, live_leases
 from ..transaction import Transaction
@@ -125,6 +126,8 @@ def _remove(
     if plans := [each.story for each in units if not each.facts]:
         tx.run("pruning/remove_stories", ids=tx.values("pruning/unneeded", ids=plans)[0])
     journal.remove_runs([each.ingests[0] for each in units if not each.story])
+    # The latest fact of every statement stays, so no dataset or job has changed so far.
+    journal.subjects = {each for each in journal.subjects if not (is_name(each) or is_job(each))}
     for each in step:
         if each.source:
             journal.remove_revision(each.source, each.ingests[0])
