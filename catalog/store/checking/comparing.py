@@ -67,7 +67,7 @@ def glance(db: Database, part: type[Page], ids: list[str]) -> int | None:
 
     def look(tx: Transaction) -> int | None:
         page = part(tx, ids)
-        return None if page.differences() else page.count
+        return None if page.differing() else page.count
 
     with suppress(LookupError, ValueError, TypeError, AttributeError, ClientError):
         return db.read(look)

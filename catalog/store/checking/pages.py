@@ -36,6 +36,7 @@ class Page(ABC):
         self.names = self.resolver.names
         self.titles: dict[str, str] = {}  # what people call each id
         self.count = 0  # how many of the things should exist
+        self._is_named = True
 
     @classmethod
     def paged(cls, db: Database) -> Iterator[list[str]]:
@@ -49,6 +50,11 @@ class Page(ABC):
 
     @abstractmethod
     def differences(self) -> list[Difference]: ...
+
+    def differing(self) -> list[str]:
+        """The ids alone. To say what differs takes a look-up for each name."""
+        self._is_named = False
+        return sorted({each.id for each in self.differences()})
 
 
 class ViewPage(Page):
@@ -102,7 +108,8 @@ class ViewPage(Page):
 
     def _title(self, key: str) -> str:
         """The name of a dataset or a column, given its id. Anything else stays as it is."""
-        if key not in self.titles and (names := self.names.spellings(dataset_of(key))):
+        is_wanted = self._is_named and key not in self.titles
+        if is_wanted and (names := self.names.spellings(dataset_of(key))):
             found = self.tx.values("read/columns", ids=[key])[0] if is_column(key) else []
             column = [each.get("name") for each in found[:1]] or key.split(".")[1:]
             self.titles[key] = ".".join(map(str, [names[0].name, *column]))

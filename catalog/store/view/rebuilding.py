@@ -40,7 +40,7 @@ def rebuild(db: Database, progress: Progress) -> None:
 def _mended(part: type[Page], ids: list[str], mend: Mend, tx: Transaction) -> int:
     tx.run("catalog/lock")
     page = part(tx, ids)
-    if wrong := sorted({each.id for each in page.differences()}):
+    if wrong := page.differing():
         mend(page, wrong)
     return len(wrong)
 
