@@ -137,7 +137,6 @@ CASES = [
     (MOST + "out = o.pivot_table('x', 'k', aggfunc=lambda s: s.sum() / v)[1:]", "x", "o1.x r0.v"),
     (MOST + "out = o.groupby('k').x.agg(lambda s, n: s.sum() / n, v)[1:]", "x", "o1.x r0.v"),
     (MOST + "out = o.groupby('k').x.agg([lambda s, n: n], n=v)[1:]", "<lambda>", "o1.x r0.v"),
-    (MOST + "out = o.pivot_table('x', 'k', aggfunc=lambda s, n: n, n=v)[1:]", "x", "o1.x r0.v"),
     (MOST + "out = o.x.shift(fill_value=v)[:1]", "x", "r0.v"),
     (MOST + "out = o.y.add(o.x, fill_value=v).rename('z')[1:2]", "z", "o1.x o1.y r0.v"),
     (MOST + "out = pd.Series(v, name='z')", "z", "r0.v"),
@@ -271,3 +270,9 @@ def test_a_change_through_a_view_counts_only_where_pandas_makes_it(run, change):
 def test_a_change_through_a_slice_is_a_gap_where_it_reaches_the_frame(run):
     asked = run("part = o[:2]\npart.iloc[0, 2] = 99\nout = o", o=ORDERS)
     assert bool(asked.gaps("out", 0, "x")) == (asked.names["out"].x[0] == 99)
+
+
+@pytest.mark.skipif(pd.__version__ < "3", reason="pivot_table hands on no keywords yet")
+def test_a_pivot_takes_what_it_hands_to_its_function(run):
+    code = MOST + "out = o.pivot_table('x', 'k', aggfunc=lambda s, n: n, n=v)[1:]"
+    assert cells(run(code, o=ORDERS, r=RATES), "x") == "o1.x r0.v"
